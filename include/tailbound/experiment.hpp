@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "tailbound/run.hpp"
+
+namespace tailbound {
+
+/// A study that runs as a program of its own.
+struct Experiment {
+  std::string name;
+  std::string description;
+  /// `quick` asks for a run of a few seconds.
+  std::function<Report(const RunOptions& options, bool quick)> run;
+  /// Picks the few rows worth printing.
+  std::function<Table(const Table& rows)> summary;
+};
+
+/// The whole `main` of an experiment: reads the flags, runs it, writes NAME.csv and its run record into `--out-dir`,
+/// and prints the summary. Returns the exit status.
+[[nodiscard]] int experiment_main(const Experiment& experiment, int argc, const char* const* argv);
+
+}  // namespace tailbound

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tailbound/table.hpp"
+
+namespace tailbound {
+
+/// Where and how a request runs. Only `seed` changes a result.
+struct RunOptions {
+  std::string backend = "auto";  ///< auto, cpu, cuda or kokkos
+  std::string simd = "auto";     ///< forces one of the cpu back end's targets, which `devices()` lists
+  int device = 0;                ///< which GPU
+  int threads = 0;               ///< 0 takes every core that the process may use
+  std::uint64_t seed = 1;
+  /// Hears what is running and the share of it that is done. Called from one thread at a time.
+  std::function<void(const std::string& task, double share)> progress;
+};
+
+/// What the kernels did for a report. It varies from run to run, so it is kept apart from the rows.
+struct Work {
+  std::string backend;  ///< empty when formulas gave every answer
+  std::string hardware;
+  int threads = 0;
+  double kernel_s = 0;
+  double amount = 0;  ///< in `unit`
+  std::string unit;   ///< "draws" or "pairs"
+};
+
+struct Report {
+  Table table;
+  std::vector<std::string> warnings;  ///< reasons to doubt a row, and whatever was dropped or assumed
+  std::vector<std::string> notes;     ///< choices made for the user, such as the back end
+  Work work;
+
+  /// Adds the other report's rows, messages and work to these.
+  void append(const Report& other);
+};
+
+[[nodiscard]] std::string version();
+
+}  // namespace tailbound

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "tailbound/table.hpp"
+
+namespace tailbound {
+
+/// A cell as plain text, before any format's quoting.
+[[nodiscard]] std::string cell_text(const Cell& cell);
+
+/// Nothing for text or an empty cell.
+[[nodiscard]] std::optional<double> cell_number(const Cell& cell);
+
+template <class T>
+[[nodiscard]] Cell cell_or_empty(const std::optional<T>& value) {
+  return value ? Cell(*value) : Cell();
+}
+
+[[nodiscard]] inline Row operator+(Row first, const Row& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+}  // namespace tailbound

@@ -1,0 +1,46 @@
+#pragma once
+
+// The one place where work is shared among threads. A job is a number of chunks that depends on the request alone. Each
+// worker adds the chunks that it happens to take into a tally of its own, and tallies merge exactly and in any order,
+// so the result does not depend on who took what.
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+namespace tailbound {
+
+struct ChunkRange {
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+};
+
+struct ChunkPlan {
+  std::uint64_t chunks = 0;
+  int workers = 1;
+  std::uint64_t chunks_at_once = 1;      ///< a GPU wants more work a call than a core does
+  std::function<void(double)> progress;  ///< hears the share done, from one thread at a time
+};
+
+/// The cores that this process may use; 1 in a build without OpenMP.
+[[nodiscard]] int available_threads();
+
+/// Calls `start(worker)` once on each worker's thread, and then what it returns for each range that the worker takes.
+/// The first exception stops all workers and is thrown again here.
+void share_chunks(const ChunkPlan& plan, const std::function<std::function<void(ChunkRange)>(int)>& start);
+
+/// Runs every chunk. `start(tally)` returns a worker's function, which adds a `ChunkRange` into that tally.
+/// A `Tally` starts empty and has `merge`.
+template <class Tally, class Start>
+[[nodiscard]] Tally run_chunks(const ChunkPlan& plan, const Start& start) {
+  struct alignas(128) Slot {  // apart, so that workers do not share a cache line
+    Tally tally;
+  };
+  std::vector<Slot> slots(std::max(plan.workers, 1));
+  share_chunks(plan, [&](int worker) -> std::function<void(ChunkRange)> { return start(slots[worker].tally); });
+  for (std::size_t i = 1; i < slots.size(); ++i) slots[0].tally.merge(slots[i].tally);
+  return std::move(slots[0].tally);
+}
+
+}  // namespace tailbound

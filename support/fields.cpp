@@ -1,0 +1,63 @@
+#include "support/fields.hpp"
+
+#include <string>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace tailbound {
+namespace {
+
+/// The place of the quote that closes the one at `open`; a doubled quote does not.
+std::size_t closing_quote(std::string_view line, std::size_t open) {
+  std::size_t at = line.find('"', open + 1);
+  while (at != std::string_view::npos && line.substr(at).starts_with("\"\"")) at = line.find('"', at + 2);
+  return at;
+}
+
+}  // namespace
+
+bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+  const auto separates = [separator](char c) { return separator == blanks ? is_blank(c) : c == separator; };
+  const auto starts_comment = [line](std::size_t at) { return line[at] == '#' && (at == 0 || is_blank(line[at - 1])); };
+  fields.clear();
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    while (at < line.size() && is_blank(line[at]) && (separator != '\t' || line[at] == ' ')) ++at;
+    if (at == line.size() || starts_comment(at)) break;
+    const std::size_t start = at;
+    const bool has_quotes = line[at] == '"';
+    const std::size_t close = has_quotes ? closing_quote(line, at) : at;
+    if (close == std::string_view::npos) return false;
+    for (at = close; at < line.size() && !separates(line[at]) && !starts_comment(at);) ++at;
+    const std::string_view field = trim(line.substr(start, at - start));
+    const bool wholly_quoted = has_quotes && field.size() == close - start + 1;
+    fields.push_back(wholly_quoted ? trim(field.substr(1, field.size() - 2)) : field);
+    if (at < line.size() && line[at] == '#') break;
+  }
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return true;
+}
+
+std::string csv_quoted(std::string_view text) {
+  std::string field = "\"";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field + '"';
+}
+
+std::string undoubled(std::string_view field) {
+  std::string text;
+  for (std::size_t at = 0; at < field.size(); at += field.substr(at).starts_with("\"\"") ? 2 : 1) text += field[at];
+  return text;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  const std::size_t comma = text.find(',');
+  if (comma == std::string_view::npos) return parse_number(text);
+  const bool may_be_thousands = text.size() - comma == 4 && comma >= 1 && comma <= 3 && text[0] != '0';
+  if (may_be_thousands) return std::nullopt;
+  std::string pointed(text);
+  pointed[comma] = '.';
+  return parse_number(pointed);
+}
+
+}  // namespace tailbound

@@ -1,0 +1,54 @@
+#pragma once
+
+// Specs: `name:key=value,key=value`, whose values take lists and ranges.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/units.hpp"
+#include "tailbound/table.hpp"
+
+namespace tailbound {
+
+struct SpecText {
+  std::string_view name;
+  std::string_view settings;
+};
+
+[[nodiscard]] SpecText split_spec(std::string_view text);
+
+struct Key {
+  std::string name;
+  Domain domain;
+  bool required = false;
+};
+
+/// One value for each key that a spec gave, in the order of its table of keys.
+class Settings {
+ public:
+  void set(const Key& key, double value) { values_.push_back({key, value}); }
+
+  [[nodiscard]] std::optional<double> find(std::string_view key) const;
+  /// The value of a required key.
+  [[nodiscard]] double operator[](std::string_view key) const { return find(key).value(); }
+
+  /// The spec that gives just these values: "pareto:alpha=3,cv=0.02".
+  [[nodiscard]] std::string spec(std::string_view name) const;
+  /// A column for each value: noise_cv, spike_delay_s.
+  [[nodiscard]] Row columns(std::string_view prefix) const;
+
+ private:
+  struct Value {
+    Key key;
+    double number;
+  };
+  std::vector<Value> values_;
+};
+
+/// The cross product of the lists in `key=value,key=value`. `what` starts a refusal.
+[[nodiscard]] std::vector<Settings> read_settings(std::string_view what, std::string_view text,
+                                                  const std::vector<Key>& keys);
+
+}  // namespace tailbound
