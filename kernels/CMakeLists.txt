@@ -1,0 +1,26 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp)
+tailbound_layer(kernels USES support SOURCES ${sources})
+target_link_libraries(tailbound_kernels PRIVATE hwy::hwy)
+
+# Highway 1.0 wants asking for AVX-512's popcount, and for its portable four-lane vectors in place of single lanes.
+# The kernels need a vector length that is known when they are compiled, which rules out SVE and RISC-V V.
+set(highway_options HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=0
+                    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+set_source_files_properties(cpu/simd.cpp PROPERTIES COMPILE_DEFINITIONS "${highway_options}"
+                                                    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+
+if(TAILBOUND_HAS_KOKKOS)
+  target_sources(tailbound_kernels PRIVATE kokkos/kokkos_backend.cpp)
+  target_compile_definitions(tailbound_kernels PRIVATE TAILBOUND_HAS_KOKKOS)
+  target_link_libraries(tailbound_kernels PRIVATE ${TAILBOUND_KOKKOS_TARGET})
+endif()
+
+if(TAILBOUND_HAS_CUDA)
+  string(REGEX MATCHALL "[0-9]+" architectures "${CMAKE_CUDA_ARCHITECTURES}")
+  list(SORT architectures COMPARE NATURAL)
+  list(APPEND architectures 0) # for "native" and "all"
+  list(GET architectures 0 oldest)
+  target_sources(tailbound_kernels PRIVATE cuda/cuda_backend.cpp cuda/runtime.cpp cuda/kernels.cu)
+  target_compile_definitions(tailbound_kernels PRIVATE TAILBOUND_HAS_CUDA TAILBOUND_OLDEST_GPU=${oldest})
+  target_link_libraries(tailbound_kernels PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,175 @@
+// `step_time` on vectors. Under `direct` the lanes are steps, not ranks: a rank's factor is then one broadcast, no
+// maximum is ever taken across lanes, and 8 ranks fill the vectors as well as 100,000 do.
+
+#if defined(TAILBOUND_CPU_SAMPLER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef TAILBOUND_CPU_SAMPLER_INL
+#undef TAILBOUND_CPU_SAMPLER_INL
+#else
+#define TAILBOUND_CPU_SAMPLER_INL
+#endif
+
+#include "kernels/cpu/look_up-inl.hpp"
+#include "kernels/cpu/tuning.hpp"
+#include "kernels/step_time.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tailbound::kernels::cpu::HWY_NAMESPACE {
+
+/// Works out `group_lanes` steps at a time.
+class StepGroup {
+ public:
+  static constexpr std::uint32_t steps = group_lanes;
+
+  explicit StepGroup(const StepModel& model) : model_(model), philox_(model.seed) {}
+
+  HWY_INLINE void draw_steps(std::uint64_t first_step, float* times) {
+    first_step_ = first_step;
+    Latest latest;
+    latest.fill(splat(no_time));
+    for (std::uint32_t span = 0; span < model_.spans(); ++span) {
+      const Span ranks = span_of(model_, span);
+      for (std::uint32_t first = ranks.first; first < ranks.split; first += tile_ranks) {
+        varied_ranks(first, std::min(first + tile_ranks, ranks.split), latest);
+      }
+      if (ranks.split < ranks.end) identical_ranks(ranks.split, ranks.end, latest);
+    }
+    for (std::uint32_t v = 0; v < group_vectors; ++v) hn::StoreU(latest[v], FloatTag(), times + v * lanes);
+
+    if (model_.spike.units > 0) add_events<latest_spiked>(model_.spike, times);
+    if (model_.sick.units == 0) return;
+    add_events<latest_sick>(model_.sick, times);
+    for (std::uint32_t lane = 0; lane < steps; ++lane) times[lane] = settle_step(model_, moment(lane), times[lane]);
+  }
+
+ private:
+  using Latest = std::array<FloatVector, group_vectors>;
+  static constexpr std::uint32_t tile_ranks = tuning::tile_blocks * block_ranks;
+
+  [[nodiscard]] HWY_INLINE Moment moment(std::uint32_t lane) const { return {model_.seed, first_step_ + lane}; }
+
+  [[nodiscard]] HWY_INLINE WordGroup noise_words(std::uint32_t block) const {
+    return philox_.across_steps(first_step_, Purpose::noise, block);
+  }
+
+  HWY_INLINE void varied_ranks(std::uint32_t first, std::uint32_t end, Latest& latest) {
+    for (std::uint32_t rank = first; rank < end; rank += block_ranks) {
+      const WordGroup words = noise_words(rank / block_ranks);
+      TAILBOUND_UNROLL for (std::uint32_t i = 0; i < block_ranks; ++i) {
+        TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) tile_[rank - first + i][v].set(
+            words.woven(v, i));
+      }
+    }
+    const auto* factors = reinterpret_cast<const float*>(model_.factors);
+    for (std::uint32_t rank = first; rank < end; ++rank) {
+      TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
+        const FloatVector time =
+            look_up_lanes(model_.table, tile_[rank - first][v], {moment(v * lanes), 1, first >> span_bits});
+        latest[v] = hn::Max(latest[v], hn::Mul(time, splat(factors[rank])));
+      }
+    }
+  }
+
+  HWY_INLINE void identical_ranks(std::uint32_t first, std::uint32_t end, Latest& latest) {
+    std::array<WordVector, streams> least;
+    least.fill(splat(~0U));
+    for (std::uint32_t block = first / block_ranks; block < end / block_ranks; ++block) {
+      const WordGroup words = noise_words(block);
+      TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams; ++i) {
+        const auto& four = words.stream[i];
+        least[i] = hn::Min(hn::Min(least[i], hn::Min(four[1], four[3])), hn::Min(four[0], four[2]));
+      }
+    }
+    if (end % block_ranks != 0) {
+      const WordGroup words = noise_words(end / block_ranks);
+      for (std::uint32_t word = 0; word < end % block_ranks; ++word) {
+        TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams; ++i) least[i] =
+            hn::Min(least[i], words.stream[i][word]);
+      }
+    }
+    TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) tile_[0][v].set(
+        weave(least[2 * v], least[2 * v + 1]));
+    TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
+      latest[v] =
+          hn::Max(latest[v], look_up_lanes(model_.table, tile_[0][v], {moment(v * lanes), 1, first >> span_bits}));
+    }
+  }
+
+  /// Vectors find the steps in which a block may hold an event, and the scalar definition takes those.
+  template <auto LatestStruck>
+  HWY_NOINLINE void add_events(const Events& events, float* times) const {
+    const std::uint32_t block_units = 1U << events.block_bits;
+    for (std::uint32_t first = 0; first < events.units; first += block_units) {
+      const std::uint32_t count = std::min(block_units, events.units - first);
+      const WordVector bar = splat(static_cast<std::uint32_t>(events.within[count - 1] >> 32));
+      const WordGroup words = philox_.across_steps(first_step_, events.purpose, first >> events.block_bits);
+      for (std::uint32_t v = 0; v < group_vectors; ++v) {
+        std::array<std::uint8_t, 8> bytes{};
+        hn::StoreMaskBits(WordTag(), hn::Not(hn::Gt(words.woven(v, 0), bar)), bytes.data());
+        for (std::uint32_t left = bytes[0] | bytes[1] << 8; left != 0; left &= left - 1) {
+          const std::uint32_t lane = v * lanes + hwy::Num0BitsBelowLS1Bit_Nonzero32(left);
+          times[lane] = larger(times[lane], LatestStruck(model_, moment(lane), first, first + count));
+        }
+      }
+    }
+  }
+
+  StepModel model_;
+  std::uint64_t first_step_ = 0;
+  VectorPhilox philox_;
+  std::array<std::array<Tails, group_vectors>, tile_ranks> tile_;
+};
+
+/// Works out a span of `order` steps at a time.
+class OrderSpan {
+ public:
+  static constexpr std::uint32_t steps = span_ranks;
+
+  explicit OrderSpan(const StepModel& model) : model_(model), philox_(model.seed) {}
+
+  HWY_INLINE void draw_steps(std::uint64_t first_step, float* times) {
+    const Moment row{model_.seed, first_step >> order_row_bits};
+    const std::uint32_t place = first_step % (1U << order_row_bits);
+    for (std::uint32_t i = 0; i < steps; i += group_lanes * block_ranks) {
+      const WordGroup group = philox_.across_indices(row.step, Purpose::order, (place + i) / block_ranks);
+      TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
+        hn::StoreInterleaved4(group.woven(v, 0), group.woven(v, 1), group.woven(v, 2), group.woven(v, 3), WordTag(),
+                              &words_[i + v * lanes * block_ranks]);
+      }
+    }
+    for (std::uint32_t v = 0; v < tails_.size(); ++v) tails_[v].set(hn::Load(WordTag(), &words_[v * lanes]));
+    for (std::uint32_t v = 0; v < tails_.size(); ++v) {
+      hn::StoreU(look_up_lanes(model_.table, tails_[v], {row, 0, place >> span_bits}), FloatTag(), times + v * lanes);
+    }
+  }
+
+ private:
+  StepModel model_;
+  VectorPhilox philox_;
+  alignas(64) std::array<std::uint32_t, steps> words_;
+  std::array<Tails, steps / lanes> tails_;
+};
+
+/// Covers any range of steps with the aligned runs that a `Drawer` works out.
+template <class Drawer>
+void sample_with(const StepModel& model, std::uint64_t first, std::size_t count, float* times) {
+  Drawer drawer(model);
+  std::array<float, Drawer::steps> partial;
+  while (count > 0) {
+    const std::size_t skipped = first % Drawer::steps;
+    const std::size_t taken = std::min(count, Drawer::steps - skipped);
+    drawer.draw_steps(first - skipped, taken == Drawer::steps ? times : partial.data());
+    if (taken < Drawer::steps) std::copy_n(partial.data() + skipped, taken, times);
+    first += taken;
+    times += taken;
+    count -= taken;
+  }
+}
+
+inline void sample(const StepModel& model, std::uint64_t first, std::size_t count, float* times) {
+  (model.sampling == Sampling::order ? sample_with<OrderSpan> : sample_with<StepGroup>)(model, first, count, times);
+}
+
+}  // namespace tailbound::kernels::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

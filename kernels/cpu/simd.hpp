@@ -1,0 +1,54 @@
+#pragma once
+
+// The vector loops of the cpu back end. Each is compiled for every SIMD target, and one set is chosen at run time.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/step_model.hpp"
+
+namespace tailbound::kernels::cpu {
+
+/// One level of the sweep over the vertices that are started and unfinished.
+struct Level {
+  const std::uint32_t* offsets;
+  const std::uint32_t* neighbours;
+  const std::uint32_t* weights;  ///< null when all are 1
+  std::uint32_t row_words;       ///< 8 or 16
+  const std::uint64_t* from;     ///< rows, aligned to 64 bytes
+  std::uint64_t* to;             ///< may be `from`, if no two active vertices are neighbours
+  const std::uint64_t* full;     ///< the row of a finished vertex
+};
+
+/// The exact sums of floats whose exponents lie close together.
+struct FloatSums {
+  float least = 0;
+  float most = 0;
+  bool summed = false;  ///< false unless all are positive, of ordinary size and within eight octaves
+  /// Each float is an integer times the value of the last mantissa bit of `least`. These add those integers, and the
+  /// upper and lower 32 bits of their squares.
+  std::uint64_t sum = 0;
+  std::uint64_t squares_high = 0;
+  std::uint64_t squares_low = 0;
+};
+
+/// `sum_floats` takes a multiple of this.
+inline constexpr std::size_t widest_vector = 16;
+
+struct SimdKernels {
+  const char* target;
+  void (*sample)(const StepModel& model, std::uint64_t first, std::size_t count, float* times);
+  /// Returns the weight newly reached, and removes the vertices that finished from `active`.
+  std::uint64_t (*sweep_level)(const Level& level, std::vector<std::uint32_t>& active);
+  FloatSums (*sum_floats)(const float* values, std::size_t count);
+};
+
+/// The sets that this processor can run, the fastest first.
+[[nodiscard]] const std::vector<SimdKernels>& simd_targets();
+
+/// The set with that name, or the fastest for "auto". Refuses any other name.
+[[nodiscard]] const SimdKernels& simd_target(const std::string& name);
+
+}  // namespace tailbound::kernels::cpu

@@ -1,0 +1,20 @@
+#pragma once
+
+// Constants that change the cpu back end's speed and never a result.
+
+#include <cstddef>
+#include <cstdint>
+
+/// Unrolls a short loop whole, so that the vectors it indexes stay in registers.
+#define TAILBOUND_UNROLL _Pragma("GCC unroll 16")
+
+namespace tailbound::kernels::cpu::tuning {
+
+/// Blocks of ranks whose words are drawn before any is looked up, so that the look-up's scalar loads do not wait on
+/// vector stores.
+inline constexpr std::uint32_t tile_blocks = 8;
+
+/// Past this many bytes of rows a thread, a batch is swept in two halves of 512 sources.
+inline constexpr std::size_t wide_row_bytes = std::size_t{64} << 20;
+
+}  // namespace tailbound::kernels::cpu::tuning

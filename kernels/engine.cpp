@@ -1,0 +1,60 @@
+#include "kernels/engine.hpp"
+
+#include <utility>
+
+#include "kernels/registry.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::kernels {
+
+Engine::Engine(RunOptions options) : Engine(std::move(options), nullptr) { check_backend(options_); }
+
+Engine::Engine(RunOptions options, std::unique_ptr<Backend> backend)
+    : options_(std::move(options)),
+      threads_(options_.threads == 0 ? available_threads() : options_.threads),
+      simd_(cpu::simd_target(options_.simd)),
+      backend_(std::move(backend)) {
+  constexpr int most_threads = 1024;
+  if (options_.threads < 0 || options_.threads > most_threads) {
+    refuse("--threads: {} must be from 1 to {}", options_.threads, most_threads);
+  }
+}
+
+const Backend& Engine::backend() {
+  if (!backend_) backend_ = open_backend(options_);
+  return *backend_;
+}
+
+void Engine::start_part(std::size_t part, std::size_t parts) {
+  part_ = static_cast<double>(part);
+  parts_ = static_cast<double>(parts);
+  if (parts > 1) progress(text_of("row {} of {}", part + 1, parts), 0);
+}
+
+void Engine::progress(const std::string& task, double share) const {
+  if (options_.progress) options_.progress(task, (part_ + share) / parts_);
+}
+
+void Engine::record(const Job& job, double seconds) {
+  work_ = {.backend = backend().name(),
+           .hardware = backend().hardware(),
+           .threads = std::max(work_.threads, job.plan.workers),
+           .kernel_s = work_.kernel_s + seconds,
+           .amount = work_.amount + job.amount,
+           .unit = job.unit};
+}
+
+void Engine::account(Report& report, const std::string& forcing_flag) const {
+  report.work = work_;
+  const std::string asked = lower(options_.backend);
+  if (asked == "auto" && !work_.backend.empty()) {
+    report.notes.push_back(text_of("ran on the back end {} ({})", work_.backend, work_.hardware));
+  }
+  if (asked != "auto" && asked != "cpu" && work_.backend.empty()) {
+    report.warnings.push_back(
+        text_of("--backend {} was given no work, because a formula answers; {} forces a kernel", asked, forcing_flag));
+  }
+}
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "kernels/backend.hpp"
+#include "kernels/cpu/simd.hpp"
+#include "support/chunk_runner.hpp"
+#include "tailbound/run.hpp"
+
+namespace tailbound::kernels {
+
+/// A stretch of kernel work, for the progress line and the run record.
+struct Job {
+  std::string task;
+  ChunkPlan plan;
+  double amount = 0;
+  std::string unit;
+};
+
+/// What one request computes with: its options, a back end that opens on first use (so that a formula never waits for a
+/// GPU to start), and the account of the work done.
+class Engine {
+ public:
+  /// Refuses options that name something unusable.
+  explicit Engine(RunOptions options);
+  Engine(RunOptions options, std::unique_ptr<Backend> backend);
+
+  [[nodiscard]] std::uint64_t seed() const { return options_.seed; }
+  [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] const Backend& backend();
+  /// The host's vector loops, which tally what any back end draws.
+  [[nodiscard]] const cpu::SimdKernels& simd() const { return simd_; }
+
+  /// `run_chunks`, with progress and timing.
+  template <class Tally, class Start>
+  [[nodiscard]] Tally run(Job job, const Start& start) {
+    job.plan.progress = [&](double share) { progress(job.task, share); };
+    const auto began = std::chrono::steady_clock::now();
+    Tally tally = run_chunks<Tally>(job.plan, start);
+    record(job, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+    return tally;
+  }
+
+  /// The same for work that no back end does, a chunk at a time on every thread.
+  template <class Tally, class Start>
+  [[nodiscard]] Tally run_on_host(const std::string& task, std::uint64_t chunks, const Start& start) const {
+    return run_chunks<Tally>(
+        {.chunks = chunks, .workers = threads_, .progress = [&](double share) { progress(task, share); }}, start);
+  }
+
+  /// Says that what follows is one of the request's rows, so that progress is that of the whole.
+  void start_part(std::size_t part, std::size_t parts);
+  void progress(const std::string& task, double share) const;
+
+  /// Enters the work done into `report`, and says what `auto` chose, or that a named back end had nothing to do and
+  /// that `forcing_flag` would change that.
+  void account(Report& report, const std::string& forcing_flag) const;
+
+ private:
+  void record(const Job& job, double seconds);
+
+  RunOptions options_;
+  int threads_;
+  const cpu::SimdKernels& simd_;
+  std::unique_ptr<Backend> backend_;
+  Work work_;
+  double part_ = 0;
+  double parts_ = 1;
+};
+
+}  // namespace tailbound::kernels

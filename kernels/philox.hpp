@@ -1,0 +1,74 @@
+#pragma once
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", SC 2011): four random
+// words as a pure function of a counter and a key. Any draw can be made anywhere and in any order, which is what lets
+// every back end and thread count give the same bytes.
+
+#include "kernels/portable.hpp"
+
+namespace tailbound::kernels {
+
+inline constexpr int philox_rounds = 10;
+inline constexpr std::uint32_t philox_multiplier0 = 0xD2511F53;
+inline constexpr std::uint32_t philox_multiplier1 = 0xCD9E8D57;
+inline constexpr std::uint32_t philox_key_step0 = 0x9E3779B9;
+inline constexpr std::uint32_t philox_key_step1 = 0xBB67AE85;
+
+struct Words {
+  std::uint32_t w0, w1, w2, w3;
+
+  /// Selects without indexing, which would move the words out of a GPU's registers.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t at(std::uint32_t i) const {
+    const std::uint32_t even = (i & 2) == 0 ? w0 : w2;
+    const std::uint32_t odd = (i & 2) == 0 ? w1 : w3;
+    return (i & 1) == 0 ? even : odd;
+  }
+
+  /// One of the two 64-bit words.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint64_t wide(std::uint32_t i) const {
+    return (i & 1) == 0 ? std::uint64_t{w0} << 32 | w1 : std::uint64_t{w2} << 32 | w3;
+  }
+};
+
+TAILBOUND_PORTABLE Words philox(Words counter, std::uint64_t key) {
+  auto key0 = static_cast<std::uint32_t>(key);
+  auto key1 = static_cast<std::uint32_t>(key >> 32);
+  for (int round = 0; round < philox_rounds; ++round) {
+    const std::uint64_t product0 = std::uint64_t{philox_multiplier0} * counter.w0;
+    const std::uint64_t product1 = std::uint64_t{philox_multiplier1} * counter.w2;
+    counter = {static_cast<std::uint32_t>(product1 >> 32) ^ counter.w1 ^ key0, static_cast<std::uint32_t>(product1),
+               static_cast<std::uint32_t>(product0 >> 32) ^ counter.w3 ^ key1, static_cast<std::uint32_t>(product0)};
+    key0 += philox_key_step0;
+    key1 += philox_key_step1;
+  }
+  return counter;
+}
+
+/// What a draw is for. The numbers are part of every seeded result: add to them, never change them.
+enum class Purpose : std::uint32_t {
+  noise = 0,
+  order = 1,
+  deep_tail = 2,
+  sick = 3,
+  spike = 4,
+  deal_factors = 5,
+  fail_links = 6,
+  fail_nodes = 7,
+};
+
+/// A seed and a step: the draws that belong to one step of one run.
+struct Moment {
+  std::uint64_t seed;
+  std::uint64_t step;
+};
+
+/// The words of `index` (a block of ranks, say) at one moment. `part`, below 2^24, asks for more of them.
+/// Philox does not multiply words 1 and 3 in its first round, so with the step there, a loop over `index` with steps in
+/// SIMD lanes saves a quarter of its multiplications.
+TAILBOUND_PORTABLE Words draw(Moment at, Purpose purpose, std::uint32_t index, std::uint32_t part = 0) {
+  return philox({index, static_cast<std::uint32_t>(at.step), static_cast<std::uint32_t>(purpose) | part << 8,
+                 static_cast<std::uint32_t>(at.step >> 32)},
+                at.seed);
+}
+
+}  // namespace tailbound::kernels

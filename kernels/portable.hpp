@@ -1,0 +1,80 @@
+#pragma once
+
+// What lets one header compile for the host and for a GPU. Headers that include this one are C++17, call no libm
+// function and are compiled without fused multiply-add, so that every back end computes the same bits.
+
+#include <cstdint>
+#include <cstring>
+
+#if defined(__CUDACC__) || defined(__HIPCC__)
+#define TAILBOUND_PORTABLE __host__ __device__ inline
+#else
+#define TAILBOUND_PORTABLE inline
+#endif
+
+namespace tailbound::kernels {
+
+/// Below every time; the start of a maximum.
+inline constexpr float no_time = -3.0e38F;
+
+template <class T>
+TAILBOUND_PORTABLE T larger(T a, T b) {
+  return a < b ? b : a;
+}
+
+template <class T>
+TAILBOUND_PORTABLE T smaller(T a, T b) {
+  return b < a ? b : a;
+}
+
+/// `count / size`, rounded up.
+template <class T>
+TAILBOUND_PORTABLE T groups_of(T count, T size) {
+  return count / size + (count % size == 0 ? 0 : 1);
+}
+
+TAILBOUND_PORTABLE std::uint32_t bits_of(float value) {
+  std::uint32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+TAILBOUND_PORTABLE float float_of(std::uint32_t bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+TAILBOUND_PORTABLE std::uint32_t count_ones(std::uint64_t word) {
+#ifdef __CUDA_ARCH__
+  return __popcll(word);
+#else
+  return __builtin_popcountll(word);
+#endif
+}
+
+/// Four floats that one instruction loads.
+struct alignas(16) Float4 {
+  float x, y, z, w;
+};
+
+/// Loads what no kernel writes; a GPU takes it through its read-only cache.
+template <class T>
+TAILBOUND_PORTABLE T load_constant(const T* address) {
+#ifdef __CUDA_ARCH__
+  return __ldg(address);
+#else
+  return *address;
+#endif
+}
+
+TAILBOUND_PORTABLE Float4 load_constant(const Float4* address) {
+#ifdef __CUDA_ARCH__
+  const float4 value = __ldg(reinterpret_cast<const float4*>(address));
+  return {value.x, value.y, value.z, value.w};
+#else
+  return *address;
+#endif
+}
+
+}  // namespace tailbound::kernels

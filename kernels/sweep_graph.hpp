@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace tailbound::kernels {
+
+/// The most sources in one batch of the sweep.
+inline constexpr std::uint32_t batch_sources = 1024;
+
+/// An undirected graph as the sweep wants it: compressed rows, with each component's vertices numbered together.
+struct SweepGraph {
+  std::vector<std::uint32_t> offsets{0};  ///< the neighbours of v are [offsets[v], offsets[v + 1])
+  std::vector<std::uint32_t> neighbours;
+  std::vector<std::uint32_t> weights;           ///< the endpoints that a vertex stands for; 0 for a switch
+  std::vector<std::uint32_t> component_starts;  ///< ascending, and then the number of vertices
+  /// Empty unless the graph is bipartite; then the side of each vertex.
+  std::vector<std::uint8_t> sides;
+
+  [[nodiscard]] std::uint32_t vertices() const { return static_cast<std::uint32_t>(weights.size()); }
+};
+
+/// Distinct vertices to search from. Those of one component stand together, and in a bipartite graph all are on one
+/// side.
+struct Batch {
+  const std::uint32_t* sources = nullptr;
+  std::uint32_t count = 0;  ///< from 1 to `batch_sources`
+};
+
+}  // namespace tailbound::kernels
