@@ -1,0 +1,119 @@
+#include "graphs/damage.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/shuffle.hpp"
+#include "support/format.hpp"
+#include "support/lists.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+/// Keeps the links for which `keep(index)` holds.
+template <class Keep>
+void keep_links(Graph& graph, const Keep& keep) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < graph.links.size(); ++i) {
+    if (!keep(i)) continue;
+    if (!graph.ports.empty()) std::swap(graph.ports[kept], graph.ports[i]);
+    graph.links[kept++] = graph.links[i];
+  }
+  graph.links.resize(kept);
+  if (!graph.ports.empty()) graph.ports.resize(kept);
+}
+
+/// Leaves in `candidates` those that fail.
+void pick_failures(std::vector<std::uint32_t>& candidates, Amount amount, kernels::Moment at, kernels::Purpose purpose,
+                   const std::string& what) {
+  const auto size = static_cast<double>(candidates.size());
+  const double count = amount.share ? std::round(amount.value * size) : amount.value;
+  if (count > size) refuse("{} {}: only {} can fail", what, number_text(count), candidates.size());
+  kernels::shuffle_front(candidates, static_cast<std::size_t>(count), at, purpose);
+  candidates.resize(static_cast<std::size_t>(count));
+}
+
+std::vector<Vertex> fallible_nodes(const Graph& graph, bool switched) {
+  std::vector<bool> spared(graph.vertices());
+  for (const Link& link : graph.links) {
+    if (graph.roles[link.a] != Role::network_switch || graph.roles[link.b] != Role::network_switch) {
+      spared[link.a] = spared[link.b] = true;
+    }
+  }
+  std::vector<Vertex> nodes;
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    if (!switched || (graph.roles[vertex] == Role::network_switch && !spared[vertex])) nodes.push_back(vertex);
+  }
+  return nodes;
+}
+
+std::vector<std::uint32_t> fallible_links(const Graph& graph, bool switched) {
+  std::vector<std::uint32_t> links;
+  for (std::uint32_t i = 0; i < graph.links.size(); ++i) {
+    const Link& link = graph.links[i];
+    if (!switched || (graph.roles[link.a] == Role::network_switch && graph.roles[link.b] == Role::network_switch)) {
+      links.push_back(i);
+    }
+  }
+  return links;
+}
+
+}  // namespace
+
+std::vector<Amount> read_amounts(std::string_view flag, std::string_view text) {
+  if (text.empty()) return {{}};
+  std::vector<Amount> amounts;
+  for (const std::string_view item : list_items(flag, text)) {
+    const auto fractional = [](std::string_view part) {
+      const auto number = parse_number(part);
+      return part.ends_with('%') || (number && *number != std::floor(*number));
+    };
+    const auto parts = split(item, ':');
+    const bool share =
+        std::ranges::any_of(parts, fractional) && !(parts.back().starts_with('x') && !fractional(parts[0]));
+    for (const double value : read_list(flag, item, share ? domains::share : domains::count))
+      amounts.push_back({value, share});
+  }
+  return amounts;
+}
+
+void remove_vertices(Graph& graph, const std::vector<Vertex>& gone) {
+  if (gone.empty()) return;
+  std::vector<Vertex> renumbered(graph.vertices());
+  for (const Vertex vertex : gone) renumbered[vertex] = no_vertex;
+  std::vector<Vertex> originals;
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    if (renumbered[vertex] == no_vertex) continue;
+    renumbered[vertex] = originals.size();
+    graph.roles[originals.size()] = graph.roles[vertex];
+    originals.push_back(graph.original(vertex));
+  }
+  graph.roles.resize(originals.size());
+  graph.originals = std::move(originals);
+  for (Link& link : graph.links) link = {renumbered[link.a], renumbered[link.b], link.capacity};
+  keep_links(graph, [&](std::size_t i) { return graph.links[i].a != no_vertex && graph.links[i].b != no_vertex; });
+}
+
+Failed fail_at_random(Graph& graph, const Failures& failures, kernels::Moment at, const std::string& name) {
+  const bool switched = graph.count(Role::network_switch) > 0;
+  Failed failed;
+  if (failures.nodes.value > 0) {
+    std::vector<Vertex> nodes = fallible_nodes(graph, switched);
+    pick_failures(nodes, failures.nodes, at, kernels::Purpose::fail_nodes, name + " with --fail-nodes");
+    remove_vertices(graph, nodes);
+    failed.nodes = nodes.size();
+    if (graph.count(Role::endpoint) == 0) refuse("{} with --fail-nodes {}: no endpoint is left", name, failed.nodes);
+  }
+  if (failures.links.value > 0) {
+    std::vector<std::uint32_t> links = fallible_links(graph, switched);
+    pick_failures(links, failures.links, at, kernels::Purpose::fail_links, name + " with --fail-links");
+    std::vector<bool> gone(graph.links.size());
+    for (const std::uint32_t link : links) gone[link] = true;
+    keep_links(graph, [&](std::size_t i) { return !gone[i]; });
+    failed.links = links.size();
+  }
+  return failed;
+}
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graphs/graph.hpp"
+#include "kernels/philox.hpp"
+
+namespace tailbound::graphs {
+
+/// How many things fail: a count, or a share of those that can.
+struct Amount {
+  double value = 0;
+  bool share = false;
+};
+
+/// A whole number is a count, and "2%" or "0.02" a share. Empty text is a single 0.
+[[nodiscard]] std::vector<Amount> read_amounts(std::string_view flag, std::string_view text);
+
+struct Failures {
+  Amount links;
+  Amount nodes;
+
+  [[nodiscard]] bool any() const { return links.value > 0 || nodes.value > 0; }
+};
+
+struct Failed {
+  std::uint64_t links = 0;  ///< not counting those of failed nodes
+  std::uint64_t nodes = 0;
+};
+
+/// Removes random nodes, and then random links. Where there are switches, only switches without hosts and links between
+/// switches fail. At one moment, more failures of one kind include the fewer. `name` is the graph's, for a refusal.
+Failed fail_at_random(Graph& graph, const Failures& failures, kernels::Moment at, const std::string& name);
+
+/// Removes these vertices and their links. The others keep their names and their order.
+void remove_vertices(Graph& graph, const std::vector<Vertex>& gone);
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,69 @@
+#include "graphs/distances.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "graphs/sweep_plan.hpp"
+#include "support/memory.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+struct PairTally {
+  std::vector<std::uint64_t> pairs;
+
+  void add(const std::vector<std::uint64_t>& more, std::uint64_t times) {
+    pairs.resize(std::max(pairs.size(), more.size()));
+    for (std::size_t i = 0; i < more.size(); ++i) pairs[i] += more[i] * times;
+  }
+  void merge(const PairTally& other) { add(other.pairs, 1); }
+};
+
+/// Each worker has rows of its own, and together they take at most half the memory.
+int sweep_workers(const SweepPlan& plan, kernels::Engine& engine, const std::string& task) {
+  const double bytes = engine.backend().sweeper_bytes(plan.graph);
+  require_memory(task, bytes);
+  const int threads = std::min(engine.threads(), engine.backend().appetite().sweeper_threads);
+  return static_cast<int>(std::clamp<double>(usable_memory() / 2 / (bytes + 1), 1, threads));
+}
+
+}  // namespace
+
+Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
+  return {.vertices = graph.vertices(),
+          .endpoints = graph.count(Role::endpoint),
+          .switches = graph.count(Role::network_switch),
+          .links = graph.links.size(),
+          .components = count_components(collapsed)};
+}
+
+Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
+  const SweepPlan plan = plan_sweep(collapsed);
+  const std::int64_t endpoints = collapsed.endpoints();
+  const kernels::Backend& backend = engine.backend();
+  const kernels::Job job{.task = task,
+                         .plan = {.chunks = plan.batches(), .workers = sweep_workers(plan, engine, task)},
+                         .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
+                         .unit = "pairs"};
+  auto total = engine.run<PairTally>(job, [&](PairTally& tally) {
+    return [&, sweeper = std::shared_ptr(backend.sweeper(plan.graph))](ChunkRange range) {
+      for (std::uint64_t i = range.first; i < range.first + range.count; ++i) {
+        tally.add(sweeper->sweep(plan.batch(i)), plan.graph.weights[*plan.batch(i).sources]);
+      }
+    };
+  });
+  std::uint64_t twin_pairs = 0;
+  for (const std::uint64_t twins : collapsed.weights) twin_pairs += twins * twins - twins;
+  total.add({0, twin_pairs}, 1);
+  while (!total.pairs.empty() && total.pairs.back() == 0) total.pairs.pop_back();
+
+  Distances distances{.diameter = total.pairs.size(), .unreachable_pairs = endpoints * (endpoints - 1)};
+  for (const std::uint64_t pairs : total.pairs) {
+    distances.pairs.emplace_back(pairs);
+    distances.sum += distances.pairs.back() * distances.pairs.size();
+    distances.unreachable_pairs = distances.unreachable_pairs - pairs;
+  }
+  return distances;
+}
+
+}  // namespace tailbound::graphs

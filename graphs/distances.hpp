@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "graphs/facts.hpp"
+#include "graphs/weighted_graph.hpp"
+#include "kernels/engine.hpp"
+
+namespace tailbound::graphs {
+
+[[nodiscard]] Census take_census(const Graph& graph, const WeightedGraph& collapsed);
+
+/// Searches from every endpoint of a graph whose weighted vertices are twins.
+[[nodiscard]] Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine,
+                                        const std::string& task);
+
+}  // namespace tailbound::graphs

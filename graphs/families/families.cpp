@@ -1,0 +1,94 @@
+#include "graphs/families/families.hpp"
+
+#include "graphs/families/product.hpp"
+#include "support/format.hpp"
+#include "support/lists.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+/// A family whose spec lists sides, as in 4x4x8.
+Family with_sides(
+    const std::string& family, const std::string& example,
+    const std::function<Topology(const std::string& name, const std::vector<std::uint64_t>& sides)>& make) {
+  return {family, example, [make](const std::string& name, std::string_view text) {
+            const std::string what = printable(text_of("{}:{}", name, text));
+            std::vector<Topology> all;
+            const auto add = [&](const std::vector<std::uint64_t>& sides) {
+              std::vector<std::string> numbers(sides.size());
+              std::ranges::transform(sides, numbers.begin(), [](std::uint64_t side) { return std::to_string(side); });
+              all.push_back(make(name + ":" + join(numbers, "x"), sides));
+            };
+            for (const std::string_view item : list_items(what, text)) {
+              if (item.find(':') != std::string_view::npos) {
+                for (const double side : read_list(what, item, domains::positive_count))
+                  add({static_cast<std::uint64_t>(side)});
+                continue;
+              }
+              std::string spelled(item);
+              std::ranges::replace(spelled, 'X', 'x');
+              std::vector<std::uint64_t> sides;
+              for (const std::string_view side : split(spelled, 'x')) {
+                sides.push_back(static_cast<std::uint64_t>(read_quantity(what, side, domains::positive_count)));
+              }
+              add(sides);
+            }
+            return all;
+          }};
+}
+
+Family products_of(const std::string& family, const std::string& example, Factor factor) {
+  const bool one_side = example.find('x') == std::string::npos;
+  return with_sides(family, example, [=](const std::string& name, const std::vector<std::uint64_t>& sides) {
+    if (one_side && sides.size() > 1) refuse("{}: it takes one size, as in {}:{}", name, family, example);
+    return product_topology(name, {factor, sides});
+  });
+}
+
+/// A family whose spec is key=value,key=value.
+Family with_keys(const std::string& family, const std::string& example, const std::vector<Key>& keys,
+                 Topology (*make)(const std::string& name, const Settings& settings)) {
+  return {family, example, [keys, make](const std::string& name, std::string_view text) {
+            std::vector<Topology> all;
+            for (const Settings& settings : read_settings(name, text, keys)) {
+              all.push_back(make(settings.spec(name), settings));
+              all.back().columns = settings.columns("topology");
+            }
+            return all;
+          }};
+}
+
+std::vector<Topology> hypercubes(const std::string& name, std::string_view text) {
+  std::vector<Topology> all;
+  for (const double dimensions :
+       read_list(printable(text_of("{}:{}", name, text)), text, {.unit = Unit::count, .high = 256})) {
+    all.push_back(
+        product_topology(text_of("{}:{}", name, number_text(dimensions)),
+                         {Factor::path, std::vector<std::uint64_t>(static_cast<std::size_t>(dimensions), 2)}));
+  }
+  return all;
+}
+
+Key size_key(const std::string& name) { return {name, domains::positive_count, true}; }
+
+}  // namespace
+
+void check_formula_size(const std::string& name, double vertices) {
+  if (vertices > most_formula_vertices) refuse("{}: that is more nodes than the limit of 2^256", name);
+}
+
+const std::vector<Family>& families() {
+  static const std::vector<Family> table{
+      {"hypercube", "20", hypercubes},
+      products_of("torus", "32x32x32", Factor::ring),
+      products_of("mesh", "8x8", Factor::path),
+      products_of("ring", "16", Factor::ring),
+      products_of("complete", "16", Factor::complete),
+      products_of("hyperx", "8x8x8", Factor::complete),
+      with_keys("tree", "arity=2,levels=4", {size_key("arity"), size_key("levels")}, complete_tree),
+  };
+  return table;
+}
+
+}  // namespace tailbound::graphs

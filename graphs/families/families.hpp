@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graphs/topology.hpp"
+#include "support/spec.hpp"
+
+namespace tailbound::graphs {
+
+/// A family of networks. A new one is a file in this folder and a row of the table in families.cpp.
+struct Family {
+  std::string name;
+  std::string example;  ///< of what follows the colon
+  std::function<std::vector<Topology>(const std::string& name, std::string_view settings)> read;
+};
+
+[[nodiscard]] const std::vector<Family>& families();
+
+/// The most nodes that a formula takes, which keeps every bound within a double.
+inline constexpr double most_formula_vertices = 0x1p256;
+
+/// Refuses more than that.
+void check_formula_size(const std::string& name, double vertices);
+
+// Each makes the topology for one combination of its settings, whose spec is `name`.
+
+[[nodiscard]] Topology complete_tree(const std::string& name, const Settings& settings);
+
+}  // namespace tailbound::graphs

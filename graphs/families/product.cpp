@@ -1,0 +1,117 @@
+#include "graphs/families/product.hpp"
+
+#include <algorithm>
+
+#include "graphs/families/families.hpp"
+#include "support/format.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+/// The most rows in a histogram of distances.
+constexpr double longest_histogram = 1e6;
+
+struct FactorFacts {
+  Integer links;
+  Integer distance_sum;
+  std::uint64_t diameter;
+};
+
+FactorFacts facts_of(Factor factor, std::uint64_t side) {
+  const Integer z = side;
+  if (factor == Factor::path) return {z - 1, z * (z * z - 1) / 3, side - 1};
+  if (factor == Factor::ring) return {z, z * (z * z / 4), side / 2};
+  return {z * (z - 1) / 2, z * (z - 1), 1};
+}
+
+/// The second differences of a factor's count of pairs by distance, from 0. The count is straight between a few
+/// corners.
+std::vector<std::pair<std::uint64_t, Integer>> corners_of(Factor factor, std::uint64_t side) {
+  const std::uint64_t diameter = facts_of(factor, side).diameter;
+  const auto pairs = [&](std::uint64_t hops) -> Integer {
+    if (hops > diameter) return 0;  // which takes in the negative ones
+    if (hops == 0) return side;
+    if (factor == Factor::path) return 2 * (side - hops);
+    if (factor == Factor::ring) return 2 * hops == side ? side : 2 * side;
+    return Integer(side) * (side - 1);
+  };
+  std::vector<std::pair<std::uint64_t, Integer>> corners;
+  for (std::uint64_t hops = 0; hops <= diameter + 2;
+       hops = hops == 2 ? std::max<std::uint64_t>(3, diameter) : hops + 1) {
+    corners.emplace_back(hops, pairs(hops) - 2 * pairs(hops - 1) + pairs(hops - 2));
+  }
+  return corners;
+}
+
+/// Distances add over the factors, so their counts convolve.
+std::vector<Integer> pairs_by_distance(const Product& product) {
+  std::vector<Integer> pairs{1};
+  for (const std::uint64_t side : product.sides) {
+    std::vector<Integer> next(pairs.size() + facts_of(product.factor_of(side), side).diameter);
+    for (const auto& [shift, bend] : corners_of(product.factor_of(side), side)) {
+      for (std::size_t i = 0; i < pairs.size() && i + shift < next.size(); ++i) next[i + shift] += bend * pairs[i];
+    }
+    for (int sum = 0; sum < 2; ++sum) {
+      for (std::size_t i = 1; i < next.size(); ++i) next[i] += next[i - 1];
+    }
+    pairs = std::move(next);
+  }
+  pairs.erase(pairs.begin());
+  return pairs;
+}
+
+Graph build_product(const Product& product, const Census& census) {
+  Graph graph = unlinked_graph(static_cast<std::uint64_t>(census.vertices.to_double()));
+  graph.grid.assign(product.sides.begin(), product.sides.end());
+  graph.links.reserve(static_cast<std::size_t>(census.links.to_double()));
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    Vertex stride = graph.vertices();
+    for (const Vertex side : graph.grid) {
+      stride /= side;
+      const Vertex place = vertex / stride % side;
+      const Factor factor = product.factor_of(side);
+      const Vertex end = factor == Factor::complete ? side : std::min(side, place + 2);
+      for (Vertex other = place + 1; other < end; ++other)
+        graph.links.push_back({vertex, vertex + (other - place) * stride});
+      if (factor == Factor::ring && place == side - 1) graph.links.push_back({vertex, vertex - place * stride});
+    }
+  }
+  return graph;
+}
+
+}  // namespace
+
+Integer Product::vertices() const {
+  Integer count = 1;
+  for (const std::uint64_t side : sides) count *= side;
+  return count;
+}
+
+Topology product_topology(const std::string& name, Product product) {
+  std::erase(product.sides, 1);
+  const Integer vertices = product.vertices();
+  check_formula_size(name, vertices.to_double());
+  Formulas formulas{.census = {.vertices = vertices, .endpoints = vertices}, .cuts = product_cuts(product)};
+  for (const std::uint64_t side : product.sides) {
+    const FactorFacts factor = facts_of(product.factor_of(side), side);
+    const Integer copies = vertices / side;
+    formulas.census.links += factor.links * copies;
+    formulas.distances.sum += factor.distance_sum * copies * copies;
+    formulas.distances.diameter += factor.diameter;
+  }
+  formulas.pairs = [name, product, rows = formulas.distances.diameter.to_double()] {
+    if (rows > longest_histogram) {
+      refuse("{}: its histogram has {} rows, and the limit is {}", name, number_text(rows),
+             number_text(longest_histogram));
+    }
+    return pairs_by_distance(product);
+  };
+  return {
+      .name = name,
+      .vertices = vertices.to_double(),
+      .links = formulas.census.links.to_double(),
+      .build = [product, census = formulas.census](kernels::Moment /*at*/) { return build_product(product, census); },
+      .formulas = formulas};
+}
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tailbound::graphs {
+
+using Vertex = std::uint32_t;
+inline constexpr Vertex no_vertex = ~Vertex{0};
+
+/// The limits of a graph that is built. The kernels number eighths of a vertex, and ends of links, in 32 bits.
+inline constexpr double most_vertices = 1 << 28;
+inline constexpr double most_links = 1e9;
+
+enum class Role : std::uint8_t {
+  endpoint,
+  network_switch,
+  idle_host,  ///< outside the job: it may forward, but neither sends nor receives
+};
+
+/// One full-duplex cable.
+struct Link {
+  Vertex a = 0;
+  Vertex b = 0;
+  double capacity = 1;
+};
+
+/// A cable's ports, as a file names them.
+struct Ports {
+  std::string a, b;
+};
+
+/// A network cable by cable, as its owner sees it. It has no self-loops.
+struct Graph {
+  std::vector<Role> roles;
+  std::vector<Link> links;
+  std::vector<Ports> ports;        ///< one for each link, or none
+  std::vector<std::string> names;  ///< by original number; without them, that number is the name
+  std::vector<Vertex> originals;   ///< each vertex's number before any was removed; empty if none was
+  /// If not empty, an original number is a position in a grid with these sides, the last varying fastest.
+  std::vector<std::uint32_t> grid;
+  double unit_Bps = 0;  ///< the speed of a link of capacity 1; 0 if the source gave none
+
+  [[nodiscard]] Vertex vertices() const { return static_cast<Vertex>(roles.size()); }
+  [[nodiscard]] Vertex count(Role role) const;
+  [[nodiscard]] Vertex original(Vertex vertex) const { return originals.empty() ? vertex : originals[vertex]; }
+  [[nodiscard]] std::string name(Vertex vertex) const;
+  [[nodiscard]] double total_capacity() const;
+};
+
+/// Endpoints numbered from 0, then switches, and no links yet.
+[[nodiscard]] Graph unlinked_graph(std::uint64_t endpoints, std::uint64_t switches = 0);
+
+/// Refuses a graph past the limits or the machine's memory. Call it before building.
+void check_graph_size(std::string_view what, double vertices, double links);
+
+}  // namespace tailbound::graphs

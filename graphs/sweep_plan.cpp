@@ -1,0 +1,93 @@
+// A batch costs each vertex the levels between hearing from its nearest source and from its farthest, so a batch should
+// be a compact ball. Vertices are numbered in breadth-first order, which keeps neighbours near each other in memory
+// whatever order a file had them in.
+
+#include "graphs/sweep_plan.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace tailbound::graphs {
+namespace {
+
+kernels::SweepGraph renumber(const WeightedGraph& graph, const Search& search) {
+  std::vector<Vertex> number(graph.vertices());
+  for (Vertex i = 0; i < graph.vertices(); ++i) number[search.order[i]] = i;
+  kernels::SweepGraph result;
+  result.neighbours.reserve(graph.arcs());
+  bool bipartite = true;
+  for (const Vertex vertex : search.order) {
+    if (search.hops[vertex] == 0) result.component_starts.push_back(number[vertex]);
+    for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
+      result.neighbours.push_back(number[graph.heads[arc]]);
+      bipartite = bipartite && search.hops[graph.heads[arc]] != search.hops[vertex];
+    }
+    result.offsets.push_back(result.neighbours.size());
+    result.weights.push_back(graph.weights[vertex]);
+    result.sides.push_back(search.hops[vertex] % 2);
+  }
+  result.component_starts.push_back(graph.vertices());
+  if (!bipartite) result.sides.clear();
+  return result;
+}
+
+/// Deals sources into batches, each the nearest that are left around the first that is left.
+class Balls {
+ public:
+  explicit Balls(SweepPlan& plan) : plan_(plan), waiting_(plan.graph.vertices()), seen_(plan.graph.vertices()) {}
+
+  /// `sources` are ascending, and may share a batch.
+  void deal(const std::vector<Vertex>& sources) {
+    for (const Vertex source : sources) waiting_[source] = 1;
+    for (const Vertex centre : sources) {
+      if (waiting_[centre] != 0) grow(centre);
+    }
+    if (filled() > 0) close_batch();
+  }
+
+ private:
+  [[nodiscard]] std::size_t filled() const { return plan_.sources.size() - plan_.batch_starts.back(); }
+
+  void close_batch() {
+    std::sort(plan_.sources.begin() + plan_.batch_starts.back(), plan_.sources.end());
+    plan_.batch_starts.push_back(plan_.sources.size());
+  }
+
+  void grow(Vertex centre) {
+    const kernels::SweepGraph& graph = plan_.graph;
+    seen_[centre] = ++ball_;
+    queue_.assign(1, centre);
+    for (std::size_t i = 0; i < queue_.size(); ++i) {
+      const Vertex vertex = queue_[i];
+      if (std::exchange(waiting_[vertex], 0) != 0) plan_.sources.push_back(vertex);
+      if (filled() == kernels::batch_sources) return close_batch();
+      for (std::uint32_t link = graph.offsets[vertex]; link < graph.offsets[vertex + 1]; ++link) {
+        if (std::exchange(seen_[graph.neighbours[link]], ball_) != ball_) queue_.push_back(graph.neighbours[link]);
+      }
+    }
+  }
+
+  SweepPlan& plan_;
+  std::vector<std::uint8_t> waiting_;
+  std::vector<std::uint32_t> seen_;
+  std::vector<Vertex> queue_;
+  std::uint32_t ball_ = 0;
+};
+
+}  // namespace
+
+SweepPlan plan_sweep(const WeightedGraph& graph) {
+  SweepPlan plan{.graph = renumber(graph, search_all(graph))};
+  std::map<std::pair<std::uint32_t, int>, std::vector<Vertex>> by_weight_and_side;
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    if (plan.graph.weights[vertex] == 0) continue;
+    by_weight_and_side[{plan.graph.weights[vertex], plan.graph.sides.empty() ? 0 : plan.graph.sides[vertex]}].push_back(
+        vertex);
+  }
+  Balls balls(plan);
+  for (const auto& [kind, sources] : by_weight_and_side) balls.deal(sources);
+  return plan;
+}
+
+}  // namespace tailbound::graphs
