@@ -1,0 +1,63 @@
+# How every target is compiled, and the rule that a layer includes only the layers that it links.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+add_library(tailbound_settings INTERFACE)
+target_include_directories(tailbound_settings INTERFACE "${PROJECT_SOURCE_DIR}/include")
+# No fused multiply-add anywhere, so that every back end rounds alike.
+set(cxx_options -ffp-contract=off -fno-math-errno -fno-semantic-interposition -fvisibility-inlines-hidden
+                -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+set(cuda_options -fmad=false -lineinfo --default-stream=per-thread --threads=0 -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 raises these falsely inside std::string and std::function under C++20.
+  list(APPEND cxx_options -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds -Wno-maybe-uninitialized)
+endif()
+if(TAILBOUND_WERROR)
+  list(APPEND cxx_options -Werror)
+  list(APPEND cuda_options --Werror=all-warnings -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
+endif()
+if(TAILBOUND_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
+  target_link_options(tailbound_settings INTERFACE ${sanitizers})
+endif()
+target_compile_options(tailbound_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
+                                                    "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+
+# Parsing the standard library is most of what a small file costs to compile.
+function(tailbound_precompile target)
+  if(NOT CMAKE_UNITY_BUILD)
+    foreach(header algorithm array cmath functional memory numeric optional span string variant vector ${ARGN})
+      target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+    endforeach()
+  endif()
+endfunction()
+
+# The library target tailbound_NAME, of the sources given. It may include the layers in USES and no others.
+function(tailbound_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;SOURCES")
+  set(target tailbound_${name})
+  add_library(${target} OBJECT ${layer_SOURCES})
+  list(TRANSFORM layer_USES PREPEND tailbound_ OUTPUT_VARIABLE used_targets)
+  target_link_libraries(${target} PUBLIC tailbound_settings ${used_targets})
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}"
+                                              $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  tailbound_precompile(${target})
+
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.hpp *.cpp *.cu *.cuh)
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/includes.checked")
+  list(JOIN layer_USES "|" used)
+  add_custom_command(OUTPUT "${stamp}" DEPENDS ${files} COMMENT "Checking the includes of ${name}" VERBATIM
+                     COMMAND ${CMAKE_COMMAND} "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DALLOWED=${name}|${used}"
+                             -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake"
+                     COMMAND ${CMAKE_COMMAND} -E touch "${stamp}")
+  target_sources(${target} PRIVATE "${stamp}")
+endfunction()

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/barrier/scenario.hpp"
+
+namespace tailbound::stragglers {
+
+[[nodiscard]] std::string name_of(Method method);
+
+/// Sets the scenario's method from `--method`, and its steps where they are 0. Refuses a method that cannot serve it.
+void settle_method(Scenario& scenario, const std::string& asked, std::vector<std::string>& warnings);
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,97 @@
+#include "host/barrier/outcome.hpp"
+
+#include <cmath>
+
+#include "host/barrier/interval.hpp"
+#include "host/barrier/method.hpp"
+#include "host/barrier/simulate.hpp"
+#include "host/barrier/step_arrays.hpp"
+#include "support/cells.hpp"
+#include "support/format.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+using noise::Chance;
+
+constexpr double quantile_tolerance = 1e-13;
+
+/// A row of results, between the columns that say what was run and how far to trust it.
+Row framed(const Scenario& scenario, const Row& results) {
+  const bool exact = scenario.method == Method::exact;
+  return scenario.inputs + Row{{"method", name_of(scenario.method)}, {"steps", exact ? Cell() : Cell(scenario.steps)}} +
+         results + Row{{"evidence", exact ? "computed" : "simulated"}};
+}
+
+std::vector<double> survival_levels(double least) {
+  std::vector<double> levels;
+  for (const double level : {0.999, 0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.15}) levels.push_back(level);
+  for (int eighths = 8; levels.back() > least * 1.001; ++eighths) levels.push_back(std::pow(10, -eighths / 8.0));
+  return levels;
+}
+
+}  // namespace
+
+Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
+  Outcome outcome;
+  if (has_step_law(scenario.fleet)) outcome.law.emplace(scenario.fleet);
+  if (scenario.method != Method::exact) {
+    const kernels::StepArrays arrays = scenario.method == Method::order
+                                           ? order_arrays(*outcome.law, scenario.fleet.seed)
+                                           : direct_arrays(scenario.fleet);
+    outcome.tally =
+        simulate(arrays, scenario.steps, engine, text_of("{} ranks, {}", scenario.fleet.ranks, scenario.noise));
+  }
+  return outcome;
+}
+
+Row summary_row(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
+  const auto& [law, tally] = outcome;
+  const auto seconds = [&](std::optional<double> time) { return time ? Cell(*time * scenario.mean_s) : Cell(); };
+  const auto exact_mean = law ? std::optional(law->mean()) : std::nullopt;
+  const double mean = tally ? tally->mean() : *exact_mean;
+  const auto half = tally ? half_interval(scenario, *tally, law ? &*law : nullptr, warnings) : std::nullopt;
+
+  Row row{{"step_mean_s", seconds(mean)},
+          {"step_mean_lo_s", half ? seconds(mean - *half) : Cell()},
+          {"step_mean_hi_s", half ? seconds(mean + *half) : Cell()},
+          {"exact_mean_s", seconds(exact_mean)}};
+  const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
+  for (const auto& [column, above] : {std::pair{"step_p50_s", 0.5}, {"step_p99_s", 0.01}, {"step_p999_s", 0.001}}) {
+    std::optional<double> time;
+    if (!tally) time = exact_quantile(Chance::of_above(above));
+    // A sample says nothing of a quantile that none of it lies beyond.
+    if (tally && (above == 0.5 || above * static_cast<double>(tally->count()) >= 1)) time = tally->quantile(above);
+    row.push_back({column, seconds(time)});
+  }
+  // The exact mean is good to 1e-12, so less than that is no loss.
+  const auto lost = [&](double work) { return std::abs(mean - work) <= 1e-12 * work ? 0 : 1 - work / mean; };
+  return framed(scenario,
+                row + Row{{"slowdown", mean}, {"loss", lost(1)}, {"waiting", lost(scenario.fleet.mean_work())}});
+}
+
+std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
+  const auto& [law, tally] = outcome;
+  const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
+  const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
+  std::vector<Row> rows;
+  double last = -noise::infinity;
+  for (const double level : survival_levels(1 / steps)) {
+    const auto tail = tally ? tally->tail(std::max<std::uint64_t>(std::llround(level * steps), 1)) : StepTally::Tail{};
+    const double time = tally ? tail.edge : exact_quantile(Chance::of_above(level));
+    // Survival is the chance of a step at least this long, which counts an atom at the time itself. A sampled time
+    // reaches an edge if it rounds to it.
+    const double slack = (tally ? 4e-8 : 4 * quantile_tolerance) * std::max(std::abs(time), 1.0);
+    if (time - slack <= last) continue;
+    last = time;
+    std::optional<double> exact;
+    if (law) exact = law->chance(time - slack).above;
+    if (!tally && std::abs(*exact - level) < 1e-6 * level) exact = level;
+    rows.push_back(framed(scenario, {{"step_s", time * scenario.mean_s},
+                                     {"survival", tally ? static_cast<double>(tail.count) / steps : *exact},
+                                     {"exact_survival", cell_or_empty(exact)}}));
+  }
+  return rows;
+}
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,99 @@
+#include "host/barrier/step_arrays.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "host/noise/tabulate.hpp"
+#include "support/format.hpp"
+#include "support/memory.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+using kernels::StepArrays;
+using noise::Chance;
+
+StepArrays with_table(const std::function<double(Chance)>& quantile) {
+  noise::Tabulated table = noise::tabulate(quantile);
+  return {.segments = std::move(table.segments), .pieces = std::move(table.pieces)};
+}
+
+/// Blocks are as long as they can be while holding about two events, which is what one Philox call pays for.
+kernels::Events plan_events(double prob, std::int64_t units, kernels::Purpose purpose,
+                            std::vector<std::uint64_t>& within) {
+  if (prob == 0) return {};
+  kernels::Events events{.units = static_cast<std::uint32_t>(units), .purpose = purpose};
+  while (events.block_bits < kernels::span_bits && std::ldexp(prob, static_cast<int>(events.block_bits)) <= 1 &&
+         (1U << events.block_bits) < events.units) {
+    ++events.block_bits;
+  }
+  for (std::uint32_t count = 1; count <= 1U << events.block_bits; ++count) {
+    const double chance = -std::expm1(count * std::log1p(-prob));
+    within.push_back(chance >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::ldexp(chance, 64)));
+  }
+  return events;
+}
+
+std::int64_t varied_ranks(const Fleet& fleet) {
+  return fleet.rank_spread > 0 ? fleet.ranks : fleet.always_sick_ranks();
+}
+
+std::vector<kernels::Float4> lasting_factors(const Fleet& fleet) {
+  const std::int64_t varied = varied_ranks(fleet);
+  const std::vector<std::uint32_t> places = fleet.rank_spread > 0 ? fleet.dealt_places() : std::vector<std::uint32_t>();
+  const auto factor = [&](std::int64_t rank) {
+    if (rank >= varied) return 1.0F;
+    const double sickness = rank < fleet.always_sick_ranks() ? fleet.sick.factor : 1;
+    return static_cast<float>(sickness * (places.empty() ? 1 : fleet.factor_at(places[rank])));
+  };
+  std::vector<kernels::Float4> factors;
+  factors.reserve(varied / kernels::block_ranks + 1);
+  for (std::int64_t rank = 0; rank < varied; rank += kernels::block_ranks) {
+    factors.push_back({factor(rank), factor(rank + 1), factor(rank + 2), factor(rank + 3)});
+  }
+  return factors;
+}
+
+}  // namespace
+
+void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::string_view what) {
+  const double sharers = sampling == kernels::Sampling::order ? static_cast<double>(fleet.ranks) : 1;
+  const double deepest = std::max(fleet.work.quantile(Chance::of_above(noise::deepest_tail / sharers)),
+                                  -fleet.work.quantile(Chance::of_below(noise::deepest_tail)));
+  const double largest = deepest * fleet.largest_factor() + fleet.spike.delay;
+  if (largest > 1e36) {
+    refuse("{}: a step could take {:.3g} times the mean, which overflows the samplers' floats; use --method exact",
+           what, largest);
+  }
+}
+
+void check_direct_size(const Fleet& fleet) {
+  if (fleet.ranks > most_direct_ranks) {
+    refuse("--ranks {}: drawing rank by rank takes at most {} ranks", fleet.ranks, most_direct_ranks);
+  }
+  require_memory(text_of("--ranks {} with a factor for each rank", fleet.ranks),
+                 8 * static_cast<double>(varied_ranks(fleet)));
+}
+
+StepArrays direct_arrays(const Fleet& fleet) {
+  StepArrays arrays = with_table(fleet.work.quantile);
+  arrays.factors = lasting_factors(fleet);
+  arrays.scalars = {.seed = fleet.seed,
+                    .ranks = static_cast<std::uint32_t>(fleet.ranks),
+                    .ranks_per_node = static_cast<std::uint32_t>(fleet.ranks_per_node),
+                    .varied_blocks = static_cast<std::uint32_t>(arrays.factors.size()),
+                    .sick = plan_events(fleet.sick.prob, fleet.nodes(), kernels::Purpose::sick, arrays.sick_within),
+                    .sick_factor = static_cast<float>(fleet.sick.factor),
+                    .spike = plan_events(fleet.spike.prob, fleet.ranks, kernels::Purpose::spike, arrays.spike_within),
+                    .spike_delay = static_cast<float>(fleet.spike.delay)};
+  return arrays;
+}
+
+StepArrays order_arrays(const StepLaw& law, std::uint64_t seed) {
+  StepArrays arrays = with_table(law.quantiles(noise::table_tolerance / 100));
+  arrays.scalars = {.sampling = kernels::Sampling::order, .seed = seed};
+  return arrays;
+}
+
+}  // namespace tailbound::stragglers

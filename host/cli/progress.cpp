@@ -1,0 +1,48 @@
+#include "host/cli/progress.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::cli {
+namespace {
+
+constexpr double first_log_line_s = 10;
+constexpr double longest_silence_s = 300;
+constexpr double redraw_s = 0.25;
+
+std::string duration_text(double seconds) {
+  if (seconds < 100) return text_of("{:.0f} s", seconds);
+  return seconds < 6000 ? text_of("{:.0f} min", seconds / 60) : text_of("{:.1f} h", seconds / 3600);
+}
+
+}  // namespace
+
+Progress::Progress() : terminal_(isatty(STDERR_FILENO) != 0), next_s_(terminal_ ? 1 : first_log_line_s) {}
+
+Progress::~Progress() {
+  if (drawn_) std::fputs("\r\x1b[K", stderr);
+}
+
+double Progress::elapsed_s() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
+}
+
+void Progress::show(const std::string& task, double share) {
+  const double now = elapsed_s();
+  if (share < last_share_) request_began_s_ = last_s_;
+  last_share_ = share;
+  last_s_ = now;
+  if (now < next_s_ || share <= 0) return;
+  next_s_ = now + (terminal_ ? redraw_s : std::min(now, longest_silence_s));
+  const std::string line = text_of("{:.1f}%, about {} left: {}", 100 * share,
+                                   duration_text((now - request_began_s_) * (1 - share) / share), printable(task));
+  std::fputs((terminal_ ? text_of("\r\x1b[K{:.78}", line) : text_of("progress: {}\n", line)).c_str(), stderr);
+  drawn_ = terminal_;
+}
+
+}  // namespace tailbound::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+namespace tailbound::cli {
+
+/// Shows long work on standard error: one line that is redrawn on a terminal, and a line now and then in a batch log.
+class Progress {
+ public:
+  Progress();
+  ~Progress();
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void show(const std::string& task, double share);
+  [[nodiscard]] double elapsed_s() const;
+
+ private:
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  bool terminal_;
+  bool drawn_ = false;
+  double next_s_;
+  // An experiment makes many requests, and each starts its share afresh.
+  double last_share_ = 0;
+  double last_s_ = 0;
+  double request_began_s_ = 0;
+};
+
+}  // namespace tailbound::cli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <limits>
+
+namespace tailbound::noise {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The chances of being at or below a value, and of being above it. They add up to 1, and both are kept because only
+/// the smaller one is known to full relative precision.
+struct Chance {
+  double below = 1;
+  double above = 0;
+
+  [[nodiscard]] static Chance of_above(double above) { return {1 - above, above}; }
+  [[nodiscard]] static Chance of_below(double below) { return {below, 1 - below}; }
+  [[nodiscard]] static Chance of_log_below(double log_below);
+  [[nodiscard]] double log_below() const;
+};
+
+/// `second` with chance `share`, and else `first`.
+[[nodiscard]] inline Chance mix(Chance first, Chance second, double share) {
+  return {(1 - share) * first.below + share * second.below, (1 - share) * first.above + share * second.above};
+}
+
+/// The chances of the larger of two independent values.
+[[nodiscard]] inline Chance later_of(Chance a, Chance b) { return {a.below * b.below, a.above + a.below * b.above}; }
+
+struct Distribution {
+  std::function<Chance(double)> chance;
+  /// The inverse of `chance`, for chances strictly between 0 and 1.
+  std::function<double(Chance)> quantile;
+  double mean = 0;
+  double deviation = infinity;
+  /// The a of a tail that falls as x^-a; infinite for any lighter tail.
+  double tail_index = infinity;
+};
+
+/// The distribution of 1 + scale * (X - E[X]): one rank's work, in units of its mean.
+[[nodiscard]] Distribution around_one(const Distribution& x, double scale);
+
+}  // namespace tailbound::noise

@@ -1,0 +1,79 @@
+#include "host/noise/families.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/noise/special.hpp"
+#include "support/format.hpp"
+
+namespace tailbound::noise {
+namespace {
+
+Chance swapped(Chance chance) { return {chance.above, chance.below}; }
+
+/// The standard exponential, of which the Weibull and the Pareto are functions.
+Chance exponential_chance(double x) { return swapped(Chance::of_log_below(-std::max(x, 0.0))); }
+double exponential_quantile(Chance chance) { return -swapped(chance).log_below(); }
+
+Distribution normal(const Settings& /*settings*/) { return {normal_chance, normal_quantile, 0, 1}; }
+
+Distribution uniform(const Settings& /*settings*/) {
+  return {[](double x) { return Chance::of_below(std::clamp(x, 0.0, 1.0)); },
+          [](Chance chance) { return chance.below; }, 0.5, std::sqrt(1.0 / 12)};
+}
+
+Distribution exponential(const Settings& /*settings*/) { return {exponential_chance, exponential_quantile, 1, 1}; }
+
+/// exp(shape Z) - 1: the shift changes no time, and keeps the digits of a small shape.
+Distribution lognormal(const Settings& settings) {
+  const auto cv = settings.find("cv");
+  if (!cv && !settings.find("shape")) refuse("--noise {}: scale= needs shape= too", settings.spec("lognormal"));
+  const double plain_shape = std::sqrt(std::log1p(std::pow(cv.value_or(0), 2)));
+  const double shape = settings.find("shape").value_or(std::max(plain_shape, 1e-100));
+  const double square = shape * shape;
+  return {[shape](double x) { return x <= -1 ? Chance::of_below(0) : normal_chance(std::log1p(x) / shape); },
+          [shape](Chance chance) { return std::expm1(shape * normal_quantile(chance)); }, std::expm1(square / 2),
+          std::exp(square / 2) * std::sqrt(std::expm1(square))};
+}
+
+Distribution weibull(const Settings& settings) {
+  const double shape = settings["shape"];
+  const double mean = std::tgamma(1 + 1 / shape);
+  return {[shape](double x) { return exponential_chance(std::pow(std::max(x, 0.0), shape)); },
+          [shape](Chance chance) { return std::pow(exponential_quantile(chance), 1 / shape); }, mean,
+          std::sqrt(std::tgamma(1 + 2 / shape) - mean * mean)};
+}
+
+/// Shifted to start at 0, like the lognormal.
+Distribution pareto(const Settings& settings) {
+  const double alpha = settings["alpha"];
+  return {[alpha](double x) { return exponential_chance(alpha * std::log1p(std::max(x, 0.0))); },
+          [alpha](Chance chance) { return std::expm1(exponential_quantile(chance) / alpha); }, 1 / (alpha - 1),
+          alpha > 2 ? std::sqrt(alpha / (alpha - 2)) / (alpha - 1) : infinity, alpha};
+}
+
+Distribution student(const Settings& settings) {
+  const double degrees = settings["df"];
+  return {[degrees](double t) { return student_chance(degrees, t); },
+          [degrees](Chance chance) { return student_quantile(degrees, chance); }, 0,
+          degrees > 2 ? std::sqrt(degrees / (degrees - 2)) : infinity, degrees};
+}
+
+}  // namespace
+
+const std::vector<Family>& families() {
+  // A tail index of 1 or less has no mean.
+  constexpr Domain tail_index{.low = 1, .high = 1e6, .above_low = true};
+  static const std::vector<Family> table{
+      {"normal", {}, normal},
+      {"uniform", {}, uniform},
+      {"exponential", {}, exponential},
+      {"lognormal", {{"shape", {.low = 1e-6, .high = 10}}}, lognormal},
+      {"weibull", {{"shape", {.low = 0.05, .high = 1000}, true}}, weibull},
+      {"pareto", {{"alpha", tail_index, true}}, pareto},
+      {"student", {{"df", tail_index, true}}, student},
+  };
+  return table;
+}
+
+}  // namespace tailbound::noise

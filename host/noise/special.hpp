@@ -1,0 +1,14 @@
+#pragma once
+
+// The special functions, behind plain names so that Boost.Math is compiled once.
+
+#include "host/noise/distribution.hpp"
+
+namespace tailbound::noise {
+
+[[nodiscard]] Chance normal_chance(double z);
+[[nodiscard]] double normal_quantile(Chance chance);
+[[nodiscard]] Chance student_chance(double degrees, double t);
+[[nodiscard]] double student_quantile(double degrees, Chance chance);
+
+}  // namespace tailbound::noise
