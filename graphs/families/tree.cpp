@@ -14,7 +14,7 @@ namespace {
 /// Each link cut adds or takes away one whole subtree, so the width is the fewest signed subtree sizes that sum to half
 /// the nodes. Each size is the arity times the next, plus one, so its count is the quotient rounded down or up.
 Integer tree_width(const std::vector<Integer>& subtree_sizes) {
-  std::map<Integer, Integer> links_by_rest{{subtree_sizes.front() / 2, 0}};
+  std::map<Integer, Integer> links_by_rest{{subtree_sizes.front() / 2, 0}, {(subtree_sizes.front() + 1) / 2, 0}};
   for (std::size_t level = 1; level < subtree_sizes.size(); ++level) {
     const Integer& size = subtree_sizes[level];
     std::map<Integer, Integer> next;

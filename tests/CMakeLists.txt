@@ -1,0 +1,30 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(igraph REQUIRED IMPORTED_TARGET igraph)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the library, so their own code is not worth optimising.
+function(tailbound_tests name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}" "${RANDOM123_INCLUDE_DIR}")
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE tailbound tailbound_settings GTest::gmock GTest::gtest_main Boost::headers)
+  tailbound_precompile(${name} filesystem gmock/gmock.h)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+# One suite for every back end. It needs no reference library, so that it can travel to a machine with a GPU.
+file(GLOB backend_sources CONFIGURE_DEPENDS backends/*.cpp)
+tailbound_tests(backend_tests ${backend_sources})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp kernels/*.cpp graphs/*.cpp host/*.cpp)
+tailbound_tests(unit_tests ${sources})
+target_link_libraries(unit_tests PRIVATE PkgConfig::igraph)
+target_compile_definitions(unit_tests PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+add_dependencies(unit_tests tailbound_cli tailbound_experiments)
+
+add_test(NAME Layers.AnIncludeFromALaterLayerFailsTheBuild
+         COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/graphs" "-DALLOWED=graphs|support"
+                 -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake")
+set_tests_properties(Layers.AnIncludeFromALaterLayerFailsTheBuild PROPERTIES PASS_REGULAR_EXPRESSION "kernels/")

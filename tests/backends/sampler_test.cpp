@@ -1,0 +1,86 @@
+#include "host/barrier/outcome.hpp"
+#include "host/barrier/step_arrays.hpp"
+#include "kernels/probe.hpp"
+#include "kernels/step_time.hpp"
+#include "tests/backends/every_backend.hpp"
+
+namespace tailbound {
+namespace {
+
+stragglers::Scenario scenario_of(const BarrierRequest& request) {
+  std::vector<std::string> warnings;
+  return stragglers::read_scenarios(request, 0x1234567890, warnings).front();
+}
+
+void expect_defined_bits(kernels::Engine engine, const kernels::StepArrays& arrays, std::uint64_t first,
+                         std::size_t count) {
+  std::vector<float> times(count);
+  engine.backend().sampler(arrays)->sample(first, count, times.data());
+  for (std::size_t i = 0; i < count; ++i) {
+    ASSERT_EQ(kernels::bits_of(times[i]), kernels::bits_of(step_time(arrays.on_host(), first + i)))
+        << "step " << first + i << " of " << arrays.scalars.ranks << " ranks";
+  }
+}
+
+TEST_P(EveryBackend, DirectGivesTheDefinedBitsAtAwkwardSizes) {
+  for (const char* ranks : {"1", "3", "8", "1023", "1025", "35001"}) {
+    for (const char* spread : {"0", "0.02"}) {
+      const auto arrays = direct_arrays(scenario_of({.ranks = ranks, .rank_spread = spread}).fleet);
+      expect_defined_bits(engine(), arrays, 0, 0);
+      expect_defined_bits(engine(), arrays, (1ULL << 32) - 3, arrays.scalars.ranks > 2000 ? 7 : 67);
+    }
+  }
+}
+
+TEST_P(EveryBackend, DirectGivesTheDefinedBitsWithSicknessAndSpikes) {
+  for (const char* sick : {"count=2,factor=1.1", "prob=0.002,factor=1.1", "prob=0.7,factor=1.1", "prob=1,factor=2"}) {
+    for (const char* spread : {"0", "0.03"}) {
+      const BarrierRequest request{.ranks = "2051",
+                                   .noise = {"student:df=3,cv=0.02"},
+                                   .sick = {sick},
+                                   .ranks_per_node = "3",
+                                   .spike = {"prob=1e-3,delay=0.1"},
+                                   .rank_spread = spread};
+      expect_defined_bits(engine(), direct_arrays(scenario_of(request).fleet), 5, 40);
+    }
+  }
+}
+
+TEST_P(EveryBackend, NegativeTimesGiveTheDefinedBits) {
+  const BarrierRequest request{
+      .ranks = "2", .noise = {"normal:cv=3"}, .sick = {"prob=0.5,factor=2"}, .rank_spread = "0.1"};
+  expect_defined_bits(engine(), direct_arrays(scenario_of(request).fleet), 0, 500);
+}
+
+TEST_P(EveryBackend, SplitSegmentsGiveTheDefinedBits) {
+  expect_defined_bits(engine(), kernels::probe_model(), 1, 2000);
+}
+
+TEST_P(EveryBackend, DeepWordsGiveTheDefinedBits) {
+  // One word in a million is deep in the upper tail, and decides its step.
+  for (const char* spread : {"0", "0.001"}) {
+    const BarrierRequest request{.ranks = "100k", .noise = {"pareto:alpha=3,cv=0.02"}, .rank_spread = spread};
+    expect_defined_bits(engine(), direct_arrays(scenario_of(request).fleet), 0, 40);
+  }
+}
+
+TEST_P(EveryBackend, OrderGivesTheDefinedBitsAcrossRows) {
+  const stragglers::StepLaw law(scenario_of({.ranks = "100k", .spike = {"prob=3e-6,delay=0.5"}}).fleet);
+  expect_defined_bits(engine(), order_arrays(law, 7), (1 << 20) - 200'003, 1'000'007);
+}
+
+TEST_P(EveryBackend, TheRowDoesNotDependOnThreads) {
+  for (const char* method : {"order", "direct"}) {
+    const auto scenario = scenario_of({.ranks = "9", .noise = {"lognormal:cv=2"}, .method = method, .steps = "70001"});
+    const auto csv = [&](kernels::Engine on) {
+      std::vector<std::string> warnings;
+      Table table;
+      table.add(summary_row(scenario, run_scenario(scenario, on), warnings));
+      return render(table, Format::csv);
+    };
+    EXPECT_EQ(csv(engine(3)), csv(reference()));
+  }
+}
+
+}  // namespace
+}  // namespace tailbound

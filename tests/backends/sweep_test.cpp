@@ -1,0 +1,52 @@
+#include "graphs/damage.hpp"
+#include "graphs/distances.hpp"
+#include "graphs/network.hpp"
+#include "graphs/topology.hpp"
+#include "tests/backends/every_backend.hpp"
+
+namespace tailbound {
+namespace {
+
+graphs::Topology topology_of(const std::string& spec) {
+  std::vector<std::string> warnings;
+  return graphs::read_topologies(spec, warnings).front();
+}
+
+std::vector<std::string> spelled(const std::vector<Integer>& counts) {
+  std::vector<std::string> texts(counts.size());
+  std::ranges::transform(counts, texts.begin(), &Integer::str);
+  return texts;
+}
+
+std::vector<std::string> swept_pairs(const graphs::Graph& graph, kernels::Engine engine) {
+  return spelled(sweep_distances(graphs::Network(graph).collapsed.graph, engine, "").pairs);
+}
+
+TEST_P(EveryBackend, TheSweepCountsThePairsThatFormulasDo) {
+  for (const char* spec : {"mesh:1", "mesh:2", "ring:4", "ring:129", "complete:65", "hypercube:11", "torus:9x11x13",
+                           "mesh:5x103", "hyperx:3x4x5"}) {
+    const graphs::Topology topology = topology_of(spec);
+    EXPECT_EQ(swept_pairs(topology.build({}), engine(3)), spelled(topology.formulas->pairs())) << spec;
+  }
+}
+
+TEST_P(EveryBackend, TheSweepEqualsPlainSearchesOnBrokenGraphs) {
+  for (const char* spec : {"torus:10x10x12", "torus:9x9x13", "tree:arity=5,levels=5"}) {
+    for (const double share : {0.02, 0.7}) {
+      graphs::Graph graph = topology_of(spec).build({});
+      fail_at_random(graph, {.links = {share, true}, .nodes = {3}}, {2, 0}, spec);
+      EXPECT_EQ(swept_pairs(graph, engine()), swept_pairs(graph, reference())) << spec;
+    }
+  }
+}
+
+TEST_P(EveryBackend, TheSweepGoesOnThroughLevelsThatReachOnlySwitches) {
+  graphs::Graph path = topology_of("mesh:40").build({});
+  std::fill(path.roles.begin() + 1, path.roles.end() - 1, graphs::Role::network_switch);
+  std::vector<std::string> expected(39, "0");
+  expected.back() = "2";
+  EXPECT_EQ(swept_pairs(path, engine()), expected);
+}
+
+}  // namespace
+}  // namespace tailbound

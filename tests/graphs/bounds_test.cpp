@@ -1,0 +1,167 @@
+#include "graphs/bounds.hpp"
+
+#include "graphs/cuts/bisection.hpp"
+#include "graphs/cuts/plain_cuts.hpp"
+#include "graphs/damage.hpp"
+#include "graphs/routing/even_split.hpp"
+#include "tailbound/topology.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+struct Brute {
+  double width = INFINITY;
+  double cut_bound = 0;
+};
+
+Brute by_brute_force(const Graph& graph) {
+  const int endpoints = static_cast<int>(graph.count(Role::endpoint));
+  Brute best;
+  for (unsigned set = 0; set < 1U << (graph.vertices() - 1); ++set) {
+    const int inside = __builtin_popcount(set & ((1U << endpoints) - 1));
+    double capacity = 0;
+    for (const Link& link : graph.links) capacity += ((set >> link.a ^ set >> link.b) & 1) * link.capacity;
+    if (std::abs(2 * inside - endpoints) <= 1) best.width = std::min(best.width, capacity);
+    if (inside % endpoints != 0) best.cut_bound = std::max(best.cut_bound, inside * (endpoints - inside) / capacity);
+  }
+  return best;
+}
+
+Table aas_row(const std::string& spec) { return aas({{.topologies = {spec}}}).table; }
+
+Searched searched(const Graph& graph) {
+  kernels::Engine engine({.backend = "cpu"});
+  return search_network(Network(graph), engine);
+}
+
+TEST(Bisection, FormulasEqualBruteForce) {
+  for (const char* spec : {"mesh:7",
+                           "mesh:3x5",
+                           "mesh:2x3x3",
+                           "mesh:4x3",
+                           "ring:7",
+                           "torus:3x3",
+                           "torus:3x4",
+                           "torus:5x3",
+                           "torus:3x2",
+                           "torus:2x7",
+                           "torus:2x2x3",
+                           "torus:3x3x2",
+                           "torus:4x2x2",
+                           "hypercube:4",
+                           "complete:7",
+                           "hyperx:4x3",
+                           "hyperx:3x5",
+                           "hyperx:2x3x3",
+                           "tree:arity=2,levels=4",
+                           "tree:arity=3,levels=3",
+                           "tree:arity=8,levels=2"}) {
+    const Table row = aas_row(spec);
+    const Brute brute = by_brute_force(graph_of(spec));
+    EXPECT_EQ(row.number(0, "bisection_hi"), brute.width) << spec;
+    EXPECT_LE(row.number(0, "bisection_lo"), brute.width) << spec;
+    EXPECT_DOUBLE_EQ(row.number(0, "cut_bound"), brute.cut_bound) << spec;
+  }
+}
+
+TEST(Bisection, HasThePublishedWidths) {
+  for (const auto& [spec, width] : {std::pair{"mesh:3x3x3", "13"},
+                                    {"torus:101x101x101", "20606"},
+                                    {"hyperx:3x6", "21"},
+                                    {"hypercube:70", "590295810358705651712"}}) {
+    EXPECT_EQ(aas_row(spec).text(0, "bisection_hi"), width);
+    EXPECT_EQ(aas_row(spec).text(0, "bisection_lo"), width);
+  }
+}
+
+TEST(Bisection, OfCompleteTreesEqualsTheKnapsack) {
+  for (int arity = 2; arity < 12; ++arity) {
+    for (int levels = 2; std::pow(arity, levels - 1) < 3000; ++levels) {
+      const std::string spec = "tree:arity=" + std::to_string(arity) + ",levels=" + std::to_string(levels);
+      EXPECT_EQ(aas_row(spec).number(0, "bisection_hi"), forest_width(weigh(graph_of(spec)))) << spec;
+    }
+  }
+}
+
+TEST(Bisection, OfSmallGraphsEqualsBruteForce) {
+  for (unsigned seed = 0; seed < 80; ++seed) {
+    const Graph graph = random_graph(seed, 2 + seed % 9, seed % 4, 1 + seed / 3, 3);
+    const Brute brute = by_brute_force(graph);
+    const CutFacts cuts = searched(graph).cuts;
+    EXPECT_EQ(std::get<double>(cuts.bisection_lo), brute.width) << seed;
+    EXPECT_EQ(std::get<double>(cuts.bisection_hi), brute.width) << seed;
+    EXPECT_DOUBLE_EQ(cuts.cut_bound, brute.cut_bound) << seed;
+    EXPECT_GE(*cuts.achievable * (1 + 1e-12), brute.cut_bound) << seed;
+    EXPECT_EQ(forest_width(weigh(graph)).value_or(brute.width), brute.width) << seed;
+  }
+}
+
+TEST(Bisection, RefiningLeavesAnExactHalf) {
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const WeightedGraph graph = weigh(random_graph(seed, 100 + seed, seed % 2 * 30, 100 + 20 * seed, 4));
+    for (Sides sides : {Sides(graph.vertices()), metis_cut(graph, static_cast<int>(seed))}) {
+      balance_and_refine(graph, sides);
+      EXPECT_LE(std::abs(2 * recount(graph, sides).inside - graph.endpoints()), 1);
+    }
+  }
+}
+
+TEST(Bisection, IsFoundInATorusThatIsNotKnownToBeOne) {
+  Graph graph = graph_of("torus:12x20");
+  graph.grid.clear();
+  for (Link& link : graph.links) link = {link.a * 77 % 240, link.b * 77 % 240};
+  const CutFacts cuts = searched(graph).cuts;
+  EXPECT_EQ(std::get<double>(cuts.bisection_hi), 24);
+  EXPECT_EQ(std::get<double>(cuts.bisection_lo), 24);
+}
+
+TEST(Cuts, HalfLayersFindTheWeakPlace) {
+  Graph graph = graph_of("torus:7x4");
+  std::erase_if(graph.links, [](const Link& link) { return link.a == 20 && link.b == 24; });
+  const CutSize cut = recount(weigh(graph), half_layers(graph).front());
+  EXPECT_EQ(cut.inside, 12);
+  EXPECT_EQ(cut.capacity, 7);
+}
+
+TEST(Cuts, ABridgeIsFoundAndNamed) {
+  Graph graph = graph_of("complete:30");
+  graph.grid.clear();
+  graph.roles.resize(33, Role::endpoint);
+  graph.links.insert(graph.links.end(), {{30, 31}, {31, 32}, {32, 30}, {7, 31}});
+  const CutFacts cuts = searched(graph).cuts;
+  EXPECT_EQ(cuts.cut_bound, 90);
+  EXPECT_EQ(cuts.cut, "the link between 7 and 31");
+}
+
+TEST(EvenSplit, CarriesEveryMessageOverItsDistance) {
+  kernels::Engine engine({.threads = 3});
+  for (const char* spec : {"mesh:5x9", "tree:arity=4,levels=4", "hyperx:3x5"}) {
+    const std::vector<double> messages = even_split(Network(graph_of(spec)).collapsed.graph, engine);
+    EXPECT_NEAR(std::accumulate(messages.begin(), messages.end(), 0.0), aas_row(spec).number(0, "distance_sum"), 1e-8)
+        << spec;
+  }
+}
+
+TEST(Aas, SecondsAreMessageTimesOfSizeOverBandwidth) {
+  const Table row = aas({{.topologies = {"hypercube:10"}}, "1MiB", "400Gb/s"}).table;
+  EXPECT_EQ(row.number(0, "lower_bound"), 512);
+  EXPECT_DOUBLE_EQ(row.number(0, "lower_bound_s"), 512 * 1048576 / 50e9);
+}
+
+TEST(Aas, AnUnevenCutCanBind) {
+  // Two layers of four against three, over eight links.
+  EXPECT_EQ(aas_row("torus:5x4").number(0, "lower_bound"), 8 * 12 / 8);
+  EXPECT_EQ(aas_row("torus:5x4").text(0, "binding"), "cut");
+}
+
+TEST(Aas, IsUnboundedWhenSplitAndZeroForOneEndpoint) {
+  const Report split = aas({{.topologies = {"mesh:40"}, .fail_links = "1"}});
+  EXPECT_EQ(split.table.text(0, "lower_bound"), "inf");
+  EXPECT_THAT(split.warnings, warns_of("cannot reach"));
+  EXPECT_EQ(aas_row("mesh:1").number(0, "lower_bound"), 0);
+  EXPECT_EQ(aas({{.topologies = {"mesh:2"}, .fail_nodes = "1"}}).table.number(0, "lower_bound"), 0);
+}
+
+}  // namespace
+}  // namespace tailbound::graphs

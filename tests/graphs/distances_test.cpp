@@ -1,0 +1,106 @@
+#include "graphs/distances.hpp"
+
+#include <igraph.h>
+
+#include "graphs/damage.hpp"
+#include "graphs/network.hpp"
+#include "tailbound/topology.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+/// The distance sum and the unreachable pairs.
+std::pair<double, double> by_igraph(const Graph& graph) {
+  igraph_t peer;
+  igraph_empty(&peer, graph.vertices(), false);
+  for (const Link& link : graph.links) igraph_add_edge(&peer, link.a, link.b);
+  igraph_matrix_t hops;
+  igraph_matrix_init(&hops, 0, 0);
+  igraph_distances(&peer, &hops, igraph_vss_all(), igraph_vss_all(), IGRAPH_ALL);
+  std::pair<double, double> totals;
+  for (Vertex a = 0; a < graph.vertices(); ++a) {
+    for (Vertex b = 0; b < graph.vertices(); ++b) {
+      if (graph.roles[a] != Role::endpoint || graph.roles[b] != Role::endpoint) continue;
+      const double distance = igraph_matrix_get(&hops, a, b);
+      (std::isinf(distance) ? totals.second : totals.first) += std::isinf(distance) ? 1 : distance;
+    }
+  }
+  igraph_matrix_destroy(&hops);
+  igraph_destroy(&peer);
+  return totals;
+}
+
+TEST(Distances, EqualIgraphsOnRandomFabrics) {
+  kernels::Engine engine({.backend = "cpu"});
+  for (unsigned seed = 0; seed < 60; ++seed) {
+    Graph graph = random_graph(seed, 2 + seed * 3, seed % 3 * 9, seed * (2 + seed % 5), 2);
+    for (unsigned twin = 0; twin < seed % 7; ++twin) {
+      for (const Vertex neighbour : {0, 1}) graph.links.push_back({graph.vertices(), neighbour});
+      graph.roles.push_back(Role::endpoint);
+    }
+    const Distances found = sweep_distances(Network(graph).collapsed.graph, engine, "");
+    EXPECT_EQ(std::pair(found.sum.to_double(), found.unreachable_pairs.to_double()), by_igraph(graph))
+        << "seed " << seed;
+  }
+}
+
+TEST(Distances, FormulasEqualIgraphs) {
+  for (const char* spec :
+       {"hypercube:0", "hypercube:5", "torus:2x3x4", "torus:1x7", "mesh:3x2x5", "ring:2", "ring:9", "complete:7",
+        "hyperx:2x3x4", "tree:arity=3,levels=4", "tree:arity=1,levels=5", "tree:arity=9,levels=1"}) {
+    const Table row = distances({{.topologies = {spec}}}).table;
+    const Graph graph = graph_of(spec);
+    EXPECT_EQ(row.text(0, "method"), "formula");
+    EXPECT_EQ(row.number(0, "distance_sum"), by_igraph(graph).first) << spec;
+    EXPECT_EQ(row.number(0, "links"), graph.links.size()) << spec;
+    EXPECT_EQ(row.text(0, "diameter"), distances({{.topologies = {spec}, .method = "sweep"}}).table.text(0, "diameter"))
+        << spec;
+  }
+}
+
+TEST(Distances, HugeSumsKeepEveryDigit) {
+  // 60 * 2^119
+  EXPECT_EQ(distances({{.topologies = {"hypercube:60"}}}).table.text(0, "distance_sum"),
+            "39876839873547476187114211808410337280");
+}
+
+TEST(Distances, WhatCannotBeBuiltIsRefusedFirst) {
+  EXPECT_REFUSED(distances({{.topologies = {"hypercube:40"}, .method = "sweep"}}), "hypercube:40");
+  EXPECT_REFUSED(distances({{.topologies = {"complete:1M"}, .fail_links = "1"}}), "too large");
+  EXPECT_REFUSED(distances({{.topologies = {"mesh:1e12"}}, true}), "histogram");
+  EXPECT_REFUSED(distances({{.topologies = {"tree:arity=2,levels=1e9"}}}), "2^256");
+  EXPECT_REFUSED(distances({{.topologies = {"torus:0x4"}}}), "'0'");
+  EXPECT_REFUSED(distances({{.topologies = {"tours:4x4"}}}), "'tours'");
+}
+
+TEST(Failures, AWholeNumberIsACountAndAFractionAShare) {
+  const Table rows = distances({{.topologies = {"torus:10x10"}, .fail_links = "0,1,2%,0.5,100%"}}).table;
+  std::vector<double> links;
+  for (std::size_t row = 0; row < rows.size(); ++row) links.push_back(rows.number(row, "links"));
+  EXPECT_THAT(links, testing::ElementsAre(200, 199, 196, 100, 0));
+  EXPECT_REFUSED(distances({{.topologies = {"ring:5"}, .fail_links = "6"}}), "only 5");
+  EXPECT_REFUSED(distances({{.topologies = {"ring:5"}, .fail_links = "1.5"}}), "1.5");
+  EXPECT_REFUSED(distances({{.topologies = {"ring:5"}, .fail_nodes = "5"}}), "no endpoint");
+}
+
+TEST(Failures, EachTrialDrawsAfreshAndTheSeedRepeatsIt) {
+  const DistancesRequest request{{.topologies = {"torus:8x8"}, .fail_links = "20", .fail_nodes = "4", .trials = "2"}};
+  const Table rows = distances(request).table;
+  EXPECT_EQ(rows.number(0, "vertices"), 60);
+  EXPECT_NE(rows.text(0, "distance_sum"), rows.text(1, "distance_sum"));
+  EXPECT_EQ(render(rows, Format::csv), render(distances(request).table, Format::csv));
+  EXPECT_NE(render(rows, Format::csv), render(distances(request, {.seed = 2}).table, Format::csv));
+}
+
+TEST(Failures, SpareHostsAndTheirSwitches) {
+  Graph graph = unlinked_graph(2, 3);
+  graph.links = {{0, 2}, {1, 3}, {2, 4}, {3, 4}, {2, 3}};
+  const Failed failed = fail_at_random(graph, {.links = {1, true}, .nodes = {1, true}}, {1, 0}, "");
+  EXPECT_EQ(failed.nodes, 1);
+  EXPECT_EQ(failed.links, 1);
+  EXPECT_EQ(graph.links.size(), 2);
+}
+
+}  // namespace
+}  // namespace tailbound::graphs

@@ -1,0 +1,54 @@
+#include "graphs/formats/formats.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+std::string edges_in(const std::string& text, std::vector<std::string>& warnings) {
+  const Graph graph = read_graph(decode_text("f", text), warnings);
+  std::string links;
+  for (const Link& link : graph.links)
+    links += text_of("{}|{}|{} ", graph.name(link.a), graph.name(link.b), link.capacity);
+  return links;
+}
+
+std::string edges_in(const std::string& text) {
+  std::vector<std::string> warnings;
+  return edges_in(text, warnings);
+}
+
+TEST(EdgeLists, UntidyFilesGiveTheCleanOnesLinks) {
+  for (const char* text :
+       {"a b 2.5\nb c\n", "\xef\xbb\xbfSource,Target,Capacity\r\na,b,2.5\r\n,,\r\nb,c,\r\n", "a;b;2,5\n\nb;c;1",
+        "# net\n  a\tb\t2.5 # fast\nb   c\n", "My network, as of May\n\nsource;target;weight\n\"a\";\"b\";2,5\nb;c\n",
+        "a, b, 2.5\nb, c\n", "sep=;\na;b;2.5\nb;c\n", "a b {'weight': 2.5}\nb c {}\n",
+        "id,capacity,to,from\n1,2.5,b,a\n2,1,c,b\n", "a b 2.5\nb a 2.5\nb c\nc b\n"}) {
+    EXPECT_EQ(edges_in(text), "a|b|2.5 b|c|1 ") << text;
+  }
+}
+
+TEST(EdgeLists, BlanksSplitBeforeCommas) { EXPECT_EQ(edges_in("1,8 3,7\n1,8 1,6\n"), "1,8|3,7|1 1,8|1,6|1 "); }
+
+TEST(EdgeLists, NamesMayHoldBlanksUnderAnotherSeparator) {
+  EXPECT_EQ(edges_in("New York,Los Angeles\nNew York,Boston\nBoston,Austin\n"),
+            "New York|Los Angeles|1 New York|Boston|1 Boston|Austin|1 ");
+}
+
+TEST(EdgeLists, ARepeatedLineIsAParallelLink) { EXPECT_EQ(edges_in("0 1\n1 0\n1 2\n"), "0|1|1 1|0|1 1|2|1 "); }
+
+TEST(EdgeLists, WhatIsDroppedGetsAWarning) {
+  std::vector<std::string> warnings;
+  EXPECT_EQ(edges_in("The links of rack 7\n0 1\n1 1\n", warnings), "0|1|1 ");
+  EXPECT_THAT(warnings, testing::AllOf(warns_of("f:1: took"), warns_of("f:3: dropped 1 self-loop")));
+}
+
+TEST(EdgeLists, AFaultNamesItsLine) {
+  EXPECT_REFUSED(edges_in("0 1\n1 2\n2\n2 3\n"), "f:3:");
+  EXPECT_REFUSED(edges_in("0 1\n1 2 -4\n"), "f:2: the capacity '-4'");
+  EXPECT_REFUSED(edges_in("0;1;1,000\n"), "thousands");
+  EXPECT_REFUSED(edges_in("0 1\n\"1 2\n"), "f:2: a quote");
+  EXPECT_REFUSED(edges_in("# nothing\n"), "f: the file has no");
+}
+
+}  // namespace
+}  // namespace tailbound::graphs

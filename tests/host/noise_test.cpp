@@ -1,0 +1,70 @@
+#include "host/noise/noise.hpp"
+
+#include <boost/math/distributions/exponential.hpp>
+#include <boost/math/distributions/lognormal.hpp>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/pareto.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/distributions/uniform.hpp>
+#include <boost/math/distributions/weibull.hpp>
+
+#include "host/noise/tabulate.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::noise {
+namespace {
+
+template <class Peer>
+void expect_table_of(const std::string& spec, const Peer& peer) {
+  const Tabulated table = tabulate(read_noise(spec).front().work.quantile);
+  for (int i = 0; i < 480; ++i) {
+    const auto tail = static_cast<float>(0.5 * std::pow(0.913, i));
+    for (const float side : {1.0F, -1.0F}) {
+      const double x = side > 0 ? quantile(complement(peer, double{tail})) : quantile(peer, double{tail});
+      const double expected = 1 + 0.1 * (x - mean(peer)) / standard_deviation(peer);
+      ASSERT_NEAR(kernels::quantile_at({table.segments.data(), table.pieces.data()}, side * tail * 0x1p32F), expected,
+                  1.1 * table_tolerance * std::max(std::abs(expected), 1.0))
+          << spec << " at " << side * tail;
+    }
+  }
+}
+
+TEST(QuantileTables, EqualBoostMathDownToTwoToTheMinus63) {
+  namespace peer = boost::math;
+  expect_table_of("normal:cv=0.1", peer::normal());
+  expect_table_of("uniform:cv=0.1", peer::uniform());
+  expect_table_of("exponential:cv=0.1", peer::exponential());
+  expect_table_of("lognormal:cv=0.1", peer::lognormal(0, std::sqrt(std::log(1.01))));
+  expect_table_of("lognormal:cv=0.1,shape=1", peer::lognormal(0, 1));
+  expect_table_of("weibull:cv=0.1,shape=0.7", peer::weibull(0.7));
+  expect_table_of("pareto:cv=0.1,alpha=3", peer::pareto(1, 3));
+  expect_table_of("student:cv=0.1,df=4.5", peer::students_t(4.5));
+}
+
+TEST(QuantileTables, KeepAJumpSharp) {
+  const Tabulated table = tabulate([](Chance chance) { return chance.above < 0.1234 ? 5.0 : 1.0; });
+  const kernels::QuantileTable view{table.segments.data(), table.pieces.data()};
+  EXPECT_EQ(quantile_at(view, 0.1233999F * 0x1p32F), 5);
+  EXPECT_EQ(quantile_at(view, 0.1234001F * 0x1p32F), 1);
+}
+
+TEST(QuantileTables, ASecondWordResolvesTheDeepestWord) {
+  const Tabulated table = tabulate([](Chance chance) { return -std::log2(chance.above); });
+  // Past a chance of 2^-32, its logarithm's excess is exponential with mean 1 / ln 2.
+  constexpr int draws = 4000;
+  double sum = 0;
+  for (std::uint64_t step = 0; step < draws; ++step)
+    sum += kernels::look_up({table.segments.data(), table.pieces.data()}, 0, {1, step}, 0);
+  EXPECT_NEAR(sum / draws, 32 + 1 / std::log(2), 4 / std::log(2) / std::sqrt(draws));
+}
+
+TEST(NoiseSpecs, ImpossibleOnesAreRefused) {
+  EXPECT_REFUSED(read_noise("gausian:cv=0.1"), "gausian");
+  EXPECT_REFUSED(read_noise("normal:cv=-0.1"), "-0.1");
+  EXPECT_REFUSED(read_noise("normal"), "cv=");
+  EXPECT_REFUSED(read_noise("pareto:alpha=1,scale=1"), "above 1");
+  EXPECT_REFUSED(read_noise("student:df=2,cv=1"), "scale=");
+}
+
+}  // namespace
+}  // namespace tailbound::noise

@@ -1,0 +1,40 @@
+#include "support/atomic_file.hpp"
+#include "support/fields.hpp"
+#include "support/text_file.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound {
+namespace {
+
+using namespace std::string_literals;
+
+TEST(TextFiles, EveryEncodingGivesTheSameText) {
+  for (const std::string& bytes : {"\xef\xbb\xbf\xc3\xa9\r\nb\r\n"s, "\xc3\xa9\rb\r"s, "\xff\xfe\xe9\0\r\0\n\0b\0\n\0"s,
+                                   "\xfe\xff\0\xe9\0\n\0b\0\n"s}) {
+    EXPECT_EQ(decode_text("f", bytes).text, "\xc3\xa9\nb\n");
+  }
+}
+
+TEST(TextFiles, WhatIsNotTextIsNamed) {
+  EXPECT_REFUSED(decode_text("f", "\x1f\x8b\x08"), "compressed");
+  EXPECT_REFUSED(decode_text("f", "abc\0def"s), "not text");
+}
+
+TEST(Fields, QuotesProtectSeparators) {
+  std::vector<std::string_view> fields;
+  ASSERT_TRUE(split_fields(R"("a,""b""", c ,, d # note)", ',', fields));
+  EXPECT_THAT(fields, testing::ElementsAre(R"(a,""b"")", "c", "", "d"));
+  EXPECT_EQ(undoubled(fields[0]), R"(a,"b")");
+  EXPECT_FALSE(split_fields("\"open,b", ',', fields));
+}
+
+TEST(AtomicFiles, ReplaceThroughALinkAndLeaveNoDraft) {
+  const Sandbox box;
+  std::filesystem::create_symlink(box.write("real", "old"), box.path("link"));
+  write_atomically(box.path("link"), "new");
+  EXPECT_EQ(box.read("real"), "new");
+  EXPECT_THAT(box.files(), testing::UnorderedElementsAre("real", "link"));
+}
+
+}  // namespace
+}  // namespace tailbound
