@@ -6,8 +6,9 @@ target_link_libraries(tailbound_kernels PRIVATE hwy::hwy)
 # The kernels need a vector length that is known when they are compiled, which rules out SVE and RISC-V V.
 set(highway_options HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=0
                     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-set_source_files_properties(cpu/simd.cpp PROPERTIES COMPILE_DEFINITIONS "${highway_options}"
-                                                    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+file(GLOB simd_sources cpu/simd*.cpp)
+set_source_files_properties(${simd_sources} PROPERTIES COMPILE_DEFINITIONS "${highway_options}"
+                                                       SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 if(TAILBOUND_HAS_KOKKOS)
   target_sources(tailbound_kernels PRIVATE kokkos/kokkos_backend.cpp)

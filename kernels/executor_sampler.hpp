@@ -80,7 +80,8 @@ class ExecutorSampler final : public Sampler {
  public:
   ExecutorSampler(Executor executor, const StepArrays& arrays) : executor_(std::move(executor)), uploads_(executor_) {
     const typename Executor::Range range("upload_model");
-    executor_.require_memory("the fleet", static_cast<double>(arrays.factors.size() * sizeof(Float4)));
+    executor_.require_memory("the fleet",
+                             static_cast<double>((arrays.factors.size() + arrays.bars.size()) * sizeof(Float4)));
     model_ = arrays.placed(uploads_);
   }
 

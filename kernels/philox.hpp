@@ -14,7 +14,7 @@ inline constexpr std::uint32_t philox_multiplier1 = 0xCD9E8D57;
 inline constexpr std::uint32_t philox_key_step0 = 0x9E3779B9;
 inline constexpr std::uint32_t philox_key_step1 = 0xBB67AE85;
 
-struct Words {
+struct alignas(16) Words {
   std::uint32_t w0, w1, w2, w3;
 
   /// Selects without indexing, which would move the words out of a GPU's registers.
@@ -30,14 +30,22 @@ struct Words {
   }
 };
 
+TAILBOUND_PORTABLE Words load_constant(const Words* address) {
+#ifdef __CUDA_ARCH__
+  const uint4 value = __ldg(reinterpret_cast<const uint4*>(address));
+  return {value.x, value.y, value.z, value.w};
+#else
+  return *address;
+#endif
+}
+
 TAILBOUND_PORTABLE Words philox(Words counter, std::uint64_t key) {
   auto key0 = static_cast<std::uint32_t>(key);
   auto key1 = static_cast<std::uint32_t>(key >> 32);
   for (int round = 0; round < philox_rounds; ++round) {
-    const std::uint64_t product0 = std::uint64_t{philox_multiplier0} * counter.w0;
-    const std::uint64_t product1 = std::uint64_t{philox_multiplier1} * counter.w2;
-    counter = {static_cast<std::uint32_t>(product1 >> 32) ^ counter.w1 ^ key0, static_cast<std::uint32_t>(product1),
-               static_cast<std::uint32_t>(product0 >> 32) ^ counter.w3 ^ key1, static_cast<std::uint32_t>(product0)};
+    const Product64 product0 = multiply_wide(counter.w0, philox_multiplier0);
+    const Product64 product1 = multiply_wide(counter.w2, philox_multiplier1);
+    counter = {product1.high ^ counter.w1 ^ key0, product1.low, product0.high ^ counter.w3 ^ key1, product0.low};
     key0 += philox_key_step0;
     key1 += philox_key_step1;
   }

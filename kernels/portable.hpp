@@ -53,6 +53,20 @@ TAILBOUND_PORTABLE std::uint32_t count_ones(std::uint64_t word) {
 #endif
 }
 
+struct Product64 {
+  std::uint32_t high, low;
+};
+
+TAILBOUND_PORTABLE Product64 multiply_wide(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+  // Written as a 64-bit product, it costs a needless addition as well.
+  return {__umulhi(a, b), a * b};
+#else
+  const std::uint64_t product = std::uint64_t{a} * b;
+  return {static_cast<std::uint32_t>(product >> 32), static_cast<std::uint32_t>(product)};
+#endif
+}
+
 /// Four floats that one instruction loads.
 struct alignas(16) Float4 {
   float x, y, z, w;

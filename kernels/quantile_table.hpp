@@ -59,11 +59,24 @@ TAILBOUND_PORTABLE float quantile_at(const QuantileTable& table, float tail) {
   return evaluate(cubic, float_of(eight_bits | position) - 8.5F);
 }
 
+TAILBOUND_PORTABLE float tail_of(std::uint32_t word) {
+  return static_cast<float>(static_cast<std::int32_t>(word)) + 0.5F;
+}
+TAILBOUND_PORTABLE bool is_deep(std::uint32_t word) { return word + deep_words < 2 * deep_words; }
+
+/// `look_up` without a branch, so that a GPU can overlap several. NaN where that will not do.
+TAILBOUND_PORTABLE float look_up_common(const QuantileTable& table, std::uint32_t word) {
+  const std::uint32_t tail = bits_of(tail_of(word));
+  const float value = evaluate(load_constant(table.segments + (tail >> position_bits)),
+                               float_of(eight_bits | (tail & position_mask)) - 8.5F);
+  return is_deep(word) ? float_of(~0U) : value;
+}
+
 /// The draw that `word` stands for; the smaller the word, the larger the draw. The second word of a deep one is keyed
 /// by the word itself and its `span` of ranks, so whoever keeps only a span's smallest word need not know whose it was.
 TAILBOUND_PORTABLE float look_up(const QuantileTable& table, std::uint32_t word, Moment at, std::uint32_t span) {
-  float tail = static_cast<float>(static_cast<std::int32_t>(word)) + 0.5F;
-  if (word + deep_words < 2 * deep_words) {
+  float tail = tail_of(word);
+  if (is_deep(word)) {
     const std::uint32_t second = draw(at, Purpose::deep_tail, span, word + deep_words).w0;
     const float fraction = (static_cast<float>(second) + 0.5F) * 0x1p-32F;
     tail = word < deep_words ? static_cast<float>(word) + fraction : -(static_cast<float>(~word) + fraction);

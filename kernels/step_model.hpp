@@ -30,6 +30,9 @@ struct StepModel {
   /// The lasting factors of the first `varied_blocks` blocks of ranks. All later ranks have the factor 1.
   const Float4* factors = nullptr;
   std::uint32_t varied_blocks = 0;
+  /// Null, or for each of those ranks a bar: with a word above it, the rank ends before `floor` and is not looked up.
+  const Words* bars = nullptr;
+  float floor = no_time;
   Events sick;  ///< over nodes
   float sick_factor = 1;
   Events spike;  ///< over ranks
@@ -46,6 +49,7 @@ struct StepArrays {
   std::vector<Cubic> segments;
   std::vector<Piece> pieces;
   std::vector<Float4> factors;
+  std::vector<Words> bars;
   std::vector<std::uint64_t> sick_within;
   std::vector<std::uint64_t> spike_within;
 
@@ -55,6 +59,7 @@ struct StepArrays {
     StepModel model = scalars;
     model.table = {place(segments), place(pieces)};
     model.factors = place(factors);
+    model.bars = bars.empty() ? nullptr : place(bars);
     model.sick.within = place(sick_within);
     model.spike.within = place(spike_within);
     return model;

@@ -4,7 +4,9 @@
 //
 // A step lasts as long as its slowest rank. Among identical ranks that is the one with the smallest word, so only that
 // word is looked up. Sickness and spikes only ever add time, so the maximum is taken over all ranks as if undisturbed,
-// and then again over the few that an event struck. See docs/methods/sampler.md.
+// and then again over the few that an event struck. Among ranks that differ, only the few
+// whose words pass their bars can be the slowest, unless the step is so short that it is worked out again. See
+// docs/methods/sampler.md.
 
 #include "kernels/step_model.hpp"
 
@@ -54,18 +56,38 @@ TAILBOUND_PORTABLE Span span_of(const StepModel& model, std::uint32_t span) {
   return {first, smaller(larger(first, model.varied_blocks * block_ranks), end), end};
 }
 
-/// The latest rank of a span before any event.
+/// The latest rank of a whole block with lasting factors.
+TAILBOUND_PORTABLE float block_noise(const StepModel& model, Moment at, std::uint32_t block) {
+  const Words words = draw(at, Purpose::noise, block);
+  const Float4 factors = load_constant(model.factors + block);
+  const Float4 times{
+      look_up_common(model.table, words.w0) * factors.x, look_up_common(model.table, words.w1) * factors.y,
+      look_up_common(model.table, words.w2) * factors.z, look_up_common(model.table, words.w3) * factors.w};
+  const float sum = (times.x + times.y) + (times.z + times.w);
+  if (sum != sum) return latest_undisturbed(model, at, block * block_ranks, (block + 1) * block_ranks);
+  return larger(larger(times.x, times.y), larger(times.z, times.w));
+}
+
+/// The first block from `block` in which a word passes its bar, or `end`.
+TAILBOUND_PORTABLE std::uint32_t next_contender(const StepModel& model, Moment at, std::uint32_t block,
+                                                std::uint32_t end) {
+  for (; block < end; ++block) {
+    const Words words = draw(at, Purpose::noise, block);
+    const Words bars = load_constant(model.bars + block);
+    if (words.w0 <= bars.w0 || words.w1 <= bars.w1 || words.w2 <= bars.w2 || words.w3 <= bars.w3) break;
+  }
+  return block;
+}
+
+/// The latest rank of a span before any event, if that reaches the model's floor.
 TAILBOUND_PORTABLE float span_noise(const StepModel& model, Moment at, std::uint32_t span) {
   const Span ranks = span_of(model, span);
   float latest = no_time;
   std::uint32_t block = ranks.first / block_ranks;
-  for (; block < ranks.split / block_ranks; ++block) {
-    const Words words = draw(at, Purpose::noise, block);
-    const Float4 factors = load_constant(model.factors + block);
-    latest = larger(latest, look_up(model.table, words.w0, at, span) * factors.x);
-    latest = larger(latest, look_up(model.table, words.w1, at, span) * factors.y);
-    latest = larger(latest, look_up(model.table, words.w2, at, span) * factors.z);
-    latest = larger(latest, look_up(model.table, words.w3, at, span) * factors.w);
+  const std::uint32_t end = ranks.split / block_ranks;
+  while (block < end) {
+    if (model.bars != nullptr) block = next_contender(model, at, block, end);
+    if (block < end) latest = larger(latest, block_noise(model, at, block++));
   }
   if (ranks.split == ranks.end) return larger(latest, latest_undisturbed(model, at, block * block_ranks, ranks.end));
 
@@ -107,10 +129,10 @@ TAILBOUND_PORTABLE float span_events(const StepModel& model, Moment at, std::uin
   return larger(latest_sick(model, at, first, first + span_ranks), latest_spiked(model, at, first, first + span_ranks));
 }
 
-/// The step's time from the maximum over its spans. Sickness makes a negative time earlier, not later, so a step in
-/// which every rank drew one is worked out rank by rank.
+/// The step's time from the maximum over its spans. It is worked out rank by rank if it fell short of the floor, or if
+/// every rank drew a negative time, which sickness makes earlier and not later.
 TAILBOUND_PORTABLE float settle_step(const StepModel& model, Moment at, float latest) {
-  if (latest >= 0 || model.sick.units == 0) return latest;
+  if (latest >= model.floor && (latest >= 0 || model.sick.units == 0)) return latest;
   latest = no_time;
   for (std::uint32_t rank = 0; rank < model.ranks; ++rank) latest = larger(latest, rank_time(model, at, rank));
   return latest;

@@ -55,6 +55,42 @@ std::vector<kernels::Float4> lasting_factors(const Fleet& fleet) {
   return factors;
 }
 
+/// Sets the floor at a time that almost every step reaches, and each rank's bar at the last word that could reach it.
+void add_bars(const Fleet& fleet, StepArrays& arrays) {
+  // About 16 ranks a step then pass their bars. A step that falls short costs one GPU thread the whole fleet.
+  constexpr double short_steps = 1e-7;
+  constexpr double margin = 10 * noise::table_tolerance;
+  constexpr std::size_t levels = 2048;
+  Fleet calm = fleet;
+  calm.sick.prob = calm.spike.prob = 0;
+  const double floor = StepLaw(calm).quantiles(margin / 10)(Chance::of_below(short_steps)) * (1 - margin);
+  if (floor < 0.5) return;
+
+  // Factors are rounded up to one of a few levels, whose bars are worked out once.
+  const double least = fleet.factor_at(static_cast<double>(fleet.ranks - 1));
+  const double stride =
+      (fleet.factor_at(0) * (fleet.sick.count > 0 ? fleet.sick.factor : 1) - least) / (levels - 1) + 1e-7;
+  std::vector<std::uint32_t> level_bars;
+  for (std::size_t level = 0; level <= levels; ++level) {
+    const double time = floor / (least + stride * static_cast<double>(level + 1));
+    const double chance = fleet.work.chance(time - margin * std::max(time, 1.0)).above;
+    level_bars.push_back(static_cast<std::uint32_t>(std::min(chance * (1 + margin) * 0x1p32 + 1, 0x1p32 - 1)));
+  }
+  double contenders = 0;
+  const auto bar = [&](float factor) {
+    const std::uint32_t word =
+        level_bars[static_cast<std::size_t>(std::clamp<double>((factor - least) / stride, 0, levels))];
+    contenders += word * 0x1p-32;
+    return word;
+  };
+  arrays.bars.reserve(arrays.factors.size());
+  for (const kernels::Float4& four : arrays.factors)
+    arrays.bars.push_back({bar(four.x), bar(four.y), bar(four.z), bar(four.w)});
+  // A vector of steps is looked up if any lane passes, so with more contenders nearly all would be.
+  if (contenders > static_cast<double>(varied_ranks(fleet)) / 64) return arrays.bars.clear();
+  arrays.scalars.floor = static_cast<float>(floor);
+}
+
 }  // namespace
 
 void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::string_view what) {
@@ -73,7 +109,7 @@ void check_direct_size(const Fleet& fleet) {
     refuse("--ranks {}: drawing rank by rank takes at most {} ranks", fleet.ranks, most_direct_ranks);
   }
   require_memory(text_of("--ranks {} with a factor for each rank", fleet.ranks),
-                 8 * static_cast<double>(varied_ranks(fleet)));
+                 12 * static_cast<double>(varied_ranks(fleet)));
 }
 
 StepArrays direct_arrays(const Fleet& fleet) {
@@ -87,6 +123,7 @@ StepArrays direct_arrays(const Fleet& fleet) {
                     .sick_factor = static_cast<float>(fleet.sick.factor),
                     .spike = plan_events(fleet.spike.prob, fleet.ranks, kernels::Purpose::spike, arrays.spike_within),
                     .spike_delay = static_cast<float>(fleet.spike.delay)};
+  if (varied_ranks(fleet) >= kernels::span_ranks) add_bars(fleet, arrays);
   return arrays;
 }
 

@@ -4,7 +4,8 @@
 // the bits that are new are pairs at that distance. The sources of a batch lie close together, so a vertex hears from
 // the last of them soon after the first, and only that band of started and unfinished vertices is visited. In a
 // bipartite graph with all sources on one side, a level changes one side and reads the other: it visits half the band,
-// and needs no second copy of the rows. See docs/methods/distances.md.
+// and needs no second copy of the rows. The band is walked in the order of the vertices' numbers, so that rows stream
+// through the cache. See docs/methods/distances.md.
 
 #include "kernels/cpu/band_sweeper.hpp"
 
@@ -76,7 +77,8 @@ class BandSweeper final : public Sweeper {
         unit_weights_(std::ranges::all_of(graph.weights, [](std::uint32_t weight) { return weight == 1; })),
         row_words_(row_words_of(graph)),
         rows_(copies_of(graph) * graph.vertices() * row_words_),
-        shells_(graph) {}
+        shells_(graph),
+        active_{VertexSet(graph.vertices()), VertexSet(graph.vertices())} {}
 
   std::vector<std::uint64_t> sweep(Batch batch) override {
     std::vector<std::uint64_t> reached;
@@ -109,12 +111,11 @@ class BandSweeper final : public Sweeper {
     }
 
     shells_.start(sources, first, end);
-    active_[0].assign(sources.begin(), sources.end());
+    active_[0].insert(sources);
     for (std::size_t level = 1;; ++level) {
-      std::vector<std::uint32_t>& active = active_[bipartite ? level % 2 : 0];
-      const auto shell = shells_.next();
-      active.insert(active.end(), shell.begin(), shell.end());
-      if (active_[0].empty() && active_[1].empty()) return;
+      VertexSet& active = active_[bipartite ? level % 2 : 0];
+      active.insert(shells_.next());
+      if (active_[0].words.empty() && active_[1].words.empty()) return;
       if (reached.size() < level) reached.push_back(0);
       reached[level - 1] += simd_.sweep_level({.offsets = graph_.offsets.data(),
                                                .neighbours = graph_.neighbours.data(),
@@ -124,6 +125,7 @@ class BandSweeper final : public Sweeper {
                                                .to = copies[level % 2],
                                                .full = full.data()},
                                               active);
+      active.tidy();
     }
   }
 
@@ -133,7 +135,7 @@ class BandSweeper final : public Sweeper {
   std::uint32_t row_words_;
   HugeArray<std::uint64_t> rows_;
   Shells shells_;
-  std::array<std::vector<std::uint32_t>, 2> active_;  // by side; the second is for bipartite graphs alone
+  std::array<VertexSet, 2> active_;  // by side; the second is for bipartite graphs alone
 };
 
 }  // namespace

@@ -8,34 +8,19 @@
 #define TAILBOUND_CPU_PHILOX_INL
 #endif
 
-#include <hwy/highway.h>
-
 #include <array>
 
-#include "kernels/cpu/tuning.hpp"
+#include "kernels/cpu/vectors-inl.hpp"
 #include "kernels/philox.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-using WordTag = hn::ScalableTag<std::uint32_t>;
-using FloatTag = hn::ScalableTag<float>;
-using WideTag = hn::ScalableTag<std::uint64_t>;
-using WordVector = hn::Vec<WordTag>;
-using FloatVector = hn::Vec<FloatTag>;
-using WideVector = hn::Vec<WideTag>;
-
-inline constexpr std::uint32_t lanes = HWY_LANES(std::uint32_t);
 /// Streams in flight together, to cover the latency of a round.
 inline constexpr std::uint32_t streams = 4;
 /// The full vectors that they make, and the counters in those.
 inline constexpr std::uint32_t group_vectors = streams / 2;
 inline constexpr std::uint32_t group_lanes = group_vectors * lanes;
-
-HWY_INLINE WordVector splat(std::uint32_t word) { return hn::Set(WordTag(), word); }
-HWY_INLINE FloatVector splat(float value) { return hn::Set(FloatTag(), value); }
 
 HWY_INLINE WordVector weave(WordVector even, WordVector odd) { return hn::OddEven(hn::Shuffle2301(odd), even); }
 
@@ -102,6 +87,17 @@ class VectorPhilox {
 
   std::array<std::array<WordVector, 2>, philox_rounds> keys_;
 };
+
+inline std::uint32_t bare_philox(std::uint32_t blocks) {
+  const VectorPhilox philox(blocks);
+  WordVector mixed = splat(0U);
+  for (std::uint32_t block = 0; block < blocks; block += group_lanes) {
+    const WordGroup group = philox.across_steps(0, Purpose::noise, block);
+    TAILBOUND_UNROLL for (const auto& words : group.stream) mixed =
+        hn::Xor3(mixed, hn::Xor3(words[0], words[1], words[2]), words[3]);
+  }
+  return hn::GetLane(hn::SumOfLanes(WordTag(), mixed));
+}
 
 }  // namespace tailbound::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

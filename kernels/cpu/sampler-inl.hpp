@@ -15,35 +15,62 @@
 HWY_BEFORE_NAMESPACE();
 namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 
-/// Works out `group_lanes` steps at a time.
-class StepGroup {
- public:
-  static constexpr std::uint32_t steps = group_lanes;
+inline constexpr std::uint32_t tile_ranks = tuning::tile_blocks * block_ranks;
 
-  explicit StepGroup(const StepModel& model) : model_(model), philox_(model.seed) {}
+/// Works out `Groups` times `group_lanes` steps at a time. More than one group is for one span of identical ranks,
+/// whose single look-up a step would otherwise wait on its own stores.
+template <std::uint32_t Groups>
+class StepGroups {
+ public:
+  static constexpr std::uint32_t steps = Groups * group_lanes;
+
+  explicit StepGroups(const StepModel& model) : model_(model), philox_(model.seed) {}
 
   HWY_INLINE void draw_steps(std::uint64_t first_step, float* times) {
-    first_step_ = first_step;
-    Latest latest;
-    latest.fill(splat(no_time));
-    for (std::uint32_t span = 0; span < model_.spans(); ++span) {
-      const Span ranks = span_of(model_, span);
-      for (std::uint32_t first = ranks.first; first < ranks.split; first += tile_ranks) {
-        varied_ranks(first, std::min(first + tile_ranks, ranks.split), latest);
-      }
-      if (ranks.split < ranks.end) identical_ranks(ranks.split, ranks.end, latest);
+    for (std::uint32_t group = 0; Groups > 1 && group < Groups; ++group) {
+      first_step_ = first_step + group * group_lanes;
+      least_words(0, model_.ranks, tile_[group]);
     }
-    for (std::uint32_t v = 0; v < group_vectors; ++v) hn::StoreU(latest[v], FloatTag(), times + v * lanes);
+    for (std::uint32_t group = 0; group < Groups; ++group, times += group_lanes) {
+      first_step_ = first_step + group * group_lanes;
+      Latest latest;
+      latest.fill(splat(no_time));
+      if constexpr (Groups > 1) {
+        look_up_group(tile_[group], 0, 1, latest);
+      } else {
+        for (std::uint32_t span = 0; span < model_.spans(); ++span) add_span(span, latest);
+      }
+      for (std::uint32_t v = 0; v < group_vectors; ++v) hn::StoreU(latest[v], FloatTag(), times + v * lanes);
 
-    if (model_.spike.units > 0) add_events<latest_spiked>(model_.spike, times);
-    if (model_.sick.units == 0) return;
-    add_events<latest_sick>(model_.sick, times);
-    for (std::uint32_t lane = 0; lane < steps; ++lane) times[lane] = settle_step(model_, moment(lane), times[lane]);
+      if (model_.spike.units > 0) add_events<latest_spiked>(model_.spike, times);
+      if (model_.sick.units > 0) add_events<latest_sick>(model_.sick, times);
+      if (model_.sick.units == 0 && model_.bars == nullptr) continue;
+      for (std::uint32_t lane = 0; lane < group_lanes; ++lane)
+        times[lane] = settle_step(model_, moment(lane), times[lane]);
+    }
   }
 
  private:
   using Latest = std::array<FloatVector, group_vectors>;
-  static constexpr std::uint32_t tile_ranks = tuning::tile_blocks * block_ranks;
+  using GroupTails = std::array<Tails, group_vectors>;
+
+  HWY_INLINE void add_span(std::uint32_t span, Latest& latest) {
+    const Span ranks = span_of(model_, span);
+    if (model_.bars != nullptr) contending_ranks(ranks.first, ranks.split, latest);
+    for (std::uint32_t first = ranks.first; model_.bars == nullptr && first < ranks.split; first += tile_ranks) {
+      varied_ranks(first, std::min(first + tile_ranks, ranks.split), latest);
+    }
+    if (ranks.split == ranks.end) return;
+    least_words(ranks.split, ranks.end, tile_[0]);
+    look_up_group(tile_[0], span, 1, latest);
+  }
+
+  HWY_INLINE void look_up_group(const GroupTails& tails, std::uint32_t span, float factor, Latest& latest) const {
+    TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
+      latest[v] = hn::Max(latest[v],
+                          hn::Mul(look_up_lanes(model_.table, tails[v], {moment(v * lanes), 1, span}), splat(factor)));
+    }
+  }
 
   [[nodiscard]] HWY_INLINE Moment moment(std::uint32_t lane) const { return {model_.seed, first_step_ + lane}; }
 
@@ -60,24 +87,43 @@ class StepGroup {
       }
     }
     const auto* factors = reinterpret_cast<const float*>(model_.factors);
-    for (std::uint32_t rank = first; rank < end; ++rank) {
-      TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
-        const FloatVector time =
-            look_up_lanes(model_.table, tile_[rank - first][v], {moment(v * lanes), 1, first >> span_bits});
-        latest[v] = hn::Max(latest[v], hn::Mul(time, splat(factors[rank])));
+    for (std::uint32_t rank = first; rank < end; ++rank)
+      look_up_group(tile_[rank - first], first >> span_bits, factors[rank], latest);
+  }
+
+  /// Looks up only the ranks whose word passes their bar in some lane.
+  HWY_INLINE void contending_ranks(std::uint32_t first, std::uint32_t end, Latest& latest) {
+    for (std::uint32_t rank = first; rank < end; rank += block_ranks) {
+      const WordGroup words = noise_words(rank / block_ranks);
+      const Words& bars = model_.bars[rank / block_ranks];
+      WordVector least = splat(~0U);
+      TAILBOUND_UNROLL for (const auto& four : words.stream) least = least_of(least, four);
+      const std::uint32_t bar = std::max({bars.w0, bars.w1, bars.w2, bars.w3});
+      if (HWY_LIKELY(hn::AllTrue(WordTag(), hn::Gt(hn::DupEven(least), splat(bar))))) continue;
+      TAILBOUND_UNROLL for (std::uint32_t i = 0; i < block_ranks; ++i) {
+        if (rank + i >= end ||
+            hn::AllTrue(WordTag(), hn::Gt(hn::Min(words.woven(0, i), words.woven(1, i)), splat(bars.at(i)))))
+          continue;
+        TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) tile_[0][v].set(words.woven(v, i));
+        look_up_contender(rank + i, latest);
       }
     }
   }
 
-  HWY_INLINE void identical_ranks(std::uint32_t first, std::uint32_t end, Latest& latest) {
+  HWY_NOINLINE void look_up_contender(std::uint32_t rank, Latest& latest) const {
+    look_up_group(tile_[0], rank >> span_bits, reinterpret_cast<const float*>(model_.factors)[rank], latest);
+  }
+
+  static HWY_INLINE WordVector least_of(WordVector least, const std::array<WordVector, 4>& four) {
+    return hn::Min(hn::Min(least, hn::Min(four[1], four[3])), hn::Min(four[0], four[2]));
+  }
+
+  HWY_INLINE void least_words(std::uint32_t first, std::uint32_t end, GroupTails& tails) const {
     std::array<WordVector, streams> least;
     least.fill(splat(~0U));
     for (std::uint32_t block = first / block_ranks; block < end / block_ranks; ++block) {
       const WordGroup words = noise_words(block);
-      TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams; ++i) {
-        const auto& four = words.stream[i];
-        least[i] = hn::Min(hn::Min(least[i], hn::Min(four[1], four[3])), hn::Min(four[0], four[2]));
-      }
+      TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams; ++i) least[i] = least_of(least[i], words.stream[i]);
     }
     if (end % block_ranks != 0) {
       const WordGroup words = noise_words(end / block_ranks);
@@ -86,12 +132,8 @@ class StepGroup {
             hn::Min(least[i], words.stream[i][word]);
       }
     }
-    TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) tile_[0][v].set(
+    TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) tails[v].set(
         weave(least[2 * v], least[2 * v + 1]));
-    TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
-      latest[v] =
-          hn::Max(latest[v], look_up_lanes(model_.table, tile_[0][v], {moment(v * lanes), 1, first >> span_bits}));
-    }
   }
 
   /// Vectors find the steps in which a block may hold an event, and the scalar definition takes those.
@@ -116,7 +158,7 @@ class StepGroup {
   StepModel model_;
   std::uint64_t first_step_ = 0;
   VectorPhilox philox_;
-  std::array<std::array<Tails, group_vectors>, tile_ranks> tile_;
+  std::array<GroupTails, tile_ranks> tile_;
 };
 
 /// Works out a span of `order` steps at a time.
@@ -166,7 +208,9 @@ void sample_with(const StepModel& model, std::uint64_t first, std::size_t count,
 }
 
 inline void sample(const StepModel& model, std::uint64_t first, std::size_t count, float* times) {
-  (model.sampling == Sampling::order ? sample_with<OrderSpan> : sample_with<StepGroup>)(model, first, count, times);
+  if (model.sampling == Sampling::order) return sample_with<OrderSpan>(model, first, count, times);
+  const bool few_identical = model.spans() == 1 && model.varied_blocks == 0;
+  (few_identical ? sample_with<StepGroups<tile_ranks>> : sample_with<StepGroups<1>>)(model, first, count, times);
 }
 
 }  // namespace tailbound::kernels::cpu::HWY_NAMESPACE

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/cpu/vertex_set.hpp"
 #include "kernels/step_model.hpp"
 
 namespace tailbound::kernels::cpu {
@@ -40,10 +41,16 @@ inline constexpr std::size_t widest_vector = 16;
 struct SimdKernels {
   const char* target;
   void (*sample)(const StepModel& model, std::uint64_t first, std::size_t count, float* times);
-  /// Returns the weight newly reached, and removes the vertices that finished from `active`.
-  std::uint64_t (*sweep_level)(const Level& level, std::vector<std::uint32_t>& active);
+  /// Returns the weight newly reached, and clears the bits of the vertices that finished.
+  std::uint64_t (*sweep_level)(const Level& level, VertexSet& active);
   FloatSums (*sum_floats)(const float* values, std::size_t count);
+  /// Makes that many blocks of four words and does nothing with them: the sampler's ceiling, for benchmarks.
+  std::uint32_t (*bare_philox)(std::uint32_t blocks);
 };
+
+// Each sets its own members, for the target that Highway has chosen.
+void choose_sampler_kernels(SimdKernels& kernels);
+void choose_sweep_kernels(SimdKernels& kernels);
 
 /// The sets that this processor can run, the fastest first.
 [[nodiscard]] const std::vector<SimdKernels>& simd_targets();

@@ -8,13 +8,12 @@
 #define TAILBOUND_CPU_SUMS_INL
 #endif
 
-#include "kernels/cpu/philox-inl.hpp"
 #include "kernels/cpu/simd.hpp"
+#include "kernels/cpu/vectors-inl.hpp"
+#include "kernels/portable.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tailbound::kernels::cpu::HWY_NAMESPACE {
-
-HWY_INLINE std::uint64_t total_of(WideVector parts) { return hn::GetLane(hn::SumOfLanes(WideTag(), parts)); }
 
 inline FloatSums sum_floats(const float* values, std::size_t count) {
   const FloatTag tag;

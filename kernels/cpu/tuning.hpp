@@ -14,7 +14,8 @@ namespace tailbound::kernels::cpu::tuning {
 /// vector stores.
 inline constexpr std::uint32_t tile_blocks = 8;
 
-/// Past this many bytes of rows a thread, a batch is swept in two halves of 512 sources.
-inline constexpr std::size_t wide_row_bytes = std::size_t{64} << 20;
+/// Past this many bytes of rows a thread, a batch is swept in two halves of 512 sources. Halves took a quarter longer
+/// on a torus and on an expander of 32,768 nodes (EPYC, AVX-512), so they serve only to save memory.
+inline constexpr std::size_t wide_row_bytes = std::size_t{256} << 20;
 
 }  // namespace tailbound::kernels::cpu::tuning

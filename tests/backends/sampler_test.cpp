@@ -46,6 +46,23 @@ TEST_P(EveryBackend, DirectGivesTheDefinedBitsWithSicknessAndSpikes) {
   }
 }
 
+TEST_P(EveryBackend, BarsChangeNoStep) {
+  for (const char* noise : {"normal:cv=0.02", "pareto:alpha=1.5,scale=0.01", "uniform:cv=0.02", "normal:cv=0"}) {
+    auto arrays = direct_arrays(scenario_of({.ranks = "4099", .noise = {noise}, .rank_spread = "0.01"}).fleet);
+    ASSERT_FALSE(arrays.bars.empty()) << noise;
+    // The second time, no rank passes and every step falls short.
+    for (int round = 0; round < 2; ++round) {
+      std::vector<float> times(40);
+      engine().backend().sampler(arrays)->sample(0, times.size(), times.data());
+      for (std::size_t step = 0; step < times.size(); ++step) {
+        ASSERT_EQ(times[step], latest_undisturbed(arrays.on_host(), {arrays.scalars.seed, step}, 0, 4099)) << noise;
+      }
+      std::ranges::fill(arrays.bars, kernels::Words{});
+      arrays.scalars.floor = 1e30F;
+    }
+  }
+}
+
 TEST_P(EveryBackend, NegativeTimesGiveTheDefinedBits) {
   const BarrierRequest request{
       .ranks = "2", .noise = {"normal:cv=3"}, .sick = {"prob=0.5,factor=2"}, .rank_spread = "0.1"};
