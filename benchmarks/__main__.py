@@ -1,0 +1,36 @@
+"""Runs the product and its peers side by side, and prints the ratios as a Markdown table."""
+
+import argparse
+import subprocess
+import tempfile
+from pathlib import Path
+
+import igraph
+import numpy
+
+from benchmarks import sampler_cases, sweep_cases
+from benchmarks.race import Limit, Product
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("--only", default="", metavar="TEXT", help="run only the cases with this text in their names")
+    parser.add_argument("--rounds", type=int, default=3, help="of each case (default 3)")
+    parser.add_argument("--simd", default="auto", help="force a SIMD target, such as avx2")
+    parser.add_argument("--quick", action="store_true", help="leave out the cases that take minutes")
+    options = parser.parse_args()
+
+    folder = Path(__file__).parent.parent / "build/release/bin"
+    devices = subprocess.run([folder / "tailbound", "devices"], capture_output=True, text=True, check=True).stdout
+    processor = devices.split('"')[1]
+    print(f"{processor}; --simd {options.simd}; NumPy {numpy.__version__}, igraph {igraph.__version__}\n")
+    print("| work : peer | median | range | target | rates a second, or peak memory |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        product = Product(folder, ("--backend", "cpu", "--simd", options.simd), Path(scratch))
+        for group in (sampler_cases, sweep_cases):
+            for case in group.cases(product):
+                if options.only in case.name and not (options.quick and isinstance(case, Limit) and case.long):
+                    print(case.report(options.rounds), flush=True)
+
+
+main()
