@@ -1,5 +1,6 @@
 #include "support/spec.hpp"
 
+#include "support/cells.hpp"
 #include "support/format.hpp"
 #include "support/lists.hpp"
 #include "support/text.hpp"
@@ -31,6 +32,18 @@ std::vector<std::optional<std::string>> texts_by_key(std::string_view what, std:
   return texts;
 }
 
+std::vector<Cell> values_of(const std::string& what, const std::string& text, const Key& key) {
+  if (trim(text).empty()) refuse("{}= has no value", what);
+  if (key.text) return {text};
+  std::vector<Cell> values;
+  if (key.choices.empty()) {
+    for (const double number : read_list(what, text, key.domain)) values.emplace_back(number);
+  } else {
+    for (const std::string_view word : split(text, ',')) values.emplace_back(choose(what, word, key.choices));
+  }
+  return values;
+}
+
 }  // namespace
 
 SpecText split_spec(std::string_view text) {
@@ -39,25 +52,35 @@ SpecText split_spec(std::string_view text) {
   return {trim(text.substr(0, colon)), trim(text.substr(colon + 1))};
 }
 
+Settings Settings::with(const Key& key, const Cell& value) const {
+  Settings changed = *this;
+  const auto old = std::ranges::find(changed.values_, key.name, &Value::key);
+  (old == changed.values_.end() ? changed.values_.emplace_back() : *old) = {key.name, key.domain.unit, value};
+  return changed;
+}
+
 std::optional<double> Settings::find(std::string_view key) const {
-  for (const Value& value : values_) {
-    if (value.key.name == key) return value.number;
-  }
-  return std::nullopt;
+  const auto value = std::ranges::find(values_, key, &Value::key);
+  return value == values_.end() ? std::nullopt : cell_number(value->cell);
+}
+
+std::string Settings::text(std::string_view key) const {
+  const auto value = std::ranges::find(values_, key, &Value::key);
+  return value == values_.end() ? "" : cell_text(value->cell);
 }
 
 std::string Settings::spec(std::string_view name) const {
   std::string text(name);
-  for (const Value& value : values_) {
-    text += text_of("{}{}={}", &value == values_.data() ? ':' : ',', value.key.name, number_text(value.number));
-  }
+  for (const Value& value : values_)
+    text += text_of("{}{}={}", &value == values_.data() ? ':' : ',', value.key, cell_text(value.cell));
   return text;
 }
 
 Row Settings::columns(std::string_view prefix) const {
   Row row;
-  for (const auto& [key, number] : values_) {
-    row.push_back({text_of("{}_{}{}", prefix, key.name, key.domain.unit == Unit::seconds ? "_s" : ""), number});
+  for (const auto& [key, unit, cell] : values_) {
+    row.push_back({text_of("{}_{}{}", prefix, key, unit == Unit::seconds ? "_s" : ""), cell});
+    std::ranges::replace(row.back().column, '-', '_');
   }
   return row;
 }
@@ -65,12 +88,12 @@ Row Settings::columns(std::string_view prefix) const {
 std::vector<Settings> read_settings(std::string_view what, std::string_view text, const std::vector<Key>& keys) {
   const auto texts = texts_by_key(what, text, keys);
   std::vector<const Key*> given;
-  std::vector<std::vector<double>> lists;
+  std::vector<std::vector<Cell>> lists;
   std::vector<std::size_t> sizes;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (!texts[i]) continue;
     given.push_back(&keys[i]);
-    lists.push_back(read_list(text_of("{} {}", what, keys[i].name), *texts[i], keys[i].domain));
+    lists.push_back(values_of(text_of("{} {}", what, keys[i].name), *texts[i], keys[i]));
     sizes.push_back(lists.back().size());
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -80,7 +103,7 @@ std::vector<Settings> read_settings(std::string_view what, std::string_view text
   std::vector<Settings> all;
   for (const auto& pick : combinations(text_of("{} {}", what, in_quotes(text)), sizes)) {
     Settings& settings = all.emplace_back();
-    for (std::size_t i = 0; i < given.size(); ++i) settings.set(*given[i], lists[i][pick[i]]);
+    for (std::size_t i = 0; i < given.size(); ++i) settings = settings.with(*given[i], lists[i][pick[i]]);
   }
   return all;
 }

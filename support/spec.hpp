@@ -23,12 +23,17 @@ struct Key {
   std::string name;
   Domain domain;
   bool required = false;
+  bool text = false;                 ///< its value is any one text, such as a file's name
+  std::vector<std::string> choices;  ///< its values are among these words
 };
 
 /// One value for each key that a spec gave, in the order of its table of keys.
 class Settings {
  public:
-  void set(const Key& key, double value) { values_.push_back({key, value}); }
+  /// These settings, with one more or one changed.
+  [[nodiscard]] Settings with(const Key& key, const Cell& value) const;
+  /// Empty if it was not given.
+  [[nodiscard]] std::string text(std::string_view key) const;
 
   [[nodiscard]] std::optional<double> find(std::string_view key) const;
   /// The value of a required key.
@@ -41,8 +46,9 @@ class Settings {
 
  private:
   struct Value {
-    Key key;
-    double number;
+    std::string key;
+    Unit unit;
+    Cell cell;
   };
   std::vector<Value> values_;
 };

@@ -1,5 +1,7 @@
 #include "support/text.hpp"
 
+#include <array>
+
 #include "support/format.hpp"
 
 namespace tailbound {
@@ -60,6 +62,14 @@ std::string choose(std::string_view what, std::string_view text, const std::vect
     refuse("{}: {} is not known; use {}", what, in_quotes(text), alternatives(names));
   }
   return name;
+}
+
+void append_utf8(std::string& text, char32_t code) {
+  const int trailing =
+      static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code > 0xffff);
+  constexpr std::array<char32_t, 4> lead{0, 0xc0, 0xe0, 0xf0};
+  text += static_cast<char>(lead[trailing] | code >> (6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
 }
 
 void add_once(std::vector<std::string>& messages, const std::string& message) {

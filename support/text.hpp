@@ -44,6 +44,8 @@ template <class Entry>
   return table[std::ranges::find(names, choose(what, text, names)) - names.begin()];
 }
 
+void append_utf8(std::string& text, char32_t code);
+
 /// Appends `message` unless it is there already.
 void add_once(std::vector<std::string>& messages, const std::string& message);
 

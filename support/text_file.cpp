@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "support/memory.hpp"
+#include "support/text.hpp"
 
 namespace tailbound {
 namespace {
@@ -18,14 +19,6 @@ using namespace std::string_view_literals;
 
 /// What a reader builds from a file is a few times its size.
 constexpr double memory_per_byte = 6;
-
-void append_utf8(std::string& text, char32_t code) {
-  const int trailing =
-      static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code > 0xffff);
-  constexpr std::array<char32_t, 4> lead{0, 0xc0, 0xe0, 0xf0};
-  text += static_cast<char>(lead[trailing] | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-}
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
   const auto unit = [&](std::size_t at) {

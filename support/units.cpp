@@ -83,6 +83,8 @@ std::optional<double> take_number(std::string_view& text) {
   return value;
 }
 
+}  // namespace
+
 const char* example_of(Unit unit) {
   if (unit == Unit::count) return "a count, such as 64, 100k or 128Ki";
   if (unit == Unit::seconds) return "a time, such as 2.5us, 250ms or 5min";
@@ -90,8 +92,6 @@ const char* example_of(Unit unit) {
   if (unit == Unit::bytes_per_second) return "a rate, such as 25GB/s or 400Gb/s";
   return "a number, such as 0.02, 2% or 1e-5";
 }
-
-}  // namespace
 
 std::optional<double> parse_number(std::string_view text) {
   const auto value = take_number(text);

@@ -31,6 +31,9 @@ inline constexpr Domain size{.unit = Unit::bytes};
 inline constexpr Domain rate{.unit = Unit::bytes_per_second, .low = 1e-30};
 }  // namespace domains
 
+/// "a time, such as 2.5us", for a message.
+[[nodiscard]] const char* example_of(Unit unit);
+
 /// A plain finite decimal number and nothing else.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
