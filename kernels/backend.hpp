@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/step_model.hpp"
+#include "kernels/clock_model.hpp"
 #include "kernels/sweep_graph.hpp"
 
 namespace tailbound::kernels {
@@ -18,6 +18,17 @@ class Sampler {
   virtual ~Sampler() = default;
   /// Writes `step_time` of the steps [first, first + count).
   virtual void sample(std::uint64_t first, std::size_t count, float* times) = 0;
+};
+
+class Clocks {
+ public:
+  virtual ~Clocks() = default;
+  /// Sets the clocks of these replicas to 0, and forgets any others.
+  virtual void start(Replicas replicas) = 0;
+  /// Writes how far each of the next steps moves the latest clock: `growth[replica * steps + step]`.
+  virtual void advance(std::uint32_t steps, float* growth) = 0;
+  /// Every clock, replica by replica.
+  [[nodiscard]] virtual std::vector<float> read() = 0;
 };
 
 class Sweeper {
@@ -31,9 +42,10 @@ class Sweeper {
 /// How a back end likes to be fed. It changes the speed alone.
 struct Appetite {
   int sampler_threads = 1;
-  int sweeper_threads = 1;
+  int sweeper_threads = 1;  ///< for clocks too
   std::uint64_t draws_at_once = 1;
   std::uint64_t steps_at_once = 1;
+  std::uint64_t clocks_at_once = 1;  ///< over the replicas that run side by side
 };
 
 class Backend {
@@ -48,6 +60,7 @@ class Backend {
 
   /// The argument outlives the worker.
   [[nodiscard]] virtual std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "kernels/engine.hpp"
 
+#include <mutex>
 #include <utility>
 
 #include "kernels/registry.hpp"
@@ -7,6 +8,10 @@
 #include "support/text.hpp"
 
 namespace tailbound::kernels {
+
+namespace {
+std::recursive_mutex progress_mutex;
+}  // namespace
 
 Engine::Engine(RunOptions options) : Engine(std::move(options), nullptr) { check_backend(options_); }
 
@@ -33,7 +38,15 @@ void Engine::start_part(std::size_t part, std::size_t parts) {
 }
 
 void Engine::progress(const std::string& task, double share) const {
-  if (options_.progress) options_.progress(task, (part_ + share) / parts_);
+  const std::lock_guard lock(progress_mutex);
+  if (options_.progress)
+    options_.progress(task, (part_ + std::min(within_ > 0 && task == task_ ? within_ : share, 1.0)) / parts_);
+}
+
+void Engine::within_chunk(double share) {
+  const std::lock_guard lock(progress_mutex);
+  within_ += share;
+  progress(task_, 0);
 }
 
 void Engine::record(const Job& job, double seconds) {

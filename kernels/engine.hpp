@@ -37,6 +37,8 @@ class Engine {
   template <class Tally, class Start>
   [[nodiscard]] Tally run(Job job, const Start& start) {
     job.plan.progress = [&](double share) { progress(job.task, share); };
+    task_ = job.task;
+    within_ = 0;
     const auto began = std::chrono::steady_clock::now();
     Tally tally = run_chunks<Tally>(job.plan, start);
     record(job, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
@@ -54,6 +56,9 @@ class Engine {
   void start_part(std::size_t part, std::size_t parts);
   void progress(const std::string& task, double share) const;
 
+  /// For long chunks: any worker tells of a further share of the running job that it has done.
+  void within_chunk(double share);
+
   /// Enters the work done into `report`, and says what `auto` chose, or that a named back end had nothing to do and
   /// that `forcing_flag` would change that.
   void account(Report& report, const std::string& forcing_flag) const;
@@ -68,6 +73,8 @@ class Engine {
   Work work_;
   double part_ = 0;
   double parts_ = 1;
+  std::string task_;
+  double within_ = 0;
 };
 
 }  // namespace tailbound::kernels

@@ -1,7 +1,7 @@
 #pragma once
 
-// The GPU-shaped loops (executor_sampler.hpp, executor_sweeper.hpp) are written once, over an executor. One executor
-// belongs to one thread, runs its calls in order, and has:
+// The GPU-shaped loops (executor_sampler, executor_clocks and executor_sweeper) are written once, over an executor. One
+// executor belongs to one thread, runs its calls in order, and has:
 //
 //   Buffer<T>                             device memory, with data(); constructed from a size, and not initialised
 //   Range                                 names a stretch of work for a profiler while it lives
@@ -11,6 +11,7 @@
 //   for_each(count, f)                    calls f(i) for each i, in any order
 //   sum(count, f, total)                  adds the f(i) into *total, a 64-bit integer on the device
 //   max_per_segment(segments, length, f)  calls f.finish(s, the largest f(s, i)) for each segment s
+//   kth_per_segment(segments, length, k, f)  the same with the largest but k
 //
 // Counts are 32-bit, and each functor has a `label`, which is its kernel's name.
 

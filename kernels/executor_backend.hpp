@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernels/executor_clocks.hpp"
 #include "kernels/executor_sampler.hpp"
 #include "kernels/executor_sweeper.hpp"
 
@@ -26,7 +27,8 @@ class ExecutorBackend final : public Backend {
 
   [[nodiscard]] Appetite appetite() const override {
     return {traits_.sampler_threads, 1, std::uint64_t{tuning::sampler_launch_threads} * span_ranks,
-            tuning::sampler_launch_threads};
+            tuning::sampler_launch_threads,
+            traits_.uses_host_memory ? tuning::host_clocks : tuning::sampler_launch_threads};
   }
 
   [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override {
@@ -35,6 +37,10 @@ class ExecutorBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
     return std::make_unique<ExecutorSampler<Executor>>(executor_, arrays);
+  }
+
+  [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
+    return std::make_unique<ExecutorClocks<Executor>>(executor_, arrays, rule);
   }
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {

@@ -10,6 +10,9 @@ namespace tailbound::kernels::tuning {
 /// The most threads in a launch of the sampler: 15 waves, and at most 2^32 draws, so that it lasts milliseconds.
 inline constexpr std::uint32_t sampler_launch_threads = 1U << 22;
 
+/// Clocks side by side where the executor runs on the host, and wants them in its cache.
+inline constexpr std::uint32_t host_clocks = 1U << 16;
+
 /// Up to this many spans, one thread takes a step's maximum; beyond, a block of threads does.
 inline constexpr std::uint32_t spans_for_one_thread = 32;
 

@@ -62,6 +62,9 @@ enum class Purpose : std::uint32_t {
   deal_factors = 5,
   fail_links = 6,
   fail_nodes = 7,
+  fall_sick = 8,
+  recover = 9,
+  resample = 10,
 };
 
 /// A seed and a step: the draws that belong to one step of one run.

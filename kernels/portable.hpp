@@ -45,6 +45,16 @@ TAILBOUND_PORTABLE float float_of(std::uint32_t bits) {
   return value;
 }
 
+inline constexpr std::uint32_t sign_bit = 1U << 31;
+
+/// An integer that sorts as the floats do, and back.
+TAILBOUND_PORTABLE std::uint32_t ordered(float value) {
+  return (bits_of(value) & sign_bit) == 0 ? bits_of(value) | sign_bit : ~bits_of(value);
+}
+TAILBOUND_PORTABLE float unordered(std::uint32_t key) {
+  return float_of((key & sign_bit) != 0 ? key ^ sign_bit : ~key);
+}
+
 TAILBOUND_PORTABLE std::uint32_t count_ones(std::uint64_t word) {
 #ifdef __CUDA_ARCH__
   return __popcll(word);

@@ -1,6 +1,8 @@
 #include "kernels/reference.hpp"
 
-#include "kernels/step_time.hpp"
+#include <functional>
+
+#include "kernels/host_clocks.hpp"
 
 namespace tailbound::kernels {
 namespace {
@@ -15,6 +17,51 @@ class ReferenceSampler final : public Sampler {
 
  private:
   StepModel model_;
+};
+
+class ReferenceReplica {
+ public:
+  ReferenceReplica(const StepModel& model, const SyncRule& rule)
+      : model_(model), rule_(rule), sick_nodes_(model.sick.units), history_(rule.history()) {}
+
+  void restart() {
+    steps_ = 0;
+    pace_ = {0, 0};
+    clocks_.assign(groups_of(model_.ranks, rule_.group), 0);
+  }
+
+  float step(std::uint64_t number) {
+    const Moment at{model_.seed, number};
+    for (std::uint32_t node = 0; node < model_.falls.units; ++node) {
+      sick_nodes_[node] = in_episode(model_, at, node, steps_ == 0, sick_nodes_[node] != 0) ? 1 : 0;
+    }
+    ++steps_;
+    std::vector<float> work(model_.ranks);
+    for (std::uint32_t rank = 0; rank < model_.ranks; ++rank) {
+      work[rank] = disturbed(model_, at, rank, latest_undisturbed(model_, at, rank, rank + 1),
+                             model_.has_episodes() ? sick_nodes_.data() : nullptr);
+    }
+    if (rule_.coupling == Coupling::drop) {
+      std::ranges::sort(work, std::greater());
+      return work[rule_.dropped];
+    }
+    const std::vector<float> before = clocks_;
+    for (std::uint32_t unit = 0; unit < clocks_.size(); ++unit)
+      clocks_[unit] = next_clock(rule_, model_.ranks, unit, before.data(), work.data(), pace_);
+    pace_ = next_pace(rule_, steps_, std::ranges::max(clocks_), history_.data());
+    return pace_.latest;
+  }
+
+  [[nodiscard]] const std::vector<float>& clocks() const { return clocks_; }
+
+ private:
+  StepModel model_;
+  SyncRule rule_;
+  std::vector<std::uint8_t> sick_nodes_;
+  std::vector<double> history_;
+  std::vector<float> clocks_;
+  Pace pace_{};
+  std::uint64_t steps_ = 0;
 };
 
 class ReferenceSweeper final : public Sweeper {
@@ -58,6 +105,10 @@ class ReferenceBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
     return std::make_unique<ReferenceSampler>(arrays);
+  }
+
+  [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
+    return std::make_unique<HostClocks<ReferenceReplica>>(ReferenceReplica(arrays.on_host(), rule));
   }
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {

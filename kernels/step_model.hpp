@@ -35,10 +35,15 @@ struct StepModel {
   float floor = no_time;
   Events sick;  ///< over nodes
   float sick_factor = 1;
+  /// Under episodes, `sick` serves a replica's first step alone. After it, healthy nodes fall sick by these events, and
+  /// a sick one recovers if its word is not above `recovery`.
+  Events falls;
+  std::uint64_t recovery = 0;
   Events spike;  ///< over ranks
   float spike_delay = 0;
 
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t spans() const { return groups_of(ranks, span_ranks); }
+  [[nodiscard]] bool has_episodes() const { return falls.units > 0; }
   /// The draws in a step.
   [[nodiscard]] std::uint32_t draws() const { return sampling == Sampling::order ? 1 : ranks; }
 };
@@ -51,6 +56,7 @@ struct StepArrays {
   std::vector<Float4> factors;
   std::vector<Words> bars;
   std::vector<std::uint64_t> sick_within;
+  std::vector<std::uint64_t> falls_within;
   std::vector<std::uint64_t> spike_within;
 
   /// The model over copies of the arrays: `place(vector)` makes one and returns its address.
@@ -61,6 +67,7 @@ struct StepArrays {
     model.factors = place(factors);
     model.bars = bars.empty() ? nullptr : place(bars);
     model.sick.within = place(sick_within);
+    model.falls.within = place(falls_within);
     model.spike.within = place(spike_within);
     return model;
   }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "kernels/cpu/band_sweeper.hpp"
+#include "kernels/cpu/row_clocks.hpp"
 #include "kernels/cpu/simd.hpp"
 #include "support/chunk_runner.hpp"
 #include "support/format.hpp"
@@ -42,6 +43,10 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
     return std::make_unique<CpuSampler>(simd_, arrays);
+  }
+
+  [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
+    return cpu::make_row_clocks(simd_, arrays, rule);
   }
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {

@@ -161,35 +161,51 @@ class StepGroups {
   std::array<GroupTails, tile_ranks> tile_;
 };
 
-/// Works out a span of `order` steps at a time.
-class OrderSpan {
+/// Draws with the lanes across one span of ranks, or of `order` steps.
+class SpanDrawer {
  public:
   static constexpr std::uint32_t steps = span_ranks;
 
-  explicit OrderSpan(const StepModel& model) : model_(model), philox_(model.seed) {}
+  explicit SpanDrawer(const StepModel& model) : model_(model), philox_(model.seed) {}
 
   HWY_INLINE void draw_steps(std::uint64_t first_step, float* times) {
-    const Moment row{model_.seed, first_step >> order_row_bits};
-    const std::uint32_t place = first_step % (1U << order_row_bits);
-    for (std::uint32_t i = 0; i < steps; i += group_lanes * block_ranks) {
-      const WordGroup group = philox_.across_indices(row.step, Purpose::order, (place + i) / block_ranks);
+    draw_span(first_step >> order_row_bits, Purpose::order, first_step % (1U << order_row_bits), steps, times);
+  }
+
+  /// Fills whole groups of vectors.
+  HWY_INLINE void draw_span(std::uint64_t step, Purpose purpose, std::uint32_t first, std::uint32_t count,
+                            float* times) {
+    for (std::uint32_t i = 0; i < count; i += group_lanes * block_ranks) {
+      const WordGroup group = philox_.across_indices(step, purpose, (first + i) / block_ranks);
       TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
+        alignas(64) std::array<std::uint32_t, lanes * block_ranks> words;
         hn::StoreInterleaved4(group.woven(v, 0), group.woven(v, 1), group.woven(v, 2), group.woven(v, 3), WordTag(),
-                              &words_[i + v * lanes * block_ranks]);
+                              words.data());
+        TAILBOUND_UNROLL for (std::uint32_t j = 0; j < block_ranks; ++j) tails_[i / lanes + v * block_ranks + j].set(
+            hn::Load(WordTag(), &words[j * lanes]));
       }
     }
-    for (std::uint32_t v = 0; v < tails_.size(); ++v) tails_[v].set(hn::Load(WordTag(), &words_[v * lanes]));
-    for (std::uint32_t v = 0; v < tails_.size(); ++v) {
-      hn::StoreU(look_up_lanes(model_.table, tails_[v], {row, 0, place >> span_bits}), FloatTag(), times + v * lanes);
-    }
+    const LaneOwners owners{{model_.seed, step}, 0, first >> span_bits};
+    const QuantileTable table = model_.table;
+    for (std::uint32_t v = 0; v * lanes < count; ++v)
+      hn::StoreU(look_up_lanes(table, tails_[v], owners), FloatTag(), times + v * lanes);
   }
 
  private:
-  StepModel model_;
+  const StepModel& model_;
   VectorPhilox philox_;
-  alignas(64) std::array<std::uint32_t, steps> words_;
   std::array<Tails, steps / lanes> tails_;
 };
+
+inline void draw_row(const StepModel& model, std::uint64_t step, float* HWY_RESTRICT times) {
+  SpanDrawer drawer(model);
+  const auto* factors = reinterpret_cast<const float*>(model.factors);
+  for (std::uint32_t span = 0; span < model.spans(); ++span) {
+    const Span ranks = span_of(model, span);
+    drawer.draw_span(step, Purpose::noise, ranks.first, ranks.end - ranks.first, times + ranks.first);
+    for (std::size_t rank = ranks.first; rank < ranks.split; ++rank) times[rank] *= factors[rank];
+  }
+}
 
 /// Covers any range of steps with the aligned runs that a `Drawer` works out.
 template <class Drawer>
@@ -208,7 +224,7 @@ void sample_with(const StepModel& model, std::uint64_t first, std::size_t count,
 }
 
 inline void sample(const StepModel& model, std::uint64_t first, std::size_t count, float* times) {
-  if (model.sampling == Sampling::order) return sample_with<OrderSpan>(model, first, count, times);
+  if (model.sampling == Sampling::order) return sample_with<SpanDrawer>(model, first, count, times);
   const bool few_identical = model.spans() == 1 && model.varied_blocks == 0;
   (few_identical ? sample_with<StepGroups<tile_ranks>> : sample_with<StepGroups<1>>)(model, first, count, times);
 }

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/clock_model.hpp"
 #include "kernels/cpu/vertex_set.hpp"
-#include "kernels/step_model.hpp"
 
 namespace tailbound::kernels::cpu {
 
@@ -22,6 +22,25 @@ struct Level {
   std::uint64_t* to;             ///< may be `from`, if no two active vertices are neighbours
   const std::uint64_t* full;     ///< the row of a finished vertex
 };
+
+/// One step of a replica's clocks, which lie in lines. Each line has a copy of its last clock before it and of its
+/// first after it, and a whole vector may be read or written past the end of any array.
+struct ClockLines {
+  std::uint32_t lines;
+  std::uint32_t length;
+  bool halo;
+  std::uint32_t sides;              ///< the lines that border each
+  const std::uint32_t* neighbours;  ///< where those start
+  const float* work;                ///< without gaps between the lines
+  const float* from;
+  float* to;
+  Pace pace;
+
+  [[nodiscard]] std::size_t pitch() const { return std::size_t{length} + 2; }
+};
+
+/// `draw_row` may write this many floats past the last rank's.
+inline constexpr std::size_t row_slack = 128;
 
 /// The exact sums of floats whose exponents lie close together.
 struct FloatSums {
@@ -41,6 +60,12 @@ inline constexpr std::size_t widest_vector = 16;
 struct SimdKernels {
   const char* target;
   void (*sample)(const StepModel& model, std::uint64_t first, std::size_t count, float* times);
+  /// Every rank's time in one step, before any event.
+  void (*draw_row)(const StepModel& model, std::uint64_t step, float* times);
+  /// Returns the latest clock.
+  float (*advance_clocks)(const ClockLines& step);
+  /// Copies the values that reach `bar`, and returns their number.
+  std::size_t (*keep_at_least)(const float* values, std::size_t count, float bar, float* kept);
   /// Returns the weight newly reached, and clears the bits of the vertices that finished.
   std::uint64_t (*sweep_level)(const Level& level, VertexSet& active);
   FloatSums (*sum_floats)(const float* values, std::size_t count);

@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/simd_sampler.cpp"
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h.
+#include "kernels/cpu/clocks-inl.hpp"
 #include "kernels/cpu/sampler-inl.hpp"
 #include "kernels/cpu/sums-inl.hpp"
 
@@ -17,6 +18,9 @@ namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 
 void set_sampler_kernels(SimdKernels& kernels) {
   kernels.sample = sample;
+  kernels.draw_row = draw_row;
+  kernels.advance_clocks = advance_clocks;
+  kernels.keep_at_least = keep_at_least;
   kernels.sum_floats = sum_floats;
   kernels.bare_philox = bare_philox;
 }

@@ -8,13 +8,13 @@
 
 #include <cub/block/block_reduce.cuh>
 
+#include "kernels/clock_model.hpp"
 #include "kernels/cuda/runtime.hpp"
 #include "kernels/cuda/tuning.hpp"
-#include "kernels/portable.hpp"
 
 namespace tailbound::kernels::cuda {
 
-// The bodies of the three shapes of kernel.
+// The bodies of the four shapes of kernel.
 
 template <class Functor>
 __device__ void each_item(const Functor& functor, std::uint32_t count) {
@@ -45,6 +45,34 @@ __device__ void max_of_segment(const Functor& functor, std::uint32_t length) {
   for (std::uint32_t i = threadIdx.x; i < length; i += blockDim.x) largest = larger(largest, functor(blockIdx.x, i));
   largest = Reduce(shared).Reduce(largest, Larger());
   if (threadIdx.x == 0) functor.finish(blockIdx.x, largest);
+}
+
+/// Counts, over a block, the items of its segment that reach a key. Every thread gets the count.
+template <class Functor>
+struct CountAtLeast {
+  using Reduce = cub::BlockReduce<std::uint32_t, tuning::block_threads>;
+  const Functor& functor;
+  std::uint32_t length;
+
+  __device__ std::uint32_t operator()(std::uint32_t key) const {
+    __shared__ typename Reduce::TempStorage shared;
+    __shared__ std::uint32_t total;
+    std::uint32_t count = 0;
+    for (std::uint32_t i = threadIdx.x; i < length; i += blockDim.x)
+      count += ordered(functor(blockIdx.x, i)) >= key ? 1 : 0;
+    count = Reduce(shared).Sum(count);
+    if (threadIdx.x == 0) total = count;
+    __syncthreads();
+    count = total;
+    __syncthreads();
+    return count;
+  }
+};
+
+template <class Functor>
+__device__ void kth_of_segment(const Functor& functor, std::uint32_t length, std::uint32_t k) {
+  const float value = kth_largest(k, CountAtLeast<Functor>{functor, length});
+  if (threadIdx.x == 0) functor.finish(blockIdx.x, value);
 }
 
 /// `Kernel<Functor>::entry()` is the named kernel that runs a functor; kernels.cu has one for each.
@@ -107,6 +135,11 @@ class Executor {
   template <class Functor>
   void max_per_segment(std::uint32_t segments, std::uint32_t length, const Functor& functor) const {
     launch(segments, tuning::segment_threads, functor, length);
+  }
+
+  template <class Functor>
+  void kth_per_segment(std::uint32_t segments, std::uint32_t length, std::uint32_t k, const Functor& functor) const {
+    launch(segments, tuning::block_threads, functor, length, k);
   }
 
  private:

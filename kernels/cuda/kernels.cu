@@ -50,6 +50,18 @@ TAILBOUND_FOR_EACH(draw_order, DrawOrder);
 TAILBOUND_FOR_EACH(reduce_short_steps, ReduceShortSteps);
 TAILBOUND_MAX_PER_SEGMENT(reduce_steps, ReduceSteps);
 
+TAILBOUND_FOR_EACH(clear_clocks, ClearClocks);
+TAILBOUND_FOR_EACH(draw_episodes, DrawEpisodes);
+TAILBOUND_FOR_EACH(draw_work, DrawWork);
+TAILBOUND_MAX_PER_SEGMENT(advance_clocks, AdvanceClocks);
+TAILBOUND_MAX_PER_SEGMENT(set_pace, SetPace);
+
+__global__ void __launch_bounds__(tuning::block_threads)
+    drop_slowest(const DropSlowest functor, std::uint32_t length, std::uint32_t k) {
+  kth_of_segment(functor, length, k);
+}
+TAILBOUND_BIND(drop_slowest, DropSlowest);
+
 TAILBOUND_FOR_EACH(clear_rows, ClearRows);
 TAILBOUND_FOR_EACH(clear_counts, ClearCounts);
 TAILBOUND_FOR_EACH(seed_sources, SeedSources);

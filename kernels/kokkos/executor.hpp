@@ -4,7 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "kernels/portable.hpp"
+#include "kernels/clock_model.hpp"
 #include "support/memory.hpp"
 
 namespace tailbound::kernels::kokkos {
@@ -51,6 +51,25 @@ struct MaxOfTeam {
         Kokkos::TeamThreadRange(team, length),
         [&](std::uint32_t i, float& part) { part = larger(part, functor(segment, i)); }, Kokkos::Max<float>(largest));
     Kokkos::single(Kokkos::PerTeam(team), [&] { functor.finish(segment, largest); });
+  }
+};
+
+template <class Functor>
+struct KthOfTeam {
+  Functor functor;
+  std::uint32_t length;
+  std::uint32_t k;
+
+  KOKKOS_INLINE_FUNCTION void operator()(const Teams::member_type& team) const {
+    const std::uint32_t segment = team.league_rank();
+    const float value = kth_largest(k, [&](std::uint32_t key) {
+      std::uint32_t count = 0;
+      Kokkos::parallel_reduce(
+          Kokkos::TeamThreadRange(team, length),
+          [&](std::uint32_t i, std::uint32_t& part) { part += ordered(functor(segment, i)) >= key ? 1 : 0; }, count);
+      return count;
+    });
+    Kokkos::single(Kokkos::PerTeam(team), [&] { functor.finish(segment, value); });
   }
 };
 
@@ -108,6 +127,12 @@ class Executor {
   static void max_per_segment(std::uint32_t segments, std::uint32_t length, const Functor& functor) {
     Kokkos::parallel_for(Functor::label, Teams(static_cast<int>(segments), Kokkos::AUTO),
                          MaxOfTeam<Functor>{functor, length});
+  }
+
+  template <class Functor>
+  static void kth_per_segment(std::uint32_t segments, std::uint32_t length, std::uint32_t k, const Functor& functor) {
+    Kokkos::parallel_for(Functor::label, Teams(static_cast<int>(segments), Kokkos::AUTO),
+                         KthOfTeam<Functor>{functor, length, k});
   }
 
  private:

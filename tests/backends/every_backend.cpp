@@ -64,6 +64,16 @@ class ShuffledExecutor {
     });
   }
 
+  template <class Functor>
+  void kth_per_segment(std::uint32_t segments, std::uint32_t length, std::uint32_t k, const Functor& functor) {
+    for_each(segments, [&](std::uint32_t segment) {
+      std::vector<float> values;
+      for_each(length, [&](std::uint32_t i) { values.push_back(functor(segment, i)); });
+      std::ranges::sort(values);
+      functor.finish(segment, values[length - 1 - k]);
+    });
+  }
+
  private:
   std::uint64_t calls_ = 0;
 };
