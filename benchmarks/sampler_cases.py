@@ -1,5 +1,7 @@
 """The straggler engine's benchmarks. Rates are draws a second."""
 
+import json
+
 from benchmarks import numpy_peer as peer
 from benchmarks.race import Case, Limit, Product, Race, Rate
 
@@ -11,6 +13,11 @@ def cases(product: Product) -> list[Case]:
 
     def limit(name: str, flags: str, seconds: float | None = None) -> Limit:
         return Limit(name, lambda: product.run(f"barrier {flags}"), seconds)
+
+    def halo() -> float:
+        """Counts the replicas' warm-up as draws, but not the pilot's that finds its length."""
+        run = product.run("barrier --ranks 100k --sync halo:dims=3 --steps 20k --out halo.csv")
+        return float(json.loads((product.scratch / "halo.csv.run.json").read_text())["work"] / run.seconds)
 
     spread = "--rank-spread 0.01"
     events = "--ranks-per-node 8 --sick prob=1e-4,factor=1.5 --spike prob=1e-4,delay=0.5s"
@@ -31,6 +38,8 @@ def cases(product: Product) -> list[Case]:
         Race("direct, 64 ranks : 100k", direct(ranks=64), direct(), 0.5),
         Race("direct with a spread, 8 ranks : 100k", direct(spread, ranks=8), direct(spread), 0.5),
         Race("direct with a spread, 64 ranks : 100k", direct(spread, ranks=64), direct(spread), 0.5),
+        Race("halo:dims=3 at 100k ranks : the barrier", halo, direct(), 0.4),
+        Race("the same : a barrier that looks up every rank", halo, direct(spread, ranks=512)),
         limit("1,000 exact rows", "--ranks 100:100k:+100 --noise pareto:alpha=3,cv=0.02", 1),
         limit("one exact row of 100k ranks with a spread", f"--ranks 100k {spread}", 1),
         limit("direct with a spread, 100k ranks, 10k steps", f"--method direct {spread} --ranks 100k --steps 10k"),

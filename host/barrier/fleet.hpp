@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "host/noise/distribution.hpp"
@@ -13,6 +15,10 @@ struct Sickness {
   std::int64_t count = 0;  ///< the first nodes, always
   double prob = 0;         ///< of each node, in each step
   double factor = 1;
+  double episode = 0;  ///< the mean steps that a node stays sick; 0 if every step draws afresh
+
+  /// The chance in a step that a healthy node starts an episode.
+  [[nodiscard]] double fall_prob() const { return prob / (episode * (1 - prob)); }
 };
 
 struct Spikes {
@@ -25,10 +31,12 @@ struct Fleet {
   std::int64_t ranks = 1;
   std::int64_t ranks_per_node = 1;  ///< at most `ranks`
   noise::Distribution work;
+  std::shared_ptr<const std::vector<double>> traced;  ///< null, or factors from a log: rank r takes entry r mod n
   double rank_spread = 0;
   Sickness sick;
   Spikes spike;
   std::uint64_t seed = 1;
+  std::int64_t dropped = 0;  ///< the slowest ranks that a step does not wait for
 
   [[nodiscard]] std::int64_t nodes() const { return (ranks + ranks_per_node - 1) / ranks_per_node; }
   [[nodiscard]] std::int64_t always_sick_ranks() const { return std::min(ranks, sick.count * ranks_per_node); }
@@ -42,10 +50,15 @@ struct Fleet {
   /// Each rank's place, as the seed deals them.
   [[nodiscard]] std::vector<std::uint32_t> dealt_places() const;
 
+  /// Gives any rank's whole lasting factor: its traced one, its spread's and its sickness if that never ends.
+  [[nodiscard]] std::function<double(std::int64_t rank)> lasting_factors() const;
+
   /// The mean of a rank's time, over ranks and steps.
   [[nodiscard]] double mean_work() const;
   /// The most that a time can be multiplied by.
-  [[nodiscard]] double largest_factor() const { return factor_at(0) * sick.factor; }
+  [[nodiscard]] double largest_factor() const {
+    return factor_at(0) * sick.factor * (traced ? std::ranges::max(*traced) : 1);
+  }
 };
 
 }  // namespace tailbound::stragglers

@@ -3,24 +3,38 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/barrier/replicas.hpp"
 #include "host/barrier/step_arrays.hpp"
 #include "support/format.hpp"
+#include "support/memory.hpp"
 #include "support/text.hpp"
 
 namespace tailbound::stragglers {
 namespace {
 
+bool uses_clocks(const Scenario& scenario) { return !scenario.sync.is_barrier() || scenario.dependent(); }
+
 /// A second or two of one core, as a round number. It depends on the arguments alone, as the result must.
 std::uint64_t default_steps(const Scenario& scenario) {
   constexpr double most_steps = 1e8;
-  constexpr double draws_to_spend = 1e10;
   constexpr double draws_per_event = 400;
   const Fleet& fleet = scenario.fleet;
-  if (scenario.method == Method::order) return most_steps;
-  const double cost = static_cast<double>(fleet.ranks) * (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob));
-  const double steps = std::clamp(draws_to_spend / cost, 30.0, most_steps);
-  const double decade = std::pow(10, std::floor(std::log10(steps)));
-  return static_cast<std::uint64_t>(std::floor(steps / decade) * decade);
+  const double round_steps = scenario.sync.round_steps();
+  if (scenario.method == Method::order) return static_cast<std::uint64_t>(most_steps * round_steps);
+  // Clocks look up every rank, a whole group of vectors at a time, and solving runs a dozen times.
+  const double draws_to_spend = (uses_clocks(scenario) ? 2e9 : 1e10) / (scenario.choice.budget ? 8 : 1);
+  const double cost = (static_cast<double>(fleet.ranks) + (uses_clocks(scenario) ? 200 : 0)) *
+                      (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob));
+  const double rounds = std::clamp(draws_to_spend / cost / round_steps, 30.0, most_steps);
+  const double decade = std::pow(10, std::floor(std::log10(rounds)));
+  return static_cast<std::uint64_t>(std::floor(rounds / decade) * decade * round_steps);
+}
+
+std::string why_no_law(const Scenario& scenario) {
+  if (has_step_law(scenario.fleet))
+    return text_of("no exact law is known for --sync {} with this fleet", scenario.sync.spec);
+  return text_of("where it matters which ranks share a node or a factor, it takes at most {} ranks, not {}",
+                 most_dealt_ranks, scenario.fleet.ranks);
 }
 
 }  // namespace
@@ -30,16 +44,16 @@ std::string name_of(Method method) {
   return method == Method::order ? "order" : "direct";
 }
 
-void settle_method(Scenario& scenario, const std::string& asked, std::vector<std::string>& warnings) {
+void settle_method(Scenario& scenario, std::vector<std::string>& warnings) {
   const Fleet& fleet = scenario.fleet;
-  std::string name = choose("--method", asked, {"auto", "exact", "order", "direct"});
-  if (name == "auto" && !has_step_law(fleet)) name = "direct";
-  if (name == "auto") name = scenario.steps == 0 ? "exact" : "order";
-  if (name != "direct" && !has_step_law(fleet)) {
-    refuse(
-        "--method {}: with --rank-spread and sick nodes of several ranks it takes at most {} ranks, not {}; use "
-        "--method direct",
-        name, most_dealt_ranks, fleet.ranks);
+  const bool has_law = fleet_with_law(fleet, scenario.sync).has_value();
+  std::string name = choose("--method", scenario.choice.method, {"auto", "exact", "order", "direct"});
+  if (name == "auto")
+    name = !has_law ? "direct" : scenario.steps == 0 ? "exact" : scenario.dependent() ? "direct" : "order";
+  if (name != "direct" && !has_law) refuse("--method {}: {}; use --method direct", name, why_no_law(scenario));
+  if (name == "order" && scenario.dependent()) {
+    refuse("--method order needs independent steps, which {} not give; use --method direct",
+           scenario.sync.drifts() ? text_of("--sync {} does", scenario.sync.spec) : "episodes do");
   }
   if (name == "exact") {
     if (scenario.steps > 0) add_once(warnings, "--steps is not used, because --method exact draws nothing");
@@ -48,9 +62,17 @@ void settle_method(Scenario& scenario, const std::string& asked, std::vector<std
   }
   scenario.method = name == "order" ? Method::order : Method::direct;
   if (scenario.method == Method::direct) check_direct_size(fleet);
+  if (scenario.method == Method::direct && uses_clocks(scenario)) {
+    require_memory(text_of("--ranks {} with a clock for each rank", fleet.ranks),
+                   32 * static_cast<double>(fleet.ranks));
+  }
   check_fits_float(fleet, name == "order" ? kernels::Sampling::order : kernels::Sampling::direct,
-                   "--noise " + scenario.noise);
+                   "--noise " + scenario.choice.noise.spec);
   if (scenario.steps == 0) scenario.steps = default_steps(scenario);
+  const std::uint64_t round_steps = scenario.sync.round_steps();
+  scenario.steps =
+      std::max(kernels::groups_of(scenario.steps, round_steps), scenario.dependent() ? least_replicas : 1) *
+      round_steps;
 }
 
 }  // namespace tailbound::stragglers

@@ -9,7 +9,7 @@ namespace tailbound::stragglers {
 
 [[nodiscard]] std::string name_of(Method method);
 
-/// Sets the scenario's method from `--method`, and its steps where they are 0. Refuses a method that cannot serve it.
-void settle_method(Scenario& scenario, const std::string& asked, std::vector<std::string>& warnings);
+/// Sets the scenario's method from `--method`, and its steps as whole rounds. Refuses a method that cannot serve it.
+void settle_method(Scenario& scenario, std::vector<std::string>& warnings);
 
 }  // namespace tailbound::stragglers

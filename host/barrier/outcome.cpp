@@ -16,11 +16,9 @@ using noise::Chance;
 
 constexpr double quantile_tolerance = 1e-13;
 
-/// A row of results, between the columns that say what was run and how far to trust it.
-Row framed(const Scenario& scenario, const Row& results) {
-  const bool exact = scenario.method == Method::exact;
-  return scenario.inputs + Row{{"method", name_of(scenario.method)}, {"steps", exact ? Cell() : Cell(scenario.steps)}} +
-         results + Row{{"evidence", exact ? "computed" : "simulated"}};
+/// The exact mean is good to 1e-12, so less than that is no loss.
+double share_lost(double useful, double mean) {
+  return std::abs(mean - useful) <= 1e-12 * useful ? 0 : 1 - useful / mean;
 }
 
 std::vector<double> survival_levels(double least) {
@@ -32,25 +30,48 @@ std::vector<double> survival_levels(double least) {
 
 }  // namespace
 
+double Outcome::mean() const {
+  if (!sample) return law->mean();
+  if (sample->growth.empty()) return sample->rounds.mean();
+  double sum = 0;
+  for (const auto& [replica, growth] : sample->growth) sum += (growth.latest + growth.mean) / 2;
+  return sum / static_cast<double>(sample->growth.size());
+}
+
 Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   Outcome outcome;
-  if (has_step_law(scenario.fleet)) outcome.law.emplace(scenario.fleet);
-  if (scenario.method != Method::exact) {
-    const kernels::StepArrays arrays = scenario.method == Method::order
-                                           ? order_arrays(*outcome.law, scenario.fleet.seed)
-                                           : direct_arrays(scenario.fleet);
-    outcome.tally =
-        simulate(arrays, scenario.steps, engine, text_of("{} ranks, {}", scenario.fleet.ranks, scenario.noise));
+  if (const auto fleet = fleet_with_law(scenario.fleet, scenario.sync)) outcome.law.emplace(*fleet);
+  if (scenario.method == Method::exact) return outcome;
+  const bool order = scenario.method == Method::order;
+  const kernels::StepArrays arrays =
+      order ? order_arrays(*outcome.law, scenario.fleet.seed) : direct_arrays(scenario.fleet);
+  if (order || (scenario.sync.is_barrier() && !scenario.dependent())) {
+    outcome.sample = {simulate(arrays, scenario.steps / scenario.sync.round_steps(), engine, scenario.task())};
+  } else {
+    outcome.warm_up = find_warm_up(scenario, arrays, engine);
+    outcome.sample = run_clocks(scenario, arrays, outcome.warm_up, engine);
   }
   return outcome;
 }
 
-Row summary_row(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
-  const auto& [law, tally] = outcome;
+double loss_of(const Scenario& scenario, double mean) {
+  return share_lost(1 - scenario.sync.rule.dropped / static_cast<double>(scenario.fleet.ranks), mean);
+}
+
+Row framed(const Scenario& scenario, const Row& results) {
+  const bool exact = scenario.method == Method::exact;
+  return scenario.inputs() +
+         Row{{"method", name_of(scenario.method)}, {"steps", exact ? Cell() : Cell(scenario.steps)}} + results +
+         Row{{"evidence", exact ? "computed" : "simulated"}};
+}
+
+Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
+  const auto& law = outcome.law;
+  const StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const auto seconds = [&](std::optional<double> time) { return time ? Cell(*time * scenario.mean_s) : Cell(); };
   const auto exact_mean = law ? std::optional(law->mean()) : std::nullopt;
-  const double mean = tally ? tally->mean() : *exact_mean;
-  const auto half = tally ? half_interval(scenario, *tally, law ? &*law : nullptr, warnings) : std::nullopt;
+  const double mean = tally ? outcome.mean() : *exact_mean;
+  const auto half = tally ? half_interval(scenario, outcome, warnings) : std::nullopt;
 
   Row row{{"step_mean_s", seconds(mean)},
           {"step_mean_lo_s", half ? seconds(mean - *half) : Cell()},
@@ -62,16 +83,19 @@ Row summary_row(const Scenario& scenario, const Outcome& outcome, std::vector<st
     if (!tally) time = exact_quantile(Chance::of_above(above));
     // A sample says nothing of a quantile that none of it lies beyond.
     if (tally && (above == 0.5 || above * static_cast<double>(tally->count()) >= 1)) time = tally->quantile(above);
-    row.push_back({column, seconds(time)});
+    row.push_back({column, scenario.sync.drifts() ? Cell() : seconds(time)});
   }
-  // The exact mean is good to 1e-12, so less than that is no loss.
-  const auto lost = [&](double work) { return std::abs(mean - work) <= 1e-12 * work ? 0 : 1 - work / mean; };
-  return framed(scenario,
-                row + Row{{"slowdown", mean}, {"loss", lost(1)}, {"waiting", lost(scenario.fleet.mean_work())}});
+  if (scenario.sync.drifts() && tally) row.insert(row.begin(), {"warm_up_steps", outcome.warm_up});
+  // With many ranks dropped, a step is shorter than the mean work.
+  const double waiting = share_lost(scenario.fleet.mean_work(), mean);
+  return row + Row{{"slowdown", mean},
+                   {"loss", loss_of(scenario, mean)},
+                   {"waiting", scenario.sync.rule.dropped > 0 ? std::max(waiting, 0.0) : waiting}};
 }
 
 std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
-  const auto& [law, tally] = outcome;
+  const auto& law = outcome.law;
+  const StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
   const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
   std::vector<Row> rows;
@@ -87,9 +111,9 @@ std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
     std::optional<double> exact;
     if (law) exact = law->chance(time - slack).above;
     if (!tally && std::abs(*exact - level) < 1e-6 * level) exact = level;
-    rows.push_back(framed(scenario, {{"step_s", time * scenario.mean_s},
-                                     {"survival", tally ? static_cast<double>(tail.count) / steps : *exact},
-                                     {"exact_survival", cell_or_empty(exact)}}));
+    rows.push_back({{"step_s", time * scenario.mean_s},
+                    {"survival", tally ? static_cast<double>(tail.count) / steps : *exact},
+                    {"exact_survival", cell_or_empty(exact)}});
   }
   return rows;
 }

@@ -16,8 +16,12 @@ struct RankGroup {
 
 /// A fleet of any size as a few hundred groups, in order of place, such that a smooth function of the factor has the
 /// same sum over both, to about 1e-7. The ranks at both ends stand alone. Always-sick ranks have their sickness in
-/// their factor. Two groups that share a run of ranks are neighbours and have equal weights.
+/// their factor. Two groups that share a run of ranks are neighbours and have equal weights. Traced factors are grouped
+/// by their values, in descending order.
 [[nodiscard]] std::vector<RankGroup> group_ranks(const Fleet& fleet);
+
+/// Whether a fleet with traced factors must be gone through rank by rank to be grouped.
+[[nodiscard]] bool groups_rank_by_rank(const Fleet& fleet);
 
 /// A rank's value of such a function: that of `group`, plus `blend` of the way to the next one's.
 struct Blend {

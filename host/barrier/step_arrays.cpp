@@ -14,9 +14,13 @@ namespace {
 using kernels::StepArrays;
 using noise::Chance;
 
-StepArrays with_table(const std::function<double(Chance)>& quantile) {
-  noise::Tabulated table = noise::tabulate(quantile);
+StepArrays with_table(const std::function<double(Chance)>& quantile, double tolerance = noise::table_tolerance) {
+  noise::Tabulated table = noise::tabulate(quantile, tolerance);
   return {.segments = std::move(table.segments), .pieces = std::move(table.pieces)};
+}
+
+std::uint64_t threshold_of(double chance) {
+  return chance >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::ldexp(chance, 64));
 }
 
 /// Blocks are as long as they can be while holding about two events, which is what one Philox call pays for.
@@ -29,24 +33,19 @@ kernels::Events plan_events(double prob, std::int64_t units, kernels::Purpose pu
     ++events.block_bits;
   }
   for (std::uint32_t count = 1; count <= 1U << events.block_bits; ++count) {
-    const double chance = -std::expm1(count * std::log1p(-prob));
-    within.push_back(chance >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::ldexp(chance, 64)));
+    within.push_back(threshold_of(-std::expm1(count * std::log1p(-prob))));
   }
   return events;
 }
 
 std::int64_t varied_ranks(const Fleet& fleet) {
-  return fleet.rank_spread > 0 ? fleet.ranks : fleet.always_sick_ranks();
+  return fleet.rank_spread > 0 || fleet.traced ? fleet.ranks : fleet.always_sick_ranks();
 }
 
 std::vector<kernels::Float4> lasting_factors(const Fleet& fleet) {
   const std::int64_t varied = varied_ranks(fleet);
-  const std::vector<std::uint32_t> places = fleet.rank_spread > 0 ? fleet.dealt_places() : std::vector<std::uint32_t>();
-  const auto factor = [&](std::int64_t rank) {
-    if (rank >= varied) return 1.0F;
-    const double sickness = rank < fleet.always_sick_ranks() ? fleet.sick.factor : 1;
-    return static_cast<float>(sickness * (places.empty() ? 1 : fleet.factor_at(places[rank])));
-  };
+  const auto factor_of = fleet.lasting_factors();
+  const auto factor = [&](std::int64_t rank) { return static_cast<float>(factor_of(std::min(rank, fleet.ranks - 1))); };
   std::vector<kernels::Float4> factors;
   factors.reserve(varied / kernels::block_ranks + 1);
   for (std::int64_t rank = 0; rank < varied; rank += kernels::block_ranks) {
@@ -63,13 +62,18 @@ void add_bars(const Fleet& fleet, StepArrays& arrays) {
   constexpr std::size_t levels = 2048;
   Fleet calm = fleet;
   calm.sick.prob = calm.spike.prob = 0;
+  if (!has_step_law(calm)) return;
   const double floor = StepLaw(calm).quantiles(margin / 10)(Chance::of_below(short_steps)) * (1 - margin);
   if (floor < 0.5) return;
 
   // Factors are rounded up to one of a few levels, whose bars are worked out once.
-  const double least = fleet.factor_at(static_cast<double>(fleet.ranks - 1));
-  const double stride =
-      (fleet.factor_at(0) * (fleet.sick.count > 0 ? fleet.sick.factor : 1) - least) / (levels - 1) + 1e-7;
+  double least = noise::infinity;
+  double most = 0;
+  for (const kernels::Float4& four : arrays.factors) {
+    least = std::min<double>(least, std::min({four.x, four.y, four.z, four.w}));
+    most = std::max<double>(most, std::max({four.x, four.y, four.z, four.w}));
+  }
+  const double stride = (most - least) / (levels - 1) + 1e-7;
   std::vector<std::uint32_t> level_bars;
   for (std::size_t level = 0; level <= levels; ++level) {
     const double time = floor / (least + stride * static_cast<double>(level + 1));
@@ -123,12 +127,19 @@ StepArrays direct_arrays(const Fleet& fleet) {
                     .sick_factor = static_cast<float>(fleet.sick.factor),
                     .spike = plan_events(fleet.spike.prob, fleet.ranks, kernels::Purpose::spike, arrays.spike_within),
                     .spike_delay = static_cast<float>(fleet.spike.delay)};
+  if (fleet.sick.episode > 0 && fleet.sick.prob > 0 && fleet.sick.prob < 1) {
+    arrays.scalars.falls = plan_events(std::min(fleet.sick.fall_prob(), 1.0), fleet.nodes(),
+                                       kernels::Purpose::fall_sick, arrays.falls_within);
+    arrays.scalars.recovery = threshold_of(1 / fleet.sick.episode);
+  }
   if (varied_ranks(fleet) >= kernels::span_ranks) add_bars(fleet, arrays);
   return arrays;
 }
 
 StepArrays order_arrays(const StepLaw& law, std::uint64_t seed) {
-  StepArrays arrays = with_table(law.quantiles(noise::table_tolerance / 100));
+  const double resolution = law.fleet().work.resolution;
+  StepArrays arrays = with_table(law.quantiles(std::max(noise::table_tolerance / 100, resolution / 2)),
+                                 std::max(noise::table_tolerance, 2 * resolution));
   arrays.scalars = {.sampling = kernels::Sampling::order, .seed = seed};
   return arrays;
 }

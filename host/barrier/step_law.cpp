@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/noise/inverse.hpp"
+#include "host/noise/special.hpp"
 
 namespace tailbound::stragglers {
 namespace {
@@ -13,7 +14,7 @@ using noise::Chance;
 constexpr Chance median{0.5, 0.5};
 
 bool nodes_matter(const Fleet& fleet) { return fleet.sick.prob > 0 && fleet.ranks_per_node > 1; }
-bool dealing_matters(const Fleet& fleet) { return nodes_matter(fleet) && fleet.rank_spread > 0; }
+bool dealing_matters(const Fleet& fleet) { return nodes_matter(fleet) && (fleet.rank_spread > 0 || fleet.traced); }
 
 /// The chances of the latest of `count` independent copies.
 Chance latest_of(Chance one, double count) {
@@ -22,7 +23,11 @@ Chance latest_of(Chance one, double count) {
 
 }  // namespace
 
-bool has_step_law(const Fleet& fleet) { return !dealing_matters(fleet) || fleet.ranks <= most_dealt_ranks; }
+bool has_step_law(const Fleet& fleet) {
+  if (fleet.dropped > 0)
+    return !nodes_matter(fleet) && fleet.rank_spread == 0 && !fleet.traced && fleet.sick.count == 0;
+  return !(dealing_matters(fleet) || groups_rank_by_rank(fleet)) || fleet.ranks <= most_dealt_ranks;
+}
 
 StepLaw::StepLaw(Fleet fleet) : fleet_(std::move(fleet)), groups_(group_ranks(fleet_)) {
   if (dealing_matters(fleet_)) blends_ = blend_ranks(fleet_, groups_);
@@ -65,6 +70,10 @@ Chance StepLaw::dealt_chance(double time) const {
 }
 
 Chance StepLaw::chance(double time) const {
+  if (fleet_.dropped > 0) {
+    return noise::order_statistic_chance(node_chance(time, 1, 1), static_cast<double>(fleet_.ranks),
+                                         static_cast<double>(fleet_.dropped));
+  }
   if (!blends_.empty()) return dealt_chance(time);
   if (nodes_matter(fleet_)) {
     const std::int64_t full_nodes = fleet_.ranks / fleet_.ranks_per_node;
@@ -77,11 +86,12 @@ Chance StepLaw::chance(double time) const {
 }
 
 double StepLaw::plain_quantile(Chance chance) const {
-  return fleet_.work.quantile(latest_of(chance, 1 / static_cast<double>(fleet_.ranks)));
+  return fleet_.work.quantile(
+      latest_of(chance, static_cast<double>(fleet_.dropped + 1) / static_cast<double>(fleet_.ranks)));
 }
 
 std::function<double(Chance)> StepLaw::quantiles(double tolerance) const {
-  if (groups_.size() == 1 && fleet_.sick.prob == 0 && fleet_.spike.prob == 0) {
+  if (groups_.size() == 1 && fleet_.dropped == 0 && fleet_.sick.prob == 0 && fleet_.spike.prob == 0) {
     return [this](Chance chance) { return groups_.front().factor * plain_quantile(chance); };
   }
   return noise::Inverse([this](double time) { return chance(time); }, plain_quantile(median), tolerance);
@@ -90,7 +100,10 @@ std::function<double(Chance)> StepLaw::quantiles(double tolerance) const {
 noise::Outline StepLaw::outline() const {
   const double body = plain_quantile({0.9, 0.1}) - plain_quantile({0.1, 0.9}) + fleet_.rank_spread;
   const double reach = fleet_.largest_factor() * (1 + std::abs(plain_quantile(median))) + fleet_.spike.delay;
-  return {.width = std::max(body, 1e-12), .reach = reach, .tail_index = fleet_.work.tail_index};
+  return {.width = std::max(body, 1e-12),
+          .reach = reach,
+          .tail_index = fleet_.work.tail_index * static_cast<double>(fleet_.dropped + 1),
+          .tolerance = std::max(1e-13, fleet_.work.resolution / 1000)};
 }
 
 double StepLaw::excess_over(double time) const {
@@ -102,7 +115,7 @@ double StepLaw::mean() const {
   const double middle = quantiles(1e-13)(median);
   // All ranks must be early at once, so the lower tail falls that many times faster.
   noise::Outline lower = outline();
-  lower.tail_index *= static_cast<double>(fleet_.ranks);
+  lower.tail_index = fleet_.work.tail_index * static_cast<double>(fleet_.ranks - fleet_.dropped);
   return middle + excess_over(middle) -
          noise::excess([&](double short_by) { return chance(middle - short_by).below; }, lower);
 }

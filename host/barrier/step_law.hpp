@@ -21,6 +21,7 @@ class StepLaw {
  public:
   explicit StepLaw(Fleet fleet);
 
+  [[nodiscard]] const Fleet& fleet() const { return fleet_; }
   [[nodiscard]] noise::Chance chance(double time) const;
   /// The quantile function, to the share `tolerance`. It refers to this law.
   [[nodiscard]] std::function<double(noise::Chance)> quantiles(double tolerance) const;
@@ -32,7 +33,7 @@ class StepLaw {
   [[nodiscard]] noise::Chance rank_chance(double time, double factor) const;
   [[nodiscard]] noise::Chance node_chance(double time, double factor, std::int64_t ranks) const;
   [[nodiscard]] noise::Chance dealt_chance(double time) const;
-  /// That of the slowest of identical, undisturbed ranks.
+  /// That of the slowest of identical, undisturbed ranks; with ranks dropped, only roughly.
   [[nodiscard]] double plain_quantile(noise::Chance chance) const;
   [[nodiscard]] noise::Outline outline() const;
 

@@ -9,10 +9,12 @@ namespace tailbound::stragglers {
 namespace {
 
 using kernels::bits_of;
-using kernels::float_of;
+using kernels::ordered;
+using kernels::sign_bit;
+using kernels::unordered;
 
 constexpr std::uint32_t mantissa_bits = 23;
-constexpr std::uint32_t sign_bit = 1U << 31;
+
 /// The mantissa bits that a bucket ignores, which leaves 13.
 constexpr std::uint32_t bucket_shift = 10;
 constexpr std::uint32_t octave_buckets = 1U << (mantissa_bits - bucket_shift);
@@ -21,12 +23,6 @@ constexpr int unit_exponent = -150;
 
 /// Times in a pass over vectors: few enough to stay in the first-level cache for the histogram's pass.
 constexpr std::size_t tile_times = 2048;
-
-/// An integer that sorts as the floats do.
-std::uint32_t ordered(float time) {
-  return (bits_of(time) & sign_bit) == 0 ? bits_of(time) | sign_bit : ~bits_of(time);
-}
-float unordered(std::uint32_t key) { return float_of((key & sign_bit) != 0 ? key ^ sign_bit : ~key); }
 
 /// The sum of `part(i)` times `radix` to the power of the exponent field of i, with the sign of i if `signs`.
 template <class Part>

@@ -1,6 +1,7 @@
 #include "tailbound/barrier.hpp"
 
-#include "host/barrier/outcome.hpp"
+#include "host/barrier/decisions.hpp"
+#include "support/cells.hpp"
 
 namespace tailbound {
 
@@ -8,14 +9,22 @@ Report barrier(const BarrierRequest& request, const RunOptions& options) {
   kernels::Engine engine(options);
   Report report;
   const auto scenarios = stragglers::read_scenarios(request, options.seed, report.warnings);
-  for (const stragglers::Scenario& scenario : scenarios) {
-    engine.start_part(&scenario - scenarios.data(), scenarios.size());
+  const std::string sought = stragglers::read_sought(request);
+  for (std::size_t i = 0; i < scenarios.size(); ++i) {
+    engine.start_part(i, scenarios.size());
+    const auto solution =
+        sought.empty() ? std::nullopt : std::optional(solve(scenarios[i], sought, engine, report.warnings));
+    const stragglers::Scenario& scenario = solution ? solution->scenario : scenarios[i];
     const stragglers::Outcome outcome = run_scenario(scenario, engine);
+    const Row resampled = resampling_columns(scenario, report.warnings);
     if (request.histogram) {
-      for (const Row& row : tail_rows(scenario, outcome)) report.table.add(row);
-    } else {
-      report.table.add(summary_row(scenario, outcome, report.warnings));
+      for (const Row& row : tail_rows(scenario, outcome)) report.table.add(framed(scenario, row));
+      continue;
     }
+    Row row =
+        summary_columns(scenario, outcome, report.warnings) + resampled + drain_columns(scenario, outcome, engine);
+    if (solution) row.insert(row.begin(), solution->largest);
+    report.table.add(framed(scenario, row));
   }
   engine.account(report, "--method order or --method direct");
   return report;

@@ -34,7 +34,7 @@ Table barrier_rows(const BarrierRequest& request, kernels::Engine& engine) {
   std::vector<std::string> warnings;
   Table table;
   for (const stragglers::Scenario& scenario : stragglers::read_scenarios(request, engine.seed(), warnings)) {
-    table.add(summary_row(scenario, run_scenario(scenario, engine), warnings));
+    table.add(summary_columns(scenario, run_scenario(scenario, engine), warnings));
   }
   return table;
 }
@@ -94,6 +94,12 @@ std::vector<Check> checks() {
   return {
       same_as_definition("direct", troubled),
       same_as_definition("order", ordered),
+      same_as_definition("each sync pattern",
+                         {.ranks = "1050",
+                          .sick = {"prob=0.01,factor=1.2,episode=5"},
+                          .ranks_per_node = "4",
+                          .sync = {"groups:size=8,every=3", "stale:steps=0", "halo:dims=3", "drop:ranks=3"},
+                          .steps = "24"}),
       near_exact("direct", {.ranks = "4096", .noise = {"exponential:cv=0.05"}, .method = "direct", .steps = "4000"}),
       near_exact("order", {.ranks = "100k", .noise = {"pareto:alpha=4,cv=0.02"}, .method = "order", .steps = "2M"}),
       sweep_check("hypercube:11", 0),

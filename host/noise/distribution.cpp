@@ -13,14 +13,16 @@ Distribution around_one(const Distribution& x, double scale) {
     return {.chance = [](double t) { return Chance::of_above(t < 1 ? 1 : 0); },
             .quantile = [](Chance) { return 1.0; },
             .mean = 1,
-            .deviation = 0};
+            .deviation = 0,
+            .normal = true};
   }
   return {
       .chance = [chance = x.chance, mean = x.mean, scale](double t) { return chance(mean + (t - 1) / scale); },
       .quantile = [quantile = x.quantile, mean = x.mean, scale](Chance c) { return 1 + scale * (quantile(c) - mean); },
       .mean = 1,
       .deviation = scale * x.deviation,
-      .tail_index = x.tail_index};
+      .tail_index = x.tail_index,
+      .normal = x.normal};
 }
 
 }  // namespace tailbound::noise

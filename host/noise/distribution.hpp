@@ -35,6 +35,9 @@ struct Distribution {
   double deviation = infinity;
   /// The a of a tail that falls as x^-a; infinite for any lighter tail.
   double tail_index = infinity;
+  bool normal = false;
+  /// Above 0 for a staircase of many small jumps, as a share of the mean: finer detail is not worth following.
+  double resolution = 0;
 };
 
 /// The distribution of 1 + scale * (X - E[X]): one rank's work, in units of its mean.

@@ -15,7 +15,7 @@ Chance swapped(Chance chance) { return {chance.above, chance.below}; }
 Chance exponential_chance(double x) { return swapped(Chance::of_log_below(-std::max(x, 0.0))); }
 double exponential_quantile(Chance chance) { return -swapped(chance).log_below(); }
 
-Distribution normal(const Settings& /*settings*/) { return {normal_chance, normal_quantile, 0, 1}; }
+Distribution normal(const Settings& /*settings*/) { return {normal_chance, normal_quantile, 0, 1, infinity, true}; }
 
 Distribution uniform(const Settings& /*settings*/) {
   return {[](double x) { return Chance::of_below(std::clamp(x, 0.0, 1.0)); },

@@ -14,7 +14,7 @@ namespace tailbound::noise {
 namespace {
 
 constexpr int order = 16;
-constexpr double tolerance = 1e-13;
+
 /// Reached only by a staircase of thousands of jumps (cv=0 with a spread and sick nodes), which is by then good to
 /// 1e-8.
 constexpr std::size_t most_intervals = 1500;
@@ -91,7 +91,7 @@ double excess(const std::function<double(double)>& tail, const Outline& outline)
     double area = 0;
     for (const Interval& interval : intervals) area += interval.area;
     Interval& worst = *std::ranges::max_element(intervals, {}, &Interval::error);
-    if (worst.error <= tolerance * std::max(area, 1.0) || intervals.size() >= most_intervals) return area;
+    if (worst.error <= outline.tolerance * std::max(area, 1.0) || intervals.size() >= most_intervals) return area;
     const double middle = worst.start + (worst.end - worst.start) / 2;
     const Interval second = measure(tail, middle, worst.end);
     worst = measure(tail, worst.start, middle);

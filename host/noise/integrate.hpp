@@ -11,6 +11,7 @@ struct Outline {
   double width = 0;  ///< about that of its body
   double reach = 0;  ///< no mode lies farther than this from the start
   double tail_index = infinity;
+  double tolerance = 1e-13;  ///< of each part of the integral
 };
 
 /// The integral of `tail` from 0 to infinity, to about 1e-12. With `tail(u)` the chance of exceeding t + u, that is the

@@ -25,6 +25,15 @@ double normal_quantile(Chance chance) {
   return chance.below < chance.above ? -z : z;
 }
 
+Chance order_statistic_chance(Chance one, double count, double dropped) {
+  const auto beta = [](double a, double b, double x) {
+    return Chance{boost::math::ibetac(a, b, x, Policy()), boost::math::ibeta(a, b, x, Policy())};
+  };
+  if (one.above <= one.below) return beta(dropped + 1, count - dropped, one.above);
+  const Chance mirrored = beta(count - dropped, dropped + 1, one.below);
+  return {mirrored.above, mirrored.below};
+}
+
 Chance student_chance(double degrees, double t) {
   constexpr double squares_overflow = 1e150;
   return from_tail(t, std::abs(t) > squares_overflow ? 0 : cdf(Student(degrees), -std::abs(t)));

@@ -18,8 +18,9 @@ constexpr std::uint32_t segment_width = 1U << kernels::position_bits;
 /// The quantile function over one segment, by position in it.
 class Segment {
  public:
-  Segment(const std::function<double(Chance)>& quantile, std::uint32_t index)
+  Segment(const std::function<double(Chance)>& quantile, std::uint32_t index, double tolerance)
       : quantile_(quantile),
+        tolerance_(tolerance),
         start_(kernels::float_of(index << kernels::position_bits)),
         step_(kernels::float_of((index << kernels::position_bits) + 1) - start_) {}
 
@@ -59,19 +60,20 @@ class Segment {
     for (const double t : {-0.5, -peak, 0.0, peak, 0.5 - 1.0 / width}) {
       const double truth = value(t);
       const double error = std::abs(kernels::evaluate(cubic, static_cast<float>(t)) - truth);
-      if (error > table_tolerance * std::max(std::abs(truth), 1.0)) return std::nullopt;
+      if (error > tolerance_ * std::max(std::abs(truth), 1.0)) return std::nullopt;
     }
     return cubic;
   }
 
   const std::function<double(Chance)>& quantile_;
+  double tolerance_;
   double start_;
   double step_;
 };
 
 }  // namespace
 
-Tabulated tabulate(const std::function<double(Chance)>& quantile) {
+Tabulated tabulate(const std::function<double(Chance)>& quantile, double tolerance) {
   const auto index_of = [](double tail) {
     return kernels::bits_of(static_cast<float>(tail * 0x1p32)) >> kernels::position_bits;
   };
@@ -81,7 +83,7 @@ Tabulated tabulate(const std::function<double(Chance)>& quantile) {
     // The words nearest the middle round up to a chance of exactly a half, which starts one more segment.
     for (std::uint32_t index = index_of(side / 2); index >= index_of(side * deepest_tail); --index) {
       pieces.clear();
-      Segment(quantile, index).cover(0, segment_width, pieces);
+      Segment(quantile, index, tolerance).cover(0, segment_width, pieces);
       table.segments[index] = pieces.front().cubic;
       if (pieces.size() == 1) continue;
       table.segments[index] = {std::numeric_limits<float>::quiet_NaN(), static_cast<float>(table.pieces.size()),

@@ -24,6 +24,6 @@ struct Tabulated {
 inline constexpr double deepest_tail = 0x1p-65;
 
 /// Fits a quantile function in the layout of kernels/quantile_table.hpp. Its values must fit a float.
-[[nodiscard]] Tabulated tabulate(const std::function<double(Chance)>& quantile);
+[[nodiscard]] Tabulated tabulate(const std::function<double(Chance)>& quantile, double tolerance = table_tolerance);
 
 }  // namespace tailbound::noise

@@ -21,6 +21,9 @@ struct BarrierRequest {
   std::string method;             ///< auto, exact, order or direct
   std::string steps;
   bool histogram = false;  ///< rows of the step time's tail, in place of the summary
+  std::string restart;     ///< what a restart costs: "10min"
+  std::string budget;      ///< the loss that can be borne: "5%"
+  std::string solve;       ///< cv, rank-spread, sick-prob or sick-factor
 };
 
 /// The time that stragglers cost. Throws `InputError` or `RunError`.

@@ -92,7 +92,7 @@ TEST_P(EveryBackend, TheRowDoesNotDependOnThreads) {
     const auto csv = [&](kernels::Engine on) {
       std::vector<std::string> warnings;
       Table table;
-      table.add(summary_row(scenario, run_scenario(scenario, on), warnings));
+      table.add(summary_columns(scenario, run_scenario(scenario, on), warnings));
       return render(table, Format::csv);
     };
     EXPECT_EQ(csv(engine(3)), csv(reference()));

@@ -73,7 +73,7 @@ TEST_P(Experiments, WriteTheirRows) {
   EXPECT_GT(std::ranges::count(box.read("a/b/" + GetParam() + ".csv"), '\n'), 10);
 }
 
-INSTANTIATE_TEST_SUITE_P(Quick, Experiments, testing::Values("straggler_tails", "aas_products"),
+INSTANTIATE_TEST_SUITE_P(Quick, Experiments, testing::Values("straggler_tails", "aas_products", "sync_patterns"),
                          [](const auto& test) { return test.param; });
 
 TEST(Render, UsersTextStaysText) {

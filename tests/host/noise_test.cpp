@@ -14,9 +14,14 @@
 namespace tailbound::noise {
 namespace {
 
+std::vector<Noise> read_noise(const std::string& spec) {
+  std::vector<std::string> warnings;
+  return noise::read_noise(spec, warnings);
+}
+
 template <class Peer>
 void expect_table_of(const std::string& spec, const Peer& peer) {
-  const Tabulated table = tabulate(read_noise(spec).front().work.quantile);
+  const Tabulated table = tabulate(read_noise(spec).front().work(1).quantile);
   for (int i = 0; i < 480; ++i) {
     const auto tail = static_cast<float>(0.5 * std::pow(0.913, i));
     for (const float side : {1.0F, -1.0F}) {

@@ -1,0 +1,37 @@
+#pragma once
+
+// Runs of coupled clocks. See docs/methods/synchronisation.md.
+
+#include <map>
+#include <string>
+
+#include "host/barrier/scenario.hpp"
+#include "host/barrier/step_tally.hpp"
+#include "kernels/engine.hpp"
+
+namespace tailbound::stragglers {
+
+/// The fewest independent replicas that dependent steps are shared among.
+inline constexpr std::uint64_t least_replicas = 8;
+
+/// How fast one replica's clocks grew, a step.
+struct Growth {
+  double latest = 0;
+  double mean = 0;
+};
+
+struct ClockTally {
+  StepTally rounds;                        ///< each round's time over its steps
+  std::map<std::uint64_t, Growth> growth;  ///< by replica; empty where rounds are independent
+
+  void merge(const ClockTally& other);
+};
+
+/// The steps that every replica runs before it is measured, found by a replica of its own.
+[[nodiscard]] std::uint64_t find_warm_up(const Scenario& scenario, const kernels::StepArrays& arrays,
+                                         kernels::Engine& engine);
+
+[[nodiscard]] ClockTally run_clocks(const Scenario& scenario, const kernels::StepArrays& arrays, std::uint64_t warm_up,
+                                    kernels::Engine& engine);
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,91 @@
+#include "host/logs/samples.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "support/format.hpp"
+#include "support/memory.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace tailbound::logs {
+namespace {
+
+constexpr std::size_t unused = ~std::size_t{0};
+
+/// Each label's place among those `used`, counted after the first `skipped`. Returns how many there are.
+std::size_t place_labels(const std::vector<std::string>& labels, std::vector<std::size_t>& used, std::size_t skipped) {
+  std::vector<std::pair<double, std::size_t>> order;
+  bool numbered = true;
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    if (used[i] == unused) continue;
+    const auto number = parse_number(labels[i]);
+    numbered = numbered && number;
+    order.emplace_back(number.value_or(0), i);
+  }
+  if (numbered) std::ranges::sort(order);
+  for (std::size_t i = 0; i < order.size(); ++i) used[order[i].second] = i < skipped ? unused : i - skipped;
+  return order.size() - std::min(skipped, order.size());
+}
+
+std::vector<double> present(const StepLog& log, std::size_t first, std::size_t count, std::size_t stride) {
+  std::vector<double> times;
+  times.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!std::isnan(log.times_s[first + i * stride])) times.push_back(log.times_s[first + i * stride]);
+  }
+  return times;
+}
+
+}  // namespace
+
+std::vector<double> StepLog::of_step(std::size_t step) const {
+  return present(*this, step * ranks.size(), ranks.size(), 1);
+}
+std::vector<double> StepLog::of_rank(std::size_t rank) const { return present(*this, rank, steps, ranks.size()); }
+
+StepLog arrange(const Samples& samples, std::size_t skip_steps, std::vector<std::string>& warnings) {
+  StepLog log{.name = samples.files.front() +
+                      (samples.files.size() > 1 ? text_of(" and {} more", samples.files.size() - 1) : "")};
+  if (samples.all.empty()) refuse("{}: the log has no times", log.name);
+  std::vector<std::size_t> steps(samples.steps.names().size(), unused);
+  std::vector<std::size_t> ranks(samples.ranks.names().size(), unused);
+  for (const auto& sample : samples.all) steps[sample.step] = 0;
+  log.steps = place_labels(samples.steps.names(), steps, skip_steps);
+  if (log.steps == 0) refuse("--skip-steps {}: {} has no more steps than that", skip_steps, log.name);
+  for (const auto& sample : samples.all) {
+    if (steps[sample.step] != unused) ranks[sample.rank] = 0;
+  }
+  log.ranks.resize(place_labels(samples.ranks.names(), ranks, 0));
+  if (!samples.hosts.empty()) log.hosts.resize(log.ranks.size());
+  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
+    if (ranks[rank] == unused) continue;
+    log.ranks[ranks[rank]] = samples.ranks.names()[rank];
+    if (rank < samples.hosts.size()) log.hosts[ranks[rank]] = samples.hosts[rank];
+  }
+
+  const double cells = static_cast<double>(log.steps) * static_cast<double>(log.ranks.size());
+  if (cells > most_cells || cells > 1e6 + 100 * static_cast<double>(samples.all.size())) {
+    refuse("{}: its {} times lie in {} steps of {} ranks; a log takes up to {} cells, of which 1% or more are filled",
+           log.name, samples.all.size(), log.steps, log.ranks.size(), number_text(most_cells));
+  }
+  require_memory(log.name, 32 * cells);
+  log.times_s.assign(log.steps * log.ranks.size(), std::numeric_limits<double>::quiet_NaN());
+  std::size_t repeats = 0;
+  for (const auto& sample : samples.all) {
+    if (steps[sample.step] == unused) continue;
+    double& cell = log.times_s[steps[sample.step] * log.ranks.size() + ranks[sample.rank]];
+    if (!std::isnan(cell) && cell != sample.time_s) {
+      refuse("{}:{}: step {} of rank {} is given again, with another time", samples.files[sample.file], sample.line,
+             in_quotes(samples.steps.names()[sample.step]), in_quotes(samples.ranks.names()[sample.rank]));
+    }
+    repeats += std::isnan(cell) ? 0 : 1;
+    cell = sample.time_s;
+  }
+  if (repeats > 0)
+    add_once(warnings, text_of("{}: dropped {}", log.name, counted(static_cast<double>(repeats), "repeated row")));
+  return log;
+}
+
+}  // namespace tailbound::logs

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "host/logs/step_log.hpp"
+#include "support/name_index.hpp"
+
+namespace tailbound::logs {
+
+/// A log's times as its files give them, in any order.
+struct Samples {
+  struct Sample {
+    double time_s;
+    std::uint32_t step, rank;
+    std::uint32_t file, line;
+  };
+
+  std::vector<std::string> files;
+  NameIndex steps;
+  NameIndex ranks;
+  std::vector<std::string> hosts;  ///< by rank; it may end early
+  std::vector<Sample> all;
+};
+
+[[nodiscard]] StepLog arrange(const Samples& samples, std::size_t skip_steps, std::vector<std::string>& warnings);
+
+}  // namespace tailbound::logs

@@ -1,0 +1,85 @@
+#include "host/noise/empirical.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+namespace tailbound::noise {
+namespace {
+
+struct Steps {
+  std::vector<double> values;
+  std::vector<double> above;  ///< the chance of exceeding each
+};
+
+double total_weight(const std::vector<Atom>& atoms) {
+  double total = 0;
+  for (const Atom& atom : atoms) total += atom.weight;
+  return total;
+}
+
+double tail_chance(const TailFit& tail, double value) {
+  const double excess = (value - tail.threshold) / tail.scale;
+  return tail.shape * excess <= -1 ? 0 : tail.share * std::exp(-std::log1p(tail.shape * excess) / tail.shape);
+}
+
+}  // namespace
+
+std::vector<Atom> thinned(const std::vector<Atom>& atoms) {
+  const double total = total_weight(atoms);
+  std::vector<Atom> runs;
+  double below = 0;
+  for (const Atom& atom : atoms) {
+    if (atom.weight == 0) continue;
+    below += atom.weight;
+    const double joined = runs.empty() ? infinity : runs.back().weight + atom.weight;
+    if (joined <= std::min(std::min(below - joined, total - below) / 64, total / 1024) ||
+        (!runs.empty() && runs.back().value == atom.value)) {
+      runs.back() = {runs.back().value + (atom.value - runs.back().value) * (atom.weight / joined), joined};
+    } else {
+      runs.push_back(atom);
+    }
+  }
+  return runs;
+}
+
+Distribution empirical(const std::vector<Atom>& body, const std::optional<TailFit>& tail) {
+  const auto steps = std::make_shared<Steps>(Steps{std::vector<double>(body.size()), std::vector<double>(body.size())});
+  const double tail_share = tail ? tail->share : 0;
+  const double unit = (1 - tail_share) / total_weight(body);
+  Distribution result;
+  double above = tail_share;
+  for (std::size_t i = body.size(); i-- > 0; above += body[i].weight * unit) {
+    steps->values[i] = body[i].value;
+    steps->above[i] = above;
+    result.mean += body[i].value * body[i].weight * unit;
+  }
+  const double tail_mean = tail ? tail->threshold + tail->scale / (1 - tail->shape) : 0;
+  result.mean += tail_share * tail_mean;
+
+  double variance = 0;
+  for (const Atom& atom : body) variance += std::pow(atom.value - result.mean, 2) * atom.weight * unit;
+  result.resolution = std::max(5e-4 * std::sqrt(variance) / result.mean, 5e-7);
+  if (tail) {
+    const double own =
+        tail->shape < 0.5 ? std::pow(tail->scale / (1 - tail->shape), 2) / (1 - 2 * tail->shape) : infinity;
+    variance += tail_share * (own + std::pow(tail_mean - result.mean, 2));
+    if (tail->shape > 0) result.tail_index = 1 / tail->shape;
+  }
+  result.deviation = std::sqrt(variance);
+  result.chance = [steps, tail](double value) {
+    if (tail && value >= tail->threshold) return Chance::of_above(tail_chance(*tail, value));
+    const auto next = std::ranges::upper_bound(steps->values, value) - steps->values.begin();
+    return Chance::of_above(next == 0 ? 1 : steps->above[next - 1]);
+  };
+  result.quantile = [steps, tail](Chance chance) {
+    if (tail && chance.above < tail->share) {
+      return tail->threshold +
+             tail->scale * std::expm1(-tail->shape * std::log(chance.above / tail->share)) / tail->shape;
+    }
+    return steps->values[std::ranges::lower_bound(steps->above, chance.above, std::greater()) - steps->above.begin()];
+  };
+  return result;
+}
+
+}  // namespace tailbound::noise

@@ -1,0 +1,165 @@
+#include <random>
+
+#include "host/logs/log_model.hpp"
+#include "host/noise/special.hpp"
+#include "support/format.hpp"
+#include "tailbound/barrier.hpp"
+#include "tailbound/diagnose.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound {
+namespace {
+
+/// pareto:alpha=3,cv=0.02 with a lasting spread of 0.5%, times `slowness(step, rank)`.
+logs::StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
+                         const std::function<double(std::size_t, std::size_t)>& slowness) {
+  std::mt19937 random(seed);
+  const auto uniform = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
+  logs::StepLog log{.steps = steps, .times_s = std::vector<double>(ranks * steps)};
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    log.ranks.push_back(std::to_string(rank));
+    const double factor = 1 + 0.005 * noise::normal_quantile(noise::Chance::of_above(uniform()));
+    for (std::size_t step = 0; step < steps; ++step) {
+      log.times_s[step * ranks + rank] =
+          factor * slowness(step, rank) * (1 + 0.02 / std::sqrt(0.75) * (std::cbrt(1 / uniform()) - 1.5));
+    }
+  }
+  return log;
+}
+
+logs::LogModel model_of(const logs::StepLog& log) {
+  std::vector<std::string> warnings;
+  return model_log(log, true, warnings);
+}
+
+std::string csv_of(const logs::StepLog& log) {
+  std::string text = "step,rank,host,time_s\n";
+  for (std::size_t i = 0; i < log.times_s.size(); ++i) {
+    text += text_of("{},{},=n{},{}\n", i / log.ranks.size(), i % log.ranks.size(), i % log.ranks.size() / 2,
+                    log.times_s[i]);
+  }
+  return text;
+}
+
+TEST(Detector, FindsOneRankFivePercentSlowAmong512) {
+  for (unsigned seed = 0; seed < 10; ++seed) {
+    const auto model =
+        model_of(pareto_log(seed, 512, 100, [](std::size_t, std::size_t rank) { return rank == 77 ? 1.05 : 1; }));
+    EXPECT_TRUE(model.ranks[77].suspect) << seed;
+  }
+}
+
+TEST(Detector, RaisesAFalseAlarmOnFewerThanOneHealthyLogInTwenty) {
+  int alarms = 0;
+  for (unsigned seed = 0; seed < 100; ++seed)
+    alarms += model_of(pareto_log(seed, 512, 100, [](auto, auto) { return 1; })).suspects() > 0 ? 1 : 0;
+  EXPECT_LT(alarms, 5);
+}
+
+TEST(Detector, WarmUpCheckpointsAndPipelineStagesAreNotSickness) {
+  const auto model = model_of(pareto_log(1, 64, 100, [](std::size_t step, std::size_t rank) {
+    return (step % 20 == 0 ? 30 : 1) * (rank % 4 == 3 ? 1.3 : 1);
+  }));
+  EXPECT_EQ(model.suspects(), 0);
+  EXPECT_LT(std::ranges::max(model.residuals), 3);
+}
+
+TEST(Diagnose, NamesTheHostAndWhatEvictingItGains) {
+  const Sandbox box;
+  const std::string file =
+      box.write("log", csv_of(pareto_log(1, 32, 50, [](std::size_t, std::size_t rank) { return rank == 5 ? 3 : 1; })));
+  const Table hosts = diagnose({.files = {file}, .by_host = true, .restart = "1min"}).table;
+  ASSERT_EQ(hosts.size(), 16);
+  for (std::size_t host = 0; host < hosts.size(); ++host)
+    EXPECT_EQ(hosts.text(host, "suspect"), host == 2 ? "true" : "false");
+  const double healthy = barrier({.ranks = "32", .noise = {"pareto:alpha=3,cv=0.02"}}).table.number(0, "step_mean_s");
+  EXPECT_NEAR(hosts.number(2, "gain_s"), 3 - healthy, 4 * 3 * 0.006);
+  EXPECT_DOUBLE_EQ(hosts.number(2, "drain_pays_after_steps"), 60 / hosts.number(2, "gain_s"));
+  EXPECT_THAT(render(hosts, Format::csv), testing::HasSubstr("\n'=n2,"));
+  EXPECT_THAT(barrier({.ranks = "64", .noise = {"trace:file=" + file}}).warnings, warns_of("suspect"));
+  EXPECT_LT(barrier({.ranks = "64", .noise = {"trace:suspects=drop,file=" + file}}).table.number(0, "step_mean_s"),
+            1.2);
+}
+
+TEST(Diagnose, UntidyLogsGiveTheCleanOnesResult) {
+  const Sandbox box;
+  for (const char* text :
+       {"step,rank,time\n1,0,0.1005\n1,1,0.1205\n2,0,0.1395\n2,1,0.0995\n",
+        "Schrittzeiten vom 1. Lauf;;\r\n\r\nStep;Rank;Time "
+        "(ms)\r\n2;1;99,5\r\n1;0;100,5\r\n;;\r\n1;1;120,5\r\n2;0;139,5\r\n",
+        "# step rank Time [us]\n10 7 100500\n10 9 120500\n30 7 139500\n30 9 99500\n",
+        "iter,dp_rank,loss,wall_time\n1,0,9,100.5ms\n1,1,9,120.5 "
+        "ms\niter,dp_rank,loss,wall_time\n2,0,8,139.5ms\n2.0,01,8,99.5ms\n",
+        "step\trank\tstepTimeUs\n1\t0\t100.500,0\n1\t1\t120.500,0\n2\t0\t139.500,0\n2\t1\t99.500,0\n",
+        "step,rank,ns\n1,0,\"100,500,000\"\n1,1,\"120,500,000\"\n2,0,\"139,500,000\"\n2,1,\"99,500,000\"\n",
+        "step,rank0,rank1\n1,0.1005,0.1205\n2,0.1395,0.0995\n", ",0,1\n0,0.1005,0.1205\n1,0.1395,0.0995\n",
+        "0.1005 0.1205\n0.1395 0.0995\n",
+        R"({"step": 1, "rank": 0, "x": {"a": [1, "}"]}, "time_ms": 100.5}
+           {"rank": 1, "step": 1, "time_ms": 120.5}
+           {"step": 2, "rank": 0, "time_ms": 139.5}
+           {"step": 2, "rank": 1, "time_ms": "99.5"})"}) {
+    const Table row = diagnose({{box.write("log", text)}}).table;
+    EXPECT_NEAR(row.number(0, "mean_s"), 0.115, 1e-12) << text;
+    EXPECT_NEAR(row.number(0, "observed_loss"), 1 - 0.115 / 0.13, 1e-12) << text;
+  }
+}
+
+TEST(Diagnose, AFileARankTakesRanksFromTheNames) {
+  const Sandbox box;
+  const Table rows = diagnose({.files = {box.write("r10.csv", "step,seconds\n0,9\n1,2\n"),
+                                         box.write("r12.csv", "step,seconds\n0,9\n1,1\n")},
+                               .skip_steps = "1",
+                               .by_rank = true})
+                         .table;
+  EXPECT_EQ(rows.text(0, "rank"), "10");
+  EXPECT_EQ(rows.number(0, "mean_s"), 2);
+}
+
+TEST(Diagnose, AMalformedLogNamesItsLine) {
+  const Sandbox box;
+  for (const auto& [text, message] : {std::pair{"step,rank,time\n0,0,1\n0,1,-1\n", "log:3: '-1'"},
+                                      {"step,rank,time\n0,0,fast\n0,1,1\n0,2,1\n", "log:2: 'fast'"},
+                                      {"step,rank,time\n0,0,1\n0,0,2\n", "log:3: step '0'"},
+                                      {"step,rank,time\n", "no times"},
+                                      {"step,rank,time\n0,0,1\n0,1,1\n0,2,1,5\n", "log:4:"},
+                                      {"{\"step\":0,\"rank\":0,\"t\":1}\n{\"step\":", "log:2:"},
+                                      {"step,rank,fwd_ms,bwd_ms\n0,0,1,2\n", "--time-column"},
+                                      {"step\trank\tms\n0\t0\t1,500\n", "thousands"}}) {
+    EXPECT_REFUSED(diagnose({{box.write("log", text)}}), message);
+  }
+}
+
+TEST(Diagnose, WarnsOfTimesThatIncludeTheWaitAndOfIncompleteSteps) {
+  const Report report = diagnose({{Sandbox().write("log", "r0,r1\n3.1,3.101\n3.5,3.501\n2.9,2.901\n4.0,\n")}});
+  EXPECT_THAT(report.warnings, testing::AllOf(warns_of("wait"), warns_of("1 of its 4 steps")));
+}
+
+TEST(MeasuredNoise, ATraceForecastsItsOwnTail) {
+  const Sandbox box;
+  const std::string file = box.write("log", csv_of(pareto_log(3, 64, 400, [](auto, auto) { return 1; })));
+  // The fitted shape has a standard error of (1 + 1/3) / sqrt(1280).
+  EXPECT_NEAR(1 / diagnose({{file}}).table.number(0, "tail_index"), 1.0 / 3, 4 * 0.037);
+  const Report forecast = barrier({.ranks = "100k", .noise = {"trace:file=" + file}});
+  EXPECT_THAT(forecast.warnings, warns_of("resampled"));
+  const double spread = forecast.table.number(0, "resampled_hi_s") - forecast.table.number(0, "resampled_lo_s");
+  EXPECT_NEAR(forecast.table.number(0, "step_mean_s"), 2.41687892, spread);
+  for (const char* method : {"order", "direct"}) {
+    const Table row =
+        barrier({.ranks = "5", .noise = {"trace:tail=none,file=" + file}, .method = method, .steps = "200k"}).table;
+    EXPECT_NEAR(row.number(0, "step_mean_s"), row.number(0, "exact_mean_s"),
+                row.number(0, "step_mean_hi_s") - row.number(0, "step_mean_lo_s"));
+  }
+}
+
+TEST(MeasuredNoise, DetoursArePaidOnTopAndWrapRound) {
+  // 10 us of undisturbed time, with detours of 1 us at its start and 3 us at its end.
+  const Sandbox box;
+  const std::vector noise{"detours:file=" +
+                          box.write("trace", "# Time [ns]\tselfish duration [ns]\n0\t1000\n11000\t3000\n")};
+  EXPECT_NEAR(barrier({.ranks = "1", .noise = noise, .mean = "25us"}).table.number(0, "step_mean_s"), 35e-6, 1e-15);
+  EXPECT_NEAR(barrier({.ranks = "3", .noise = noise, .mean = "2us"}).table.number(0, "step_mean_s"),
+              2e-6 + 4e-6 * (1 - std::pow(0.8, 3)), 1e-11);
+}
+
+}  // namespace
+}  // namespace tailbound
