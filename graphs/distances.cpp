@@ -27,7 +27,35 @@ int sweep_workers(const SweepPlan& plan, kernels::Engine& engine, const std::str
   return static_cast<int>(std::clamp<double>(usable_memory() / 2 / (bytes + 1), 1, threads));
 }
 
+/// Adds the pairs of twins to those of different vertices.
+Distances summed(PairTally total, const WeightedGraph& collapsed) {
+  std::uint64_t twin_pairs = 0;
+  for (const std::uint64_t twins : collapsed.weights) twin_pairs += twins * twins - twins;
+  total.add({0, twin_pairs}, 1);
+  while (!total.pairs.empty() && total.pairs.back() == 0) total.pairs.pop_back();
+
+  Distances distances{.diameter = total.pairs.size(),
+                      .unreachable_pairs = collapsed.endpoints() * (collapsed.endpoints() - 1)};
+  for (const std::uint64_t pairs : total.pairs) {
+    distances.pairs.emplace_back(pairs);
+    distances.sum += distances.pairs.back() * distances.pairs.size();
+    distances.unreachable_pairs = distances.unreachable_pairs - pairs;
+  }
+  return distances;
+}
+
 }  // namespace
+
+Distances symmetric_distances(const WeightedGraph& collapsed) {
+  Search search;
+  search.restart(collapsed, collapsed.sources().front());
+  std::vector<std::uint64_t> reached(search.hops[search.order.back()]);
+  for (std::size_t i = 1; i < search.order.size(); ++i)
+    reached[search.hops[search.order[i]] - 1] += collapsed.weights[search.order[i]];
+  PairTally total;
+  total.add(reached, collapsed.endpoints());
+  return summed(total, collapsed);
+}
 
 Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
   return {.vertices = graph.vertices(),
@@ -52,18 +80,7 @@ Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engin
       }
     };
   });
-  std::uint64_t twin_pairs = 0;
-  for (const std::uint64_t twins : collapsed.weights) twin_pairs += twins * twins - twins;
-  total.add({0, twin_pairs}, 1);
-  while (!total.pairs.empty() && total.pairs.back() == 0) total.pairs.pop_back();
-
-  Distances distances{.diameter = total.pairs.size(), .unreachable_pairs = endpoints * (endpoints - 1)};
-  for (const std::uint64_t pairs : total.pairs) {
-    distances.pairs.emplace_back(pairs);
-    distances.sum += distances.pairs.back() * distances.pairs.size();
-    distances.unreachable_pairs = distances.unreachable_pairs - pairs;
-  }
-  return distances;
+  return summed(std::move(total), collapsed);
 }
 
 }  // namespace tailbound::graphs

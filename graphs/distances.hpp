@@ -10,6 +10,9 @@ namespace tailbound::graphs {
 
 [[nodiscard]] Census take_census(const Graph& graph, const WeightedGraph& collapsed);
 
+/// Searches from one endpoint of a network that looks the same from all.
+[[nodiscard]] Distances symmetric_distances(const WeightedGraph& collapsed);
+
 /// Searches from every endpoint of a graph whose weighted vertices are twins.
 [[nodiscard]] Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine,
                                         const std::string& task);

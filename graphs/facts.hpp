@@ -33,6 +33,7 @@ struct CutFacts {
   double cut_bound = 0;
   std::string cut;  ///< the one that gives `cut_bound`, in words
   std::optional<double> achievable;
+  std::optional<double> flow_bound;  ///< from the solver's link lengths
 };
 
 }  // namespace tailbound::graphs

@@ -13,6 +13,18 @@ std::string Graph::name(Vertex vertex) const {
   return names.empty() ? std::to_string(original(vertex)) : names[original(vertex)];
 }
 
+std::string Graph::described(Vertex vertex) const {
+  return label(vertex).empty() ? name(vertex) : text_of("{} ({})", name(vertex), label(vertex));
+}
+
+double Graph::endpoint_capacity() const {
+  std::vector<double> around(vertices());
+  for (const Link& link : links) {
+    for (const Vertex end : {link.a, link.b}) around[end] += roles[end] == Role::endpoint ? link.capacity : 0;
+  }
+  return std::ranges::max(around);
+}
+
 double Graph::total_capacity() const {
   double total = 0;
   for (const Link& link : links) total += link.capacity;

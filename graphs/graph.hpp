@@ -36,18 +36,29 @@ struct Ports {
 struct Graph {
   std::vector<Role> roles;
   std::vector<Link> links;
-  std::vector<Ports> ports;        ///< one for each link, or none
-  std::vector<std::string> names;  ///< by original number; without them, that number is the name
-  std::vector<Vertex> originals;   ///< each vertex's number before any was removed; empty if none was
+  std::vector<Ports> ports;         ///< one for each link, or none
+  std::vector<std::string> names;   ///< by original number; without them, that number is the name
+  std::vector<std::string> labels;  ///< by original number: what a file says besides the name; it may end early
+  std::vector<Vertex> originals;    ///< each vertex's number before any was removed; empty if none was
   /// If not empty, an original number is a position in a grid with these sides, the last varying fastest.
   std::vector<std::uint32_t> grid;
   double unit_Bps = 0;  ///< the speed of a link of capacity 1; 0 if the source gave none
+
+  std::string format;  ///< of the file that it came from
 
   [[nodiscard]] Vertex vertices() const { return static_cast<Vertex>(roles.size()); }
   [[nodiscard]] Vertex count(Role role) const;
   [[nodiscard]] Vertex original(Vertex vertex) const { return originals.empty() ? vertex : originals[vertex]; }
   [[nodiscard]] std::string name(Vertex vertex) const;
+  [[nodiscard]] std::string label(Vertex vertex) const {
+    return original(vertex) < labels.size() ? labels[original(vertex)] : "";
+  }
+  /// The name and any label, for a message.
+  [[nodiscard]] std::string described(Vertex vertex) const;
+  [[nodiscard]] Ports ports_of(std::size_t link) const { return ports.empty() ? Ports() : ports[link]; }
   [[nodiscard]] double total_capacity() const;
+  /// The most capacity that any one endpoint's links have.
+  [[nodiscard]] double endpoint_capacity() const;
 };
 
 /// Endpoints numbered from 0, then switches, and no links yet.

@@ -22,10 +22,11 @@ bool names_a_file(const std::string& text) {
 
 }  // namespace
 
-std::vector<Topology> read_topologies(const std::string& text, std::vector<std::string>& warnings) {
+std::vector<Topology> read_topologies(const std::string& text, std::vector<std::string>& warnings,
+                                      const std::string& from) {
   if (names_a_file(text)) {
     const TextFile file = read_text_file(text);
-    const auto graph = std::make_shared<const Graph>(read_graph(file, warnings));
+    const auto graph = std::make_shared<const Graph>(read_graph(file, warnings, from));
     return {{.name = file.name,
              .vertices = static_cast<double>(graph->vertices()),
              .links = static_cast<double>(graph->links.size()),

@@ -18,6 +18,15 @@ struct Formulas {
   CutFacts cuts;
   /// `Distances::pairs`; null where only the sweep has them.
   std::function<std::vector<Integer>()> pairs;
+  double endpoint_capacity = 0;
+  /// A link's load under the routing that gives `cuts.achievable`; null where an even split is that routing.
+  std::function<double(const Link&)> load;
+};
+
+/// An undamaged network that looks the same from every endpoint, and what else is proved of it.
+struct Symmetry {
+  std::optional<double> achievable;
+  std::optional<double> width;
 };
 
 /// A network that has been named or read, and checked, but perhaps not built.
@@ -29,9 +38,11 @@ struct Topology {
   /// A random family draws at the moment given.
   std::function<Graph(kernels::Moment)> build;
   std::optional<Formulas> formulas;
+  std::optional<Symmetry> symmetry;
 };
 
-/// One for each combination of the values in a spec, or the one in a file.
-[[nodiscard]] std::vector<Topology> read_topologies(const std::string& text, std::vector<std::string>& warnings);
+/// One for each combination of the values in a spec, or the one in a file, whose format `from` may name.
+[[nodiscard]] std::vector<Topology> read_topologies(const std::string& text, std::vector<std::string>& warnings,
+                                                    const std::string& from = "");
 
 }  // namespace tailbound::graphs

@@ -65,6 +65,11 @@ enum class Purpose : std::uint32_t {
   fall_sick = 8,
   recover = 9,
   resample = 10,
+  wiring = 11,
+  solver_order = 12,
+  placement = 13,
+  permutation = 14,
+  hashing = 15,
 };
 
 /// A seed and a step: the draws that belong to one step of one run.

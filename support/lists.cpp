@@ -67,8 +67,17 @@ std::vector<double> read_list(std::string_view what, std::string_view text, cons
   return values;
 }
 
-std::vector<double> read_list_or(std::string_view what, std::string_view text, const Domain& domain, double fallback) {
-  return text.empty() ? std::vector{fallback} : read_list(what, text, domain);
+std::vector<std::optional<double>> read_optional_list(std::string_view what, std::string_view text,
+                                                      const Domain& domain) {
+  if (text.empty()) return {std::nullopt};
+  const std::vector<double> values = read_list(what, text, domain);
+  return {values.begin(), values.end()};
+}
+
+void exclude_both(std::string_view first, std::string_view first_text, std::string_view second,
+                  std::string_view second_text) {
+  if (first_text.empty() || second_text.empty()) return;
+  refuse("{} {} and {} {} do not go together; give one", first, printable(first_text), second, printable(second_text));
 }
 
 std::vector<std::vector<std::size_t>> combinations(std::string_view what, const std::vector<std::size_t>& sizes) {

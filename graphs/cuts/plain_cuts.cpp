@@ -21,7 +21,7 @@ void offer_endpoint(const Graph& cables, const WeightedGraph& whole, BestCut& be
       std::ranges::min(whole.sources(), {}, [&](Vertex vertex) { return whole.capacity_around(vertex); });
   Sides sides(whole.vertices());
   sides[weakest] = 1;
-  best.offer(sides, text_of("the links of the endpoint {}", cables.name(weakest)));
+  best.offer(sides, text_of("the links of the endpoint {}", cables.described(weakest)));
 }
 
 /// Puts a switch and its neighbouring hosts on one side, or takes them off it, and returns them.
@@ -63,7 +63,7 @@ void offer_switch(const Network& network, BestCut& best) {
   if (hub == no_vertex) return;
   mark_with_hosts(graph, vertex_of[hub], is_switch, sides, 1);
   best.offer(expand(network.collapsed, sides),
-             text_of("the switch {}, with {} on uplinks of capacity {:.6g}", network.cables.name(hub),
+             text_of("the switch {}, with {} on uplinks of capacity {:.6g}", network.cables.described(hub),
                      counted(static_cast<double>(worst.inside), "endpoint"), worst.capacity));
 }
 
@@ -108,7 +108,7 @@ void offer_bridge(const Graph& cables, const WeightedGraph& whole, BestCut& best
   Sides sides(whole.vertices());
   std::ranges::transform(entry, sides.begin(),
                          [&](std::uint32_t at) { return at >= entry[bridge.b] && at < bridge_exit; });
-  best.offer(sides, bridge_in_words(cables.name(bridge.a), cables.name(bridge.b)));
+  best.offer(sides, bridge_in_words(cables.described(bridge.a), cables.described(bridge.b)));
 }
 
 }  // namespace

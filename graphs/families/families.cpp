@@ -78,6 +78,27 @@ void check_formula_size(const std::string& name, double vertices) {
   if (vertices > most_formula_vertices) refuse("{}: that is more nodes than the limit of 2^256", name);
 }
 
+Graph with_hosts(const Graph& routers, Vertex leaves, Vertex each) {
+  const Vertex hosts = leaves * each;
+  Graph graph = unlinked_graph(hosts, routers.vertices());
+  graph.links.reserve(hosts + routers.links.size());
+  for (Vertex host = 0; host < hosts; ++host) graph.links.push_back({host, hosts + host / each});
+  for (const Link& link : routers.links) graph.links.push_back({hosts + link.a, hosts + link.b});
+  return graph;
+}
+
+Topology of_routers(const std::string& name, double routers, double degree, const Settings& settings,
+                    const std::function<Graph(kernels::Moment)>& build) {
+  const double each = settings.find("p").value_or(0);
+  return {.name = name,
+          .vertices = routers * (each + 1),
+          .links = routers * (each + degree / 2),
+          .build = [=](kernels::Moment at) {
+            return each == 0 ? build(at)
+                             : with_hosts(build(at), static_cast<Vertex>(routers), static_cast<Vertex>(each));
+          }};
+}
+
 const std::vector<Family>& families() {
   static const std::vector<Family> table{
       {"hypercube", "20", hypercubes},
@@ -87,6 +108,21 @@ const std::vector<Family>& families() {
       products_of("complete", "16", Factor::complete),
       products_of("hyperx", "8x8x8", Factor::complete),
       with_keys("tree", "arity=2,levels=4", {size_key("arity"), size_key("levels")}, complete_tree),
+      with_sides("twisted-torus", "4x4x8", twisted_torus),
+      with_keys("fattree", "k=16", {size_key("k")}, fat_tree),
+      with_keys("leafspine", "leaves=32,spines=16,hosts=32",
+                {size_key("leaves"), {"spines", domains::count, true}, size_key("hosts")}, leaf_spine),
+      with_keys("dragonfly", "p=4,a=8,h=4", {size_key("p"), size_key("a"), size_key("h")}, dragonfly),
+      with_keys("slimfly", "q=19,p=15", {{"q", {Unit::count, 3, 10'000}, true}, {"p", domains::count}}, slim_fly),
+      with_keys("jellyfish", "n=1000,degree=8,p=4", {size_key("n"), size_key("degree"), {"p", domains::count}},
+                jellyfish),
+      with_keys("rail", "nodes=64,gpus=8,leaf=32,spines=16,nvlink=9",
+                {size_key("nodes"),
+                 {"gpus", domains::positive_count},
+                 size_key("leaf"),
+                 {"spines", domains::count, true},
+                 {"nvlink", {.high = 1e9}, true}},
+                rail_fabric),
   };
   return table;
 }

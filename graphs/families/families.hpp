@@ -24,8 +24,22 @@ inline constexpr double most_formula_vertices = 0x1p256;
 /// Refuses more than that.
 void check_formula_size(const std::string& name, double vertices);
 
+/// Makes the routers switches, and hangs `each` endpoints on every one of the first `leaves`.
+[[nodiscard]] Graph with_hosts(const Graph& routers, Vertex leaves, Vertex each);
+
+/// A regular graph of routers, which are the endpoints unless the setting `p` gives them that many each.
+[[nodiscard]] Topology of_routers(const std::string& name, double routers, double degree, const Settings& settings,
+                                  const std::function<Graph(kernels::Moment)>& build);
+
 // Each makes the topology for one combination of its settings, whose spec is `name`.
 
 [[nodiscard]] Topology complete_tree(const std::string& name, const Settings& settings);
+[[nodiscard]] Topology twisted_torus(const std::string& name, const std::vector<std::uint64_t>& sides);
+[[nodiscard]] Topology fat_tree(const std::string& name, const Settings& settings);
+[[nodiscard]] Topology leaf_spine(const std::string& name, const Settings& settings);
+[[nodiscard]] Topology rail_fabric(const std::string& name, const Settings& settings);
+[[nodiscard]] Topology dragonfly(const std::string& name, const Settings& settings);
+[[nodiscard]] Topology slim_fly(const std::string& name, const Settings& settings);
+[[nodiscard]] Topology jellyfish(const std::string& name, const Settings& settings);
 
 }  // namespace tailbound::graphs

@@ -60,6 +60,17 @@ std::vector<Integer> pairs_by_distance(const Product& product) {
   return pairs;
 }
 
+/// When every message travels along one side after another.
+double load_by_sides(const Product& product, double vertices, Link link) {
+  auto side = product.sides.rbegin();
+  for (; link.a % *side == link.b % *side; ++side)
+    link = {static_cast<Vertex>(link.a / *side), static_cast<Vertex>(link.b / *side)};
+  const auto z = static_cast<double>(*side);
+  const auto before = static_cast<double>(std::max(link.a, link.b) % *side);
+  if (product.factor_of(*side) == Factor::complete) return vertices / z;
+  return vertices / z * (product.factor_of(*side) == Factor::ring ? std::floor(z * z / 4) / 2 : before * (z - before));
+}
+
 Graph build_product(const Product& product, const Census& census) {
   Graph graph = unlinked_graph(static_cast<std::uint64_t>(census.vertices.to_double()));
   graph.grid.assign(product.sides.begin(), product.sides.end());
@@ -98,6 +109,8 @@ Topology product_topology(const std::string& name, Product product) {
     formulas.census.links += factor.links * copies;
     formulas.distances.sum += factor.distance_sum * copies * copies;
     formulas.distances.diameter += factor.diameter;
+    formulas.endpoint_capacity +=
+        static_cast<double>(product.factor == Factor::complete ? side - 1 : std::min<std::uint64_t>(side - 1, 2));
   }
   formulas.pairs = [name, product, rows = formulas.distances.diameter.to_double()] {
     if (rows > longest_histogram) {
@@ -105,6 +118,9 @@ Topology product_topology(const std::string& name, Product product) {
              number_text(longest_histogram));
     }
     return pairs_by_distance(product);
+  };
+  formulas.load = [product, count = vertices.to_double()](const Link& link) {
+    return load_by_sides(product, count, link);
   };
   return {
       .name = name,

@@ -47,6 +47,7 @@ Topology complete_tree(const std::string& name, const Settings& settings) {
   Formulas formulas{.census = {.vertices = vertices, .endpoints = vertices, .links = vertices - 1},
                     .distances = {.diameter = 2 * (levels - 1)},
                     .cuts = {width, width, optimum, bridge_in_words("0", "1"), optimum}};
+  formulas.endpoint_capacity = settings["arity"] + (levels > 2 ? 1 : 0);
   Integer links = 1;
   for (std::size_t level = 1; level < levels; ++level) {
     links *= arity;

@@ -5,7 +5,8 @@
 #include <optional>
 #include <tuple>
 
-#include "graphs/formats/graph_builder.hpp"
+#include "graphs/formats/annotations.hpp"
+#include "graphs/formats/codecs.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -142,8 +143,9 @@ bool merge_directions(std::vector<Link>& links) {
 
 void read_edge_list(GraphBuilder& builder) {
   const TextFile& file = builder.file();
-  const char separator = separator_of(file);
-  const auto [first_line, columns, has_header] = layout_of(file, separator);
+  const bool our_own = !annotated_format(file).empty();
+  const char separator = our_own ? blanks : separator_of(file);
+  const auto [first_line, columns, has_header] = our_own ? EdgeLayout() : layout_of(file, separator);
   const bool has_quotes = file.text.find('"') != std::string::npos;
   const auto node = [&](std::string_view name) {
     return has_quotes ? builder.node(undoubled(name)) : builder.node(name);

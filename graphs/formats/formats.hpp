@@ -1,5 +1,7 @@
 #pragma once
 
+// Topology files. See docs/formats.md.
+
 #include <string>
 #include <vector>
 
@@ -8,7 +10,25 @@
 
 namespace tailbound::graphs {
 
-/// Reads a topology file. Refuses a fault with `file:line: what`, and warns of whatever it drops or assumes.
-[[nodiscard]] Graph read_graph(const TextFile& file, std::vector<std::string>& warnings);
+class GraphBuilder;
+
+/// A new format is a file in this folder and a row of the table in formats.cpp.
+struct FileFormat {
+  std::string name;
+  std::vector<std::string> extensions;  ///< that choose it for writing
+  bool (*recognises)(const TextFile& file);
+  void (*read)(GraphBuilder& builder);
+  /// Null if it is only read. Warns of whatever the format cannot hold.
+  std::string (*write)(const Graph& graph, std::vector<std::string>& warnings);
+};
+
+[[nodiscard]] const std::vector<FileFormat>& file_formats();
+
+/// Reads a file in the format named, or else the one that its content shows. Refuses a fault with `file:line: what`,
+/// and warns of whatever it drops or assumes.
+[[nodiscard]] Graph read_graph(const TextFile& file, std::vector<std::string>& warnings, const std::string& from = "");
+
+/// The format that `to` names, or else the one that the path's extension does.
+[[nodiscard]] const FileFormat& format_to_write(const std::string& to, const std::string& path);
 
 }  // namespace tailbound::graphs

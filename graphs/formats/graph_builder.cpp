@@ -1,9 +1,36 @@
 #include "graphs/formats/graph_builder.hpp"
 
+#include <cmath>
+#include <map>
+
+#include "graphs/formats/annotations.hpp"
 #include "support/fields.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace tailbound::graphs {
+
+void GraphBuilder::numbered_nodes(Vertex count, Vertex first) {
+  check_graph_size(file_.name, count, 0);
+  for (Vertex i = 0; i < count; ++i) node(std::to_string(first + i));
+}
+
+void GraphBuilder::set_label(Vertex vertex, std::string_view label) {
+  if (label.empty()) return;
+  graph_.labels.resize(std::max<std::size_t>(graph_.labels.size(), vertex + 1));
+  graph_.labels[vertex] = label;
+}
+
+void GraphBuilder::link(const Link& link, std::size_t line, Ports ports) {
+  if (link.a == link.b) {
+    if (loops_++ == 0) first_loop_line_ = line;
+    return;
+  }
+  graph_.links.push_back(link);
+  if (ports.a.empty() && ports.b.empty()) return;
+  graph_.ports.resize(graph_.links.size());
+  graph_.ports.back() = std::move(ports);
+}
 
 double GraphBuilder::capacity(std::string_view text, std::size_t line) const {
   constexpr double least = 1e-15;
@@ -20,19 +47,92 @@ double GraphBuilder::capacity(std::string_view text, std::size_t line) const {
   return *value;
 }
 
+Vertex GraphBuilder::whole(std::string_view what, std::string_view text, std::size_t line, double least,
+                           double most) const {
+  const auto value = parse_number(text);
+  if (!value || *value != std::floor(*value) || *value < least || *value > most) {
+    file_.fault(line, "{} {} is not a whole number from {} to {}", what, in_quotes(text), number_text(least),
+                number_text(most));
+  }
+  return static_cast<Vertex>(*value);
+}
+
 void GraphBuilder::warn(const std::string& what) { add_once(warnings_, text_of("{}: {}", file_.name, what)); }
 
 void GraphBuilder::warn(std::size_t line, const std::string& what) {
   add_once(warnings_, text_of("{}:{}: {}", file_.name, line, what));
 }
 
+void GraphBuilder::speeds_to_capacities() {
+  std::map<double, std::pair<std::size_t, std::size_t>> links_by_speed;  // of endpoints, and all
+  for (const Link& link : graph_.links) {
+    if (link.capacity == 0) continue;
+    const bool hosts = graph_.roles[link.a] != Role::network_switch || graph_.roles[link.b] != Role::network_switch;
+    ++(hosts ? links_by_speed[link.capacity].first : links_by_speed[link.capacity].second);
+  }
+  const auto commonest = std::ranges::max_element(links_by_speed, {}, [](const auto& entry) {
+    return std::pair(entry.second.first, entry.second.first == 0 ? entry.second.second : 0);
+  });
+  graph_.unit_Bps = commonest == links_by_speed.end() ? 0 : commonest->first;
+  std::vector<std::string> slower;
+  std::size_t slower_links = 0;
+  std::size_t unknown = 0;
+  for (Link& link : graph_.links) {
+    unknown += link.capacity == 0 ? 1 : 0;
+    link.capacity = link.capacity == 0 ? 1 : link.capacity / graph_.unit_Bps;
+    if (link.capacity < 1 && ++slower_links <= 5) {
+      slower.push_back(text_of("{} to {} at {:.4g} Gb/s", graph_.described(link.a), graph_.described(link.b),
+                               link.capacity * graph_.unit_Bps * 8e-9));
+    }
+  }
+  if (unknown > 0)
+    warn(text_of("took {} without a speed to have capacity 1", counted(static_cast<double>(unknown), "link")));
+  if (slower_links == 0) return;
+  warn(text_of("{} slower than the usual {:.4g} Gb/s: {}{}", counted(static_cast<double>(slower_links), "link"),
+               graph_.unit_Bps * 8e-9, join(slower, "; "), slower_links > slower.size() ? "; and more" : ""));
+}
+
 Graph GraphBuilder::finish() {
+  const Annotations annotations = read_annotations(*this);
   if (graph_.roles.empty()) refuse("{}: the file has no nodes or links", file_.name);
   check_graph_size(file_.name, graph_.vertices(), static_cast<double>(graph_.links.size()));
   if (loops_ > 0)
     warn(first_loop_line_, text_of("dropped {}, the first here", counted(static_cast<double>(loops_), "self-loop")));
+  if (!graph_.ports.empty()) graph_.ports.resize(graph_.links.size());
   graph_.names = names_.take_names();
+  if (speeds_ && annotations.capacity_Bps == 0) speeds_to_capacities();
+  apply(annotations, graph_);
+  if (graph_.count(Role::endpoint) == 0) {
+    warn("it has no endpoint, so every switch is taken as one");
+    std::ranges::fill(graph_.roles, Role::endpoint);
+  }
   return std::move(graph_);
+}
+
+bool WordLines::next(bool blank_too) {
+  while (lines_.next()) {
+    const std::string_view line = trim(lines_.text());
+    if (line.starts_with('%') || line.starts_with('#')) continue;
+    if (!split_fields(line, blanks, words_)) words_ = {line};
+    if (blank_too || !words_.empty()) return true;
+  }
+  words_.clear();
+  return false;
+}
+
+bool WordLines::all_digits() const {
+  return std::ranges::all_of(words_, [](std::string_view word) { return std::ranges::all_of(word, is_digit); });
+}
+
+Role role_named(std::string_view text) {
+  const std::string name = lower(trim(text));
+  if (name == name_of(Role::network_switch)) return Role::network_switch;
+  return name == name_of(Role::idle_host) ? Role::idle_host : Role::endpoint;
+}
+
+const char* name_of(Role role) {
+  if (role == Role::endpoint) return "endpoint";
+  return role == Role::network_switch ? "switch" : "idle";
 }
 
 }  // namespace tailbound::graphs

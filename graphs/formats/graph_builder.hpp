@@ -10,6 +10,9 @@
 
 namespace tailbound::graphs {
 
+/// The most nodes that a file's header may announce.
+inline constexpr double most_announced_nodes = 2e7;
+
 /// What every reader shares: nodes by name, the limits of size, and the warnings.
 class GraphBuilder {
  public:
@@ -25,15 +28,20 @@ class GraphBuilder {
     return vertex;
   }
   [[nodiscard]] const NameIndex& names() const { return names_; }
+  /// Makes `count` endpoints, named by the numbers from `first`.
+  void numbered_nodes(Vertex count, Vertex first);
+  void set_label(Vertex vertex, std::string_view label);
 
   /// Drops a self-loop.
-  void link(const Link& link, std::size_t line) {
-    if (link.a != link.b) return graph_.links.push_back(link);
-    if (loops_++ == 0) first_loop_line_ = line;
-  }
+  void link(const Link& link, std::size_t line, Ports ports = {});
+  /// Says that capacities are speeds in bytes a second, with 0 for one that is not known.
+  void capacities_are_speeds() { speeds_ = true; }
 
   /// A capacity's text must be a number above 0.
   [[nodiscard]] double capacity(std::string_view text, std::size_t line) const;
+  /// `text` must be a whole number from `least` to `most`.
+  [[nodiscard]] Vertex whole(std::string_view what, std::string_view text, std::size_t line, double least,
+                             double most) const;
   void warn(const std::string& what);
   void warn(std::size_t line, const std::string& what);
 
@@ -41,16 +49,36 @@ class GraphBuilder {
   [[nodiscard]] Graph finish();
 
  private:
+  void speeds_to_capacities();
+
   const TextFile& file_;
   std::vector<std::string>& warnings_;
   Graph graph_;
   NameIndex names_;
+  bool speeds_ = false;
   std::size_t loops_ = 0;
   std::size_t first_loop_line_ = 0;
 };
 
-// The readers.
+/// Walks the lines that hold anything, as words. A line that starts with `%` is a comment, as is all after a `#`.
+class WordLines {
+ public:
+  explicit WordLines(const TextFile& file) : lines_(file.text) {}
 
-void read_edge_list(GraphBuilder& builder);
+  /// With `blank_too`, an empty line counts as well.
+  bool next(bool blank_too = false);
+  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
+  [[nodiscard]] std::string_view text() const { return lines_.text(); }
+  [[nodiscard]] std::size_t number() const { return lines_.number(); }
+  [[nodiscard]] bool all_digits() const;
+
+ private:
+  Lines lines_;
+  std::vector<std::string_view> words_;
+};
+
+/// "switch" and "idle" as the formats spell them; anything else is an endpoint.
+[[nodiscard]] Role role_named(std::string_view text);
+[[nodiscard]] const char* name_of(Role role);
 
 }  // namespace tailbound::graphs

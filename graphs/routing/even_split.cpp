@@ -1,6 +1,7 @@
 #include "graphs/routing/even_split.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "support/exact_sums.hpp"
 
@@ -51,6 +52,21 @@ class Splitter {
 };
 
 }  // namespace
+
+SourceFlow even_flow(const FlowProblem& problem, Vertex source) {
+  const WeightedGraph& graph = problem.graph;
+  std::vector<double> inward(graph.arcs());
+  Splitter(graph).route(source, inward);
+  const auto own = std::span(inward).subspan(graph.offsets[source], graph.offsets[source + 1] - graph.offsets[source]);
+  SourceFlow flow{std::vector<double>(problem.links()), {own.begin(), own.end()}};
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    // What bounces between twins cancels here.
+    for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
+      flow.net[problem.link_of[arc]] += graph.heads[arc] < vertex ? inward[arc] : -inward[arc];
+    }
+  }
+  return flow;
+}
 
 bool splits_at_once(const WeightedGraph& collapsed) {
   const auto sources = static_cast<double>(collapsed.sources().size());

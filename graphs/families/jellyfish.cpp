@@ -1,0 +1,68 @@
+// A random regular graph: a regular ring lattice, shuffled by swapping the ends of pairs of links. Unlike pairing ports
+// at random, that cannot get stuck at any degree.
+
+#include <algorithm>
+#include <cmath>
+
+#include "graphs/families/families.hpp"
+#include "graphs/weighted_graph.hpp"
+#include "support/format.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+/// Each swap moves two links, so a link is left where it began with a chance of about e^-12.
+constexpr std::uint32_t swaps_per_link = 6;
+constexpr std::uint32_t most_attempts = 50;
+
+Graph random_regular(Vertex count, Vertex degree, kernels::Moment at, std::uint32_t attempt) {
+  std::vector<Vertex> peers;
+  peers.reserve(std::size_t{count} * degree);
+  for (Vertex vertex = 0; vertex < count; ++vertex) {
+    for (Vertex step = 1; step <= degree / 2; ++step)
+      peers.insert(peers.end(), {(vertex + step) % count, (vertex + count - step) % count});
+    if (degree % 2 == 1) peers.push_back((vertex + count / 2) % count);
+  }
+  const auto port = [&](Vertex from, Vertex to) {
+    Vertex* first = &peers[std::size_t{from} * degree];
+    Vertex* found = std::find(first, first + degree, to);
+    return found == first + degree ? nullptr : found;
+  };
+  for (std::uint32_t round = 0; round < swaps_per_link / 2; ++round) {
+    for (std::uint32_t i = 0; i < peers.size(); ++i) {
+      const kernels::Words words = draw(at, kernels::Purpose::wiring, i, attempt * swaps_per_link + round);
+      const std::size_t first = words.wide(0) % peers.size();
+      const std::size_t second = words.wide(1) % peers.size();
+      const auto a = static_cast<Vertex>(first / degree);
+      const auto c = static_cast<Vertex>(second / degree);
+      const Vertex b = peers[first];
+      const Vertex d = peers[second];
+      if (a == d || c == b || port(a, d) != nullptr || port(c, b) != nullptr) continue;
+      std::swap(peers[first], peers[second]);
+      *port(b, a) = c;
+      *port(d, c) = a;
+    }
+  }
+  Graph graph = unlinked_graph(count);
+  for (std::size_t i = 0; i < peers.size(); ++i) {
+    if (i / degree < peers[i]) graph.links.push_back({static_cast<Vertex>(i / degree), peers[i]});
+  }
+  return graph;
+}
+
+}  // namespace
+
+Topology jellyfish(const std::string& name, const Settings& settings) {
+  const double count = settings["n"];
+  const double degree = settings["degree"];
+  if (degree >= count || std::fmod(count * degree, 2) != 0)
+    refuse("{}: the degree must be below n, and one of the two even", name);
+  return of_routers(name, count, degree, settings, [=](kernels::Moment at) {
+    for (std::uint32_t attempt = 0;; ++attempt) {
+      Graph graph = random_regular(static_cast<Vertex>(count), static_cast<Vertex>(degree), at, attempt);
+      if (degree < 2 || attempt == most_attempts || count_components(weigh(graph)) == 1) return graph;
+    }
+  });
+}
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,99 @@
+// The topology files of SimAI, HPCC and ASTRA-sim's ns-3: counts, the switches' numbers, and then
+// `a b rate delay error` for each link.
+
+#include <algorithm>
+#include <numeric>
+
+#include "graphs/formats/annotations.hpp"
+#include "graphs/formats/codecs.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace tailbound::graphs {
+
+bool is_simai(const TextFile& file) {
+  WordLines lines(file);
+  if (!lines.next() || (lines.words().size() != 3 && lines.words().size() != 6) || !parse_number(lines.words().front()))
+    return false;
+  for (int i = 0; i < 2 && lines.next(); ++i) {
+    if (lines.words().size() > 2 && !lines.all_digits() && lower(lines.words()[2]).ends_with('s')) return true;
+  }
+  return false;
+}
+
+void read_simai(GraphBuilder& builder) {
+  const TextFile& file = builder.file();
+  WordLines lines(file);
+  const auto& words = lines.words();
+  if (!lines.next() || (words.size() != 3 && words.size() != 6))
+    file.fault(lines.number(), "expected a header of 3 or 6 fields");
+  const std::size_t header_line = lines.number();
+  const bool long_header = words.size() == 6;
+  const Vertex nodes = builder.whole("the number of nodes", words[0], header_line, 1, most_announced_nodes);
+  const Vertex switches =
+      builder.whole("the number of switches", words[long_header ? 3 : 1], header_line, 0, nodes) +
+      (long_header ? builder.whole("the number of NVSwitches", words[2], header_line, 0, nodes) : 0);
+  const Vertex announced = builder.whole("the number of links", words[long_header ? 4 : 2], header_line, 0, most_links);
+  builder.numbered_nodes(nodes, 0);
+  const auto node = [&](std::string_view word) {
+    return builder.whole("the node", word, lines.number(), 0, nodes - 1);
+  };
+
+  if (switches > 0 && lines.next()) {
+    for (const std::string_view word : words) builder.graph().roles[node(word)] = Role::network_switch;
+    if (words.size() != switches)
+      builder.warn(lines.number(),
+                   text_of("the header counts {} switches and this line lists {}", switches, words.size()));
+  }
+  std::size_t listed = 0;
+  while (lines.next()) {
+    const bool is_link = words.size() > 2 && parse_number(words[0]);
+    if (listed >= announced) {
+      listed += is_link ? 1 : 0;
+      continue;
+    }
+    const auto rate = is_link ? parse_quantity(words[2], Unit::bytes_per_second) : std::nullopt;
+    if (!rate || *rate < 1e-3 || *rate > 1e18)
+      file.fault(lines.number(), "expected two nodes and a rate such as 100Gbps, but found {}",
+                 in_quotes(lines.text()));
+    builder.link({node(words[0]), node(words[1]), *rate}, lines.number());
+    ++listed;
+  }
+  if (listed != announced) {
+    builder.warn(header_line, text_of("the header counts {} links and {} follow; read {}, as the simulators do",
+                                      announced, listed, std::min<std::size_t>(announced, listed)));
+  }
+  builder.capacities_are_speeds();
+}
+
+std::string write_simai(const Graph& graph, Warnings& warnings) {
+  constexpr double nominal_Bps = 12.5e9;
+  const double unit_Bps = graph.unit_Bps > 0 ? graph.unit_Bps : nominal_Bps;
+  add_once(warnings, text_of("SimAI's format needs more than the topology has, so every link is given a delay of 1 "
+                             "us{}, and the hosts are A100s, one to a server",
+                             graph.unit_Bps > 0 ? "" : " and 100 Gb/s for a capacity of 1"));
+  // The simulators want the hosts first.
+  std::vector<Vertex> order(graph.vertices());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_partition(order, [&](Vertex vertex) { return graph.roles[vertex] != Role::network_switch; });
+  std::vector<Vertex> id(order.size());
+  std::vector<std::string> switches;
+  // They read no further than the links, so the comments come last.
+  Annotator comments('#', "simai");
+  comments.unit(graph);
+  comments.capacity_speed(unit_Bps);
+  for (Vertex i = 0; i < order.size(); ++i) {
+    id[order[i]] = i;
+    if (graph.roles[order[i]] == Role::network_switch) switches.push_back(std::to_string(i));
+    if (graph.name(order[i]) != std::to_string(i) || graph.roles[order[i]] == Role::idle_host ||
+        !graph.label(order[i]).empty())
+      comments.node(std::to_string(i), graph, order[i]);
+  }
+  std::string text =
+      text_of("{} 1 0 {} {} A100\n{}\n", order.size(), switches.size(), graph.links.size(), join(switches, " "));
+  for (const Link& link : graph.links)
+    text += text_of("{} {} {:.15g}Gbps 0.001ms 0\n", id[link.a], id[link.b], link.capacity * unit_Bps * 8 / 1e9);
+  return text + comments.text();
+}
+
+}  // namespace tailbound::graphs
