@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(igraph REQUIRED IMPORTED_TARGET igraph)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+tailbound_import(glpk glpk.h glpk)
 include(GoogleTest)
 
 # Tests spend their time in the library, so their own code is not worth optimising.
@@ -20,7 +21,7 @@ tailbound_tests(backend_tests ${backend_sources})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp kernels/*.cpp graphs/*.cpp host/*.cpp)
 tailbound_tests(unit_tests ${sources})
-target_link_libraries(unit_tests PRIVATE PkgConfig::igraph)
+target_link_libraries(unit_tests PRIVATE PkgConfig::igraph glpk)
 target_compile_definitions(unit_tests PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 add_dependencies(unit_tests tailbound_cli tailbound_experiments)
 

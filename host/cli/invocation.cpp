@@ -69,6 +69,7 @@ Report Invocation::run(const Command& command) {
     report = command.run(options);
     wall_s_ = progress.elapsed_s();
   }
+  for (const OutputFile& file : report.files) write_atomically(file.path, file.bytes);
   say_warnings(report.warnings);
   for (const std::string& note : report.notes) say("note", note);
   return report;

@@ -13,7 +13,11 @@ Flags network_flags(Networks& networks) {
   return {{"TOPOLOGY", &networks.topologies, "", specs},
           {"--fail-links", &networks.fail_links, "LIST", "links that fail at random: a count, or a share such as 2%"},
           {"--fail-nodes", &networks.fail_nodes, "LIST", "the same for nodes"},
-          {"--trials", &networks.trials, "N", "draw the failures N times, a row for each"}};
+          {"--trials", &networks.trials, "N", "draw the failures N times, a row for each"},
+          {"--remove", &networks.remove, "NAMES", "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"},
+          {"--endpoints", &networks.endpoints, "NAMES", "only these send and receive: one job's hosts"},
+          {"--from", &networks.from, "FORMAT",
+           "edges, metis, mtx, graphml, dot, ibnetdiscover, slurm, simai or anynet\n(default: told from the content)"}};
 }
 
 Flag sweep_flag(Networks& networks) {
@@ -38,17 +42,40 @@ Command aas_command() {
   return {
       .name = "aas",
       .summary = "Proved bounds on the time of an all-to-all scatter",
-      .examples = {"torus:32x32x32 hypercube:15 --size 1MiB --bandwidth 400Gb/s", "torus:8x8x8 --fail-links 0:10%:+2%"},
+      .examples = {"torus:32x32x32 hypercube:15 --size 1MiB --bandwidth 400Gb/s",
+                   "torus:8x8x8 --fail-links 0:10%:+5% --gap 2%",
+                   "fabric.ibnetdiscover --endpoints 'gpu[001-064]' --total-size 1GB --links-out hot.csv"},
       .flags = network_flags(request->networks) +
                Flags{sweep_flag(request->networks),
                      {"--size", &request->size, "BYTES", "of one message"},
-                     {"--bandwidth", &request->bandwidth, "RATE", "of a link of capacity 1"}},
+                     {"--bandwidth", &request->bandwidth, "RATE", "of a link of capacity 1 (default: the file's)"},
+                     {"--total-size", &request->total_size, "BYTES",
+                      "of one endpoint's blocks for all endpoints, in place of --size"},
+                     {"--injection", &request->injection, "RATE",
+                      "shared among an endpoint's links, in place of --bandwidth"},
+                     {"--gap", &request->gap, "SHARE", "drive the bound and a real routing until they are this close"},
+                     {"--max-time", &request->max_time, "TIME", "stop that early, with a bracket that still holds"},
+                     {"--write-cut", &request->write_cut, "FILE", "list the side of each node in the best cut"},
+                     {"--links-out", &request->links_out, "FILE", "list the cables, the most loaded first"}},
       .heavy = true,
       .run = [request](const RunOptions& options) { return aas(*request, options); }};
 }
 
+Command topology_command() {
+  const auto request = std::make_shared<TopologyRequest>();
+  return {.name = "topology",
+          .summary = "Summarise a network, or convert it to another format",
+          .examples = {"fabric.ibnetdiscover", "dragonfly:p=4,a=8,h=4 --write dragonfly.graphml"},
+          .flags = network_flags(request->networks) +
+                   Flags{{"--write", &request->write, "FILE", "write the network there"},
+                         {"--to", &request->to, "FORMAT",
+                          "edges, metis, graphml, dot, simai or anynet (default: by the extension)"}},
+          .heavy = true,
+          .run = [request](const RunOptions& options) { return topology(*request, options); }};
+}
+
 }  // namespace
 
-std::vector<Command> topology_commands() { return {distances_command(), aas_command()}; }
+std::vector<Command> topology_commands() { return {distances_command(), aas_command(), topology_command()}; }
 
 }  // namespace tailbound::cli

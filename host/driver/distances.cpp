@@ -1,4 +1,4 @@
-#include "graphs/distances.hpp"
+
 
 #include "host/driver/subjects.hpp"
 #include "support/cells.hpp"
@@ -8,15 +8,11 @@ namespace {
 
 Row distance_summary(const graphs::Census& census, const graphs::Distances& distances) {
   const Integer pairs = census.endpoints * (census.endpoints - 1) - distances.unreachable_pairs;
-  return {{"vertices", census.vertices},
-          {"endpoints", census.endpoints},
-          {"switches", census.switches},
-          {"links", census.links},
-          {"components", census.components},
-          {"diameter", distances.diameter},
-          {"distance_sum", distances.sum},
-          {"mean_distance", pairs == 0 ? Cell() : Cell(distances.sum.to_double() / pairs.to_double())},
-          {"unreachable_pairs", distances.unreachable_pairs}};
+  return driver::census_columns(census) +
+         Row{{"diameter", distances.diameter},
+             {"distance_sum", distances.sum},
+             {"mean_distance", pairs == 0 ? Cell() : Cell(distances.sum.to_double() / pairs.to_double())},
+             {"unreachable_pairs", distances.unreachable_pairs}};
 }
 
 }  // namespace
@@ -29,12 +25,10 @@ Report distances(const DistancesRequest& request, const RunOptions& options) {
     return !sweep && (!request.histogram || formulas.pairs);
   };
   driver::Subjects(request.networks, suffices, report.warnings).for_each(engine, [&](const driver::Subject& subject) {
-    graphs::Distances found = subject.network ? sweep_distances(subject.network->collapsed.graph, engine, subject.name)
-                                              : subject.formulas->distances;
-    const Row provenance{{"method", subject.network ? "sweep" : "formula"}, {"evidence", "computed"}};
+    auto [found, method] = subject.distances(sweep, request.histogram, engine);
+    const Row provenance{{"method", method}, {"evidence", "computed"}};
     if (!request.histogram)
-      return report.table.add(subject.inputs + distance_summary(subject.census(), found) + provenance);
-    if (!subject.network) found.pairs = subject.formulas->pairs();
+      return report.table.add(subject.inputs + distance_summary(subject.census, found) + provenance);
     found.pairs.resize(std::max<std::size_t>(found.pairs.size(), 1));
     for (std::size_t i = 0; i < found.pairs.size(); ++i) {
       report.table.add(subject.inputs + Row{{"distance", i + 1}, {"pairs", found.pairs[i]}} + provenance);

@@ -9,6 +9,7 @@ void Report::append(const Report& other) {
   table.append(other.table);
   for (const std::string& warning : other.warnings) add_once(warnings, warning);
   for (const std::string& note : other.notes) add_once(notes, note);
+  files.insert(files.end(), other.files.begin(), other.files.end());
   if (other.work.backend.empty()) return;
   const Work before = work;
   work = other.work;

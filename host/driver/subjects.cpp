@@ -1,6 +1,7 @@
 #include "host/driver/subjects.hpp"
 
 #include "graphs/distances.hpp"
+#include "graphs/names.hpp"
 #include "support/cells.hpp"
 #include "support/format.hpp"
 #include "support/lists.hpp"
@@ -8,8 +9,26 @@
 
 namespace tailbound::driver {
 
-graphs::Census Subject::census() const {
-  return network ? take_census(network->cables, network->collapsed.graph) : formulas->census;
+std::optional<double> Subject::unit_Bps() const {
+  return network && network->cables.unit_Bps > 0 ? std::optional(network->cables.unit_Bps) : std::nullopt;
+}
+
+Subject::Measured Subject::distances(bool sweep, bool by_distance, kernels::Engine& engine) const {
+  if (!sweep && formulas != nullptr && (!by_distance || formulas->pairs)) {
+    Measured measured{formulas->distances, "formula"};
+    if (by_distance) measured.distances.pairs = formulas->pairs();
+    return measured;
+  }
+  if (!sweep && symmetry) return {symmetric_distances(network->collapsed.graph), "symmetry"};
+  return {sweep_distances(network->collapsed.graph, engine, name), "sweep"};
+}
+
+Row census_columns(const graphs::Census& census) {
+  return {{"vertices", census.vertices},
+          {"endpoints", census.endpoints},
+          {"switches", census.switches},
+          {"links", census.links},
+          {"components", census.components}};
 }
 
 bool must_sweep(const Networks& request) { return choose("--method", request.method, {"auto", "sweep"}) == "sweep"; }
@@ -23,7 +42,7 @@ Subjects::Subjects(const Networks& request, Suffices suffices, std::vector<std::
   const double trials = request.trials.empty() ? 1 : read_quantity("--trials", request.trials, domains::positive_count);
   limit_combinations("--trials " + printable(request.trials), trials);
   for (const std::string& text : request.topologies) {
-    for (graphs::Topology& topology : graphs::read_topologies(text, warnings))
+    for (graphs::Topology& topology : graphs::read_topologies(text, warnings, request.from))
       topologies_.push_back(std::move(topology));
   }
   picks_ = combinations(
@@ -37,8 +56,12 @@ Subjects::Subjects(const Networks& request, Suffices suffices, std::vector<std::
   }
 }
 
+bool Subjects::altered(const graphs::Failures& failures) const {
+  return failures.any() || !request_.remove.empty() || !request_.endpoints.empty();
+}
+
 bool Subjects::needs_graph(const graphs::Topology& topology, const graphs::Failures& failures) const {
-  return failures.any() || !topology.formulas || !suffices_(*topology.formulas);
+  return altered(failures) || !topology.formulas || !suffices_(*topology.formulas);
 }
 
 Subject Subjects::make(const std::vector<std::size_t>& pick, std::uint64_t seed) const {
@@ -47,12 +70,25 @@ Subject Subjects::make(const std::vector<std::size_t>& pick, std::uint64_t seed)
   Subject subject{.name = topology.name,
                   .inputs = Row{{"topology", topology.name}} + topology.columns,
                   .moment = {seed, pick[3]},
-                  .formulas = topology.formulas && !failures.any() ? &*topology.formulas : nullptr};
+                  .formulas = topology.formulas && !altered(failures) ? &*topology.formulas : nullptr,
+                  .symmetry = altered(failures) ? std::nullopt : topology.symmetry};
   graphs::Failed failed;
   if (needs_graph(topology, failures)) {
     graphs::Graph graph = topology.build(subject.moment);
+    const auto nodes = [&](const char* flag, const std::string& names) {
+      return find_nodes(graph, text_of("{} in {}", flag, topology.name), names);
+    };
+    if (!request_.endpoints.empty()) choose_endpoints(graph, nodes("--endpoints", request_.endpoints), "--endpoints");
+    subject.endpoint_capacity = graph.endpoint_capacity();
+    if (!request_.remove.empty()) remove_vertices(graph, nodes("--remove", request_.remove));
+    if (graph.count(graphs::Role::endpoint) == 0)
+      refuse("--remove {}: no endpoint of {} is left", in_quotes(request_.remove), topology.name);
     failed = fail_at_random(graph, failures, subject.moment, topology.name);
     subject.network.emplace(std::move(graph));
+    subject.census = take_census(subject.network->cables, subject.network->collapsed.graph);
+  } else {
+    subject.census = subject.formulas->census;
+    subject.endpoint_capacity = subject.formulas->endpoint_capacity;
   }
   Row& inputs = subject.inputs;
   if (!request_.fail_links.empty())

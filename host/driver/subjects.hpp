@@ -10,6 +10,7 @@
 #include "graphs/damage.hpp"
 #include "graphs/network.hpp"
 #include "graphs/topology.hpp"
+#include "host/driver/side_tables.hpp"
 #include "kernels/engine.hpp"
 #include "tailbound/topology.hpp"
 
@@ -23,7 +24,19 @@ struct Subject {
   const graphs::Formulas* formulas = nullptr;  ///< null unless it has them and is undamaged
   std::optional<graphs::Network> network;      ///< empty where formulas serve
 
-  [[nodiscard]] graphs::Census census() const;
+  std::optional<graphs::Symmetry> symmetry;  ///< empty unless it has one and is undamaged
+  graphs::Census census;
+  double endpoint_capacity = 0;  ///< before any damage
+
+  /// The speed that its file gives a link of capacity 1.
+  [[nodiscard]] std::optional<double> unit_Bps() const;
+
+  struct Measured {
+    graphs::Distances distances;
+    std::string method;
+  };
+  /// By the cheapest means, unless `sweep` is set. A formula gives the pairs at each distance only `by_distance`.
+  [[nodiscard]] Measured distances(bool sweep, bool by_distance, kernels::Engine& engine) const;
 };
 
 /// Whether a command can do without building a network that has these formulas.
@@ -38,6 +51,7 @@ class Subjects {
   void for_each(kernels::Engine& engine, const std::function<void(const Subject&)>& visit) const;
 
  private:
+  [[nodiscard]] bool altered(const graphs::Failures& failures) const;
   [[nodiscard]] bool needs_graph(const graphs::Topology& topology, const graphs::Failures& failures) const;
   [[nodiscard]] Subject make(const std::vector<std::size_t>& pick, std::uint64_t seed) const;
 
@@ -48,6 +62,8 @@ class Subjects {
   std::vector<graphs::Amount> node_failures_;
   std::vector<std::vector<std::size_t>> picks_;
 };
+
+[[nodiscard]] Row census_columns(const graphs::Census& census);
 
 /// Reads `--method`.
 [[nodiscard]] bool must_sweep(const Networks& request);

@@ -30,11 +30,19 @@ struct Work {
   std::string unit;   ///< "draws" or "pairs"
 };
 
+/// What a request such as --links-out asked to have written. The command line writes it; a library call only returns
+/// it.
+struct OutputFile {
+  std::string path;
+  std::string bytes;
+};
+
 struct Report {
   Table table;
   std::vector<std::string> warnings;  ///< reasons to doubt a row, and whatever was dropped or assumed
   std::vector<std::string> notes;     ///< choices made for the user, such as the back end
   Work work;
+  std::vector<OutputFile> files;
 
   /// Adds the other report's rows, messages and work to these.
   void append(const Report& other);

@@ -32,7 +32,7 @@ Table aas_row(const std::string& spec) { return aas({{.topologies = {spec}}}).ta
 
 Searched searched(const Graph& graph) {
   kernels::Engine engine({.backend = "cpu"});
-  return search_network(Network(graph), engine);
+  return search_network(Network(graph), {}, false, engine);
 }
 
 TEST(Bisection, FormulasEqualBruteForce) {

@@ -73,7 +73,8 @@ TEST_P(Experiments, WriteTheirRows) {
   EXPECT_GT(std::ranges::count(box.read("a/b/" + GetParam() + ".csv"), '\n'), 10);
 }
 
-INSTANTIATE_TEST_SUITE_P(Quick, Experiments, testing::Values("straggler_tails", "aas_products", "sync_patterns"),
+INSTANTIATE_TEST_SUITE_P(Quick, Experiments,
+                         testing::Values("straggler_tails", "aas_products", "sync_patterns", "fabric_comparison"),
                          [](const auto& test) { return test.param; });
 
 TEST(Render, UsersTextStaysText) {

@@ -1,0 +1,167 @@
+#include "graphs/formats/formats.hpp"
+
+#include <random>
+#include <set>
+
+#include "graphs/formats/graph_builder.hpp"
+#include "graphs/names.hpp"
+#include "support/host_list.hpp"
+#include "support/text.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+/// The nodes and cables in an order of their own: "a s* | a-s:2".
+std::string picture(const Graph& graph) {
+  std::multiset<std::string> nodes;
+  std::multiset<std::string> links;
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex)
+    nodes.insert(graph.name(vertex) + (graph.roles[vertex] == Role::network_switch ? "*" : ""));
+  for (const Link& link : graph.links) {
+    links.insert(text_of("{}-{}{}", std::min(graph.name(link.a), graph.name(link.b)),
+                         std::max(graph.name(link.a), graph.name(link.b)),
+                         link.capacity == 1 ? "" : text_of(":{:.9g}", link.capacity)));
+  }
+  return join({nodes.begin(), nodes.end()}, " ") + " | " + join({links.begin(), links.end()}, " ");
+}
+
+Graph graph_in(const std::string& text, const std::string& name = "f") {
+  std::vector<std::string> warnings;
+  return read_graph(decode_text(name, text), warnings);
+}
+
+struct Fixture {
+  const char* format;
+  const char* text;
+  const char* picture;
+  const char* warning;
+};
+
+const std::vector<Fixture> fixtures{
+    {"edges", "source,target,capacity\na,b,2\nb,b\n", "a b | a-b:2", "self-loop"},
+    {"metis", "% weighted\n4 2 11\n9 2 5\n4 1 5 3 1\n6 2 1\n7\n", "1 2 3 4 | 1-2:5 2-3", "weights"},
+    {"metis", "4 2\n1\n0 3\n\n1\n", "0 1 2 3 | 0-1 1-3", ""},
+    {"mtx", "%%MatrixMarket matrix coordinate real general\n% c\n3 3 4\n1 2 .5\n2 1 7\n3 3 1\n3 2 1\n",
+     "1 2 3 | 1-2 2-3", "pattern"},
+    {"graphml", R"(<?xml version="1.0"?><graphml><key id="r" for="node" attr.name="role"><default>switch</default></key>
+       <key id="c" for="edge" attr.name="capacity"/><graph><edge source="a&amp;b" target="s"><data key="c">3</data></edge>
+       <node id="a&amp;b"><data key="r">host</data></node><node id="s"/><edge source="s" target="a&amp;b"/></graph></graphml>)",
+     "a&b s* | a&b-s a&b-s:3", ""},
+    {"dot",
+     "// net\nStrict graph \"x\" { rankdir=LR /* c */ \"s\" + \"1\" [role=switch, label=<<b>x</b>>]\n a:p1:n -- s1 -- "
+     "b; a -- s1\n"
+     "subgraph cluster { edge [capacity=2] c -- {a; b} } c -- d }",
+     "a b c d s1* | a-c:2 a-s1 b-c:2 b-s1 c-d", ""},
+    {"ibnetdiscover",
+     "ibwarn: [12] mad_rpc failed\nvendid=0x2c9\nSwitch\t9 \"S-1\"\t# \"leaf\" lid 1\n[1]\t\"H-1\"[1](1) # \"n1 "
+     "mlx5_0\" lid 2 4xHDR\n"
+     "[2]\t\"H-2\"[1](2) # \"n1 mlx5_1\" lid 3 4xHDR\n[3]\t\"H-3\"[1] # \"n2\" 4xHDR\n[9]\t\"H-9\"[1] # \"X "
+     "Aggregation Node\" 4xHDR\n\n"
+     "Ca 1 \"H-1\" # \"n1 mlx5_0\"\n[1](1) \"S-1\"[1] # lid 2 \"leaf\" lid 1 4xEDR\nCa 1 \"H-2\" # \"n1 mlx5_1\"\nCa 1 "
+     "\"H-3\" # \"n2\"\n"
+     "Ca 1 \"H-9\" # \"X Aggregation Node\"\n",
+     "H-1 H-2 H-3 S-1* | H-1-S-1:0.5 H-2-S-1 H-3-S-1", "H-1 (n1 mlx5_0) at 100 Gb/s"},
+    {"slurm",
+     "switchname=e0 NODES=r[0-1]b[09,\\\n 10] # spare\nSwitchName=e1 Nodes=r0b09\nSwitchName=top Switches=e[0-1]\n",
+     "e0* e1* r0b09 r0b10 r1b09 r1b10 top* | e0-r0b09 e0-r0b10 e0-r1b09 e0-r1b10 e0-top e1-r0b09 e1-top", "one link"},
+    {"simai", "3 1 2\n2\n0 2 100Gbps 1us 0\n1 2 400Gbps 1us 0\n0 1 1Gbps 1us 0\n", "0 1 2* | 0-2 1-2:4",
+     "2 links and 3 follow"},
+    {"anynet", "router 0 node 0 5 router 1\nrouter 1 node 1 router 0 3\n",
+     "0 1 router0* router1* | 0-router0 1-router1 router0-router1", "latencies"},
+    {"slurm", "SwitchName=a Switches=b\nSwitchName=b\n", "a b | a-b", "no endpoint"}};
+
+TEST(Formats, AreToldFromTheirContentAndRead) {
+  for (const Fixture& fixture : fixtures) {
+    std::vector<std::string> warnings{""};
+    const Graph graph = read_graph(decode_text("f", fixture.text), warnings);
+    EXPECT_EQ(graph.format, fixture.format);
+    EXPECT_EQ(picture(graph), fixture.picture);
+    EXPECT_THAT(warnings, warns_of(fixture.warning));
+  }
+}
+
+TEST(Formats, TheExtensionSettlesAFileThatIsBothMetisAndAnEdgeList) {
+  EXPECT_EQ(graph_in("3 3\n2 3\n1 3\n1 2\n", "a.graph").format, "metis");
+  EXPECT_EQ(graph_in("3 3\n2 3\n1 3\n1 2\n", "a.txt").format, "edges");
+}
+
+TEST(Formats, WhatIsWrittenReadsBackAsTheSameGraph) {
+  Graph graph = unlinked_graph(6, 2);
+  graph.names = {"source", "target", "a \"b\"\\", "#<&>,;%41", "_ x\t", "lone", "graph", "7"};
+  graph.labels = {"", "a label"};
+  graph.links = {{0, 1}, {1, 0}, {1, 6, 0.25}, {2, 6, 3}, {3, 7}, {4, 7, 2}, {4, 7, 1.5}, {6, 7}};
+  graph.unit_Bps = 6.82e9;
+  for (const Graph& original :
+       {graph, graph_of("torus:2x3"), graph_of("mesh:1"), graph_of("rail:nodes=2,leaf=2,spines=1,nvlink=0.5")}) {
+    for (const char* to : {"edges", "metis", "graphml", "dot", "simai"}) {
+      std::vector<std::string> warnings;
+      const Graph copy = graph_in(format_to_write(to, "").write(original, warnings));
+      EXPECT_EQ(picture(copy), picture(original)) << to;
+      EXPECT_EQ(copy.unit_Bps, original.unit_Bps) << to;
+      EXPECT_EQ(std::ranges::count(copy.labels, "a label"), std::ranges::count(original.labels, "a label")) << to;
+    }
+  }
+}
+
+TEST(Formats, BookSimGetsARouterForEachEndpointThatForwards) {
+  std::vector<std::string> warnings;
+  EXPECT_EQ(format_to_write("anynet", "").write(graph_of("mesh:2"), warnings),
+            "router 0 node 0 router 1\nrouter 1 node 1\n");
+  EXPECT_THAT(warnings, warns_of("router plus a node"));
+}
+
+TEST(Formats, AFaultNamesItsLine) {
+  EXPECT_REFUSED(graph_in("3 2\n2\n1 3\n2 9\n", "f.graph"), "f.graph:4: the neighbour '9'");
+  EXPECT_REFUSED(graph_in("3 2\n2\n1 3\n1\n", "f.graph"), "does not list it back");
+  EXPECT_REFUSED(graph_in("%%MatrixMarket matrix coordinate pattern general\n90000000000 90000000000 1\n"),
+                 "f:2: the number of rows '90000000000'");
+  EXPECT_REFUSED(graph_in("<graphml>\n<graph>\n</graphml>"), "f:3:");
+  EXPECT_REFUSED(graph_in("graph {\na --\n}"), "f:3: expected a name");
+  EXPECT_REFUSED(graph_in("graph " + std::string(5000, '{')), "nest");
+  EXPECT_REFUSED(graph_in("SwitchName=s Nodes=n[0-99999999999]"), "f:1: 'n[0-99999999999]'");
+  EXPECT_REFUSED(graph_in("BlockName=b Nodes=n1"), "no links");
+  EXPECT_REFUSED(graph_in("Switch 2 \"s\"\n[1] \"h\"[1]\n"), "f:2: the peer 'h'");
+}
+
+TEST(Formats, NoMutationCrashesOrHangsAReader) {
+  const std::vector<std::string> junk{"0",  "1",  "9", "-1", "99999999999", "1e308", "\n",
+                                      " ",  "\"", "[", "]",  "{",           "}",     "<",
+                                      "\\", "#",  "%", ",",  "=",           "--",    "\n# tailbound: node "};
+  std::mt19937 random(1);
+  int read = 0;
+  for (const Fixture& fixture : fixtures) {
+    for (int round = 0; round < 400; ++round) {
+      std::string text = fixture.text;
+      for (int edit = 0; edit <= round % 3; ++edit) {
+        const std::size_t place = random() % (text.size() + 1);
+        const std::size_t length = round % 7 == 0 ? text.size() : random() % 4;
+        text.replace(place, length, junk[random() % junk.size()]);
+      }
+      try {
+        std::vector<std::string> warnings;
+        const Graph graph = read_graph(decode_text("f", text), warnings, round % 2 == 0 ? fixture.format : "");
+        for (const Link& link : graph.links)
+          ASSERT_TRUE(link.a != link.b && std::max(link.a, link.b) < graph.vertices() && link.capacity > 0) << text;
+        ++read;
+      } catch (const InputError& error) {
+        ASSERT_THAT(error.what(), testing::StartsWith("f")) << text;
+      }
+    }
+  }
+  EXPECT_GT(read, 100);
+}
+
+TEST(HostLists, ExpandAsSlurmDoes) {
+  EXPECT_THAT(expand_host_list("", "login, r[8-9]b[09-10,7]x"),
+              testing::ElementsAre("login", "r8b09x", "r8b10x", "r8b7x", "r9b09x", "r9b10x", "r9b7x"));
+  for (const char* text : {"n[3-1]", "n[1", "n]", "n[a]", "n[1-9999][1-9999]"})
+    EXPECT_REFUSED(expand_host_list("list", text), "list: ");
+}
+
+TEST(HostLists, AHostsNameFindsAllItsAdapters) {
+  EXPECT_THAT(std::vector(find_nodes(graph_in(fixtures[6].text), "", "n1")), testing::IsSupersetOf({1, 2}));
+}
+
+}  // namespace
+}  // namespace tailbound::graphs
