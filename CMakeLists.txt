@@ -19,7 +19,7 @@ add_subdirectory(graphs)
 add_subdirectory(host)
 add_subdirectory(experiments)
 
-if(TAILBOUND_BENCHMARKS)
+if(TAILBOUND_BENCHMARKS OR (TAILBOUND_TESTS AND NOT TAILBOUND_SANITIZE))
   add_subdirectory(benchmarks)
 endif()
 if(TAILBOUND_TESTS)

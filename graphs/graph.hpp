@@ -25,6 +25,8 @@ struct Link {
   Vertex a = 0;
   Vertex b = 0;
   double capacity = 1;
+
+  bool operator==(const Link&) const = default;
 };
 
 /// A cable's ports, as a file names them.

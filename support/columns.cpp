@@ -136,6 +136,14 @@ std::size_t ColumnFinder::require(const Wanted& wanted) {
   return *column;
 }
 
+Wanted wanted_ranks(const std::string& chosen) {
+  return {"rank count",
+          {"ranks", "procs", "processes", "processors", "nodes", "gpus", "cores", "cpus", "tasks", "threads", "workers",
+           "np", "n", "p"},
+          "--rank-column",
+          chosen};
+}
+
 Wanted wanted_time(const std::string& chosen) {
   return {"time",
           {"time", "duration", "elapsed", "runtime", "walltime", "steptime", "latency", "t", "dt"},

@@ -41,6 +41,8 @@ class ColumnFinder {
   std::vector<bool> taken_;
 };
 
+/// The number of ranks in a run.
+[[nodiscard]] Wanted wanted_ranks(const std::string& chosen);
 /// The time of a step or of a run.
 [[nodiscard]] Wanted wanted_time(const std::string& chosen);
 

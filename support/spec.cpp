@@ -44,6 +44,18 @@ std::vector<Cell> values_of(const std::string& what, const std::string& text, co
   return values;
 }
 
+std::vector<Settings> cross_product(std::string_view what, const std::vector<Key>& keys,
+                                    const std::vector<std::vector<Cell>>& lists) {
+  std::vector<std::size_t> sizes(lists.size());
+  std::ranges::transform(lists, sizes.begin(), [](const auto& list) { return list.size(); });
+  std::vector<Settings> all;
+  for (const auto& pick : combinations(what, sizes)) {
+    Settings& settings = all.emplace_back();
+    for (std::size_t i = 0; i < keys.size(); ++i) settings = settings.with(keys[i], lists[i][pick[i]]);
+  }
+  return all;
+}
+
 }  // namespace
 
 SpecText split_spec(std::string_view text) {
@@ -79,33 +91,42 @@ std::string Settings::spec(std::string_view name) const {
 Row Settings::columns(std::string_view prefix) const {
   Row row;
   for (const auto& [key, unit, cell] : values_) {
-    row.push_back({text_of("{}_{}{}", prefix, key, unit == Unit::seconds ? "_s" : ""), cell});
+    row.push_back({prefix.empty() ? key : text_of("{}_{}{}", prefix, key, unit == Unit::seconds ? "_s" : ""), cell});
     std::ranges::replace(row.back().column, '-', '_');
   }
   return row;
 }
 
+std::vector<Settings> read_number_flags(const std::vector<NumberFlag>& flags) {
+  std::vector<Key> keys;
+  std::vector<std::vector<Cell>> lists;
+  for (const NumberFlag& flag : flags) {
+    if (flag.text.empty() && !flag.fallback) continue;
+    keys.push_back({flag.column, flag.domain});
+    lists.push_back(flag.text.empty() ? std::vector<Cell>{*flag.fallback}
+                                      : values_of(flag.flag, flag.text, keys.back()));
+  }
+  for (const NumberFlag& flag : flags) {
+    if (flag.required && flag.text.empty() && !flag.fallback)
+      refuse("{} is missing: give {}", flag.flag, example_of(flag.domain.unit));
+  }
+  return cross_product("the lists together", keys, lists);
+}
+
 std::vector<Settings> read_settings(std::string_view what, std::string_view text, const std::vector<Key>& keys) {
   const auto texts = texts_by_key(what, text, keys);
-  std::vector<const Key*> given;
+  std::vector<Key> given;
   std::vector<std::vector<Cell>> lists;
-  std::vector<std::size_t> sizes;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (!texts[i]) continue;
-    given.push_back(&keys[i]);
+    given.push_back(keys[i]);
     lists.push_back(values_of(text_of("{} {}", what, keys[i].name), *texts[i], keys[i]));
-    sizes.push_back(lists.back().size());
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (keys[i].required && !texts[i]) refuse("{}: {}= is missing from {}", what, keys[i].name, in_quotes(text));
   }
 
-  std::vector<Settings> all;
-  for (const auto& pick : combinations(text_of("{} {}", what, in_quotes(text)), sizes)) {
-    Settings& settings = all.emplace_back();
-    for (std::size_t i = 0; i < given.size(); ++i) settings = settings.with(*given[i], lists[i][pick[i]]);
-  }
-  return all;
+  return cross_product(text_of("{} {}", what, in_quotes(text)), given, lists);
 }
 
 }  // namespace tailbound

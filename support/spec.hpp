@@ -41,8 +41,8 @@ class Settings {
 
   /// The spec that gives just these values: "pareto:alpha=3,cv=0.02".
   [[nodiscard]] std::string spec(std::string_view name) const;
-  /// A column for each value: noise_cv, spike_delay_s.
-  [[nodiscard]] Row columns(std::string_view prefix) const;
+  /// A column for each value: noise_cv, spike_delay_s. Without a prefix, each is named just as its key is.
+  [[nodiscard]] Row columns(std::string_view prefix = "") const;
 
  private:
   struct Value {
@@ -52,6 +52,19 @@ class Settings {
   };
   std::vector<Value> values_;
 };
+
+/// A flag that takes a list of numbers.
+struct NumberFlag {
+  std::string column;
+  std::string flag;
+  std::string text;  ///< empty if it was left out
+  Domain domain;
+  bool required = false;  ///< unless it has a fallback
+  std::optional<double> fallback;
+};
+
+/// The cross product of the flags' lists, keyed by their columns.
+[[nodiscard]] std::vector<Settings> read_number_flags(const std::vector<NumberFlag>& flags);
 
 /// The cross product of the lists in `key=value,key=value`. `what` starts a refusal.
 [[nodiscard]] std::vector<Settings> read_settings(std::string_view what, std::string_view text,

@@ -23,6 +23,7 @@ namespace domains {
 inline constexpr Domain non_negative{};
 inline constexpr Domain positive{.above_low = true};
 inline constexpr Domain share{.high = 1};
+inline constexpr Domain positive_share{.high = 1, .above_low = true};
 inline constexpr Domain count{.unit = Unit::count, .high = largest_count};
 inline constexpr Domain positive_count{.unit = Unit::count, .low = 1, .high = largest_count};
 inline constexpr Domain duration{.unit = Unit::seconds};

@@ -25,6 +25,11 @@ target_link_libraries(unit_tests PRIVATE PkgConfig::igraph glpk)
 target_compile_definitions(unit_tests PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
 add_dependencies(unit_tests tailbound_cli tailbound_experiments)
 
+if(TARGET simgrid_race)
+  add_test(NAME Flows.EndWhenSimGridsDo COMMAND simgrid_race fattree:k=6 500 0)
+  add_test(NAME Flows.EndWhenSimGridsDoWithStaggeredStarts COMMAND simgrid_race rail:nodes=8,leaf=4,spines=2,nvlink=3 500 5)
+endif()
+
 add_test(NAME Layers.AnIncludeFromALaterLayerFailsTheBuild
          COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/graphs" "-DALLOWED=graphs|support"
                  -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake")

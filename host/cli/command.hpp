@@ -7,7 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "tailbound/run.hpp"
+#include "tailbound/barrier.hpp"
+#include "tailbound/topology.hpp"
 
 namespace tailbound::cli {
 
@@ -36,6 +37,14 @@ struct Command {
   std::function<Report(const RunOptions& options)> run;
 };
 
+// The flags that several commands share.
+
+[[nodiscard]] Flags noise_flags(BarrierRequest& request);
+[[nodiscard]] Flags column_flags(std::string& rank_column, std::string& time_column);
+[[nodiscard]] Flags damage_flags(Networks& networks);
+[[nodiscard]] Flags policy_flags(std::string& routing, std::string& placement);
+
+[[nodiscard]] std::vector<Command> cost_commands();
 [[nodiscard]] std::vector<Command> straggler_commands();
 [[nodiscard]] std::vector<Command> topology_commands();
 [[nodiscard]] std::vector<Command> machine_commands();

@@ -12,7 +12,7 @@ namespace {
 
 std::vector<Command> all_commands() {
   std::vector<Command> all;
-  for (const auto& group : {straggler_commands(), topology_commands(), machine_commands()}) {
+  for (const auto& group : {straggler_commands(), topology_commands(), cost_commands(), machine_commands()}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;

@@ -2,7 +2,7 @@
 
 #include "graphs/families/families.hpp"
 #include "host/cli/command.hpp"
-#include "tailbound/topology.hpp"
+#include "tailbound/flows.hpp"
 
 namespace tailbound::cli {
 namespace {
@@ -10,14 +10,7 @@ namespace {
 Flags network_flags(Networks& networks) {
   std::string specs = "a file (- is standard input), or a spec such as";
   for (const graphs::Family& family : graphs::families()) specs += "\n  " + family.name + ":" + family.example;
-  return {{"TOPOLOGY", &networks.topologies, "", specs},
-          {"--fail-links", &networks.fail_links, "LIST", "links that fail at random: a count, or a share such as 2%"},
-          {"--fail-nodes", &networks.fail_nodes, "LIST", "the same for nodes"},
-          {"--trials", &networks.trials, "N", "draw the failures N times, a row for each"},
-          {"--remove", &networks.remove, "NAMES", "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"},
-          {"--endpoints", &networks.endpoints, "NAMES", "only these send and receive: one job's hosts"},
-          {"--from", &networks.from, "FORMAT",
-           "edges, metis, mtx, graphml, dot, ibnetdiscover, slurm, simai or anynet\n(default: told from the content)"}};
+  return Flags{{"TOPOLOGY", &networks.topologies, "", specs}} + damage_flags(networks);
 }
 
 Flag sweep_flag(Networks& networks) {
@@ -74,8 +67,47 @@ Command topology_command() {
           .run = [request](const RunOptions& options) { return topology(*request, options); }};
 }
 
+Command flows_command() {
+  const auto request = std::make_shared<FlowsRequest>();
+  return {
+      .name = "flows",
+      .summary = "The time that traffic takes under real routing and placement",
+      .examples = {"fattree:k=16 --pattern permutation --size 1GB --bandwidth 400Gb/s --routing ecmp,spray",
+                   "torus:8x8 --pattern alltoall --size 1MB --bandwidth 25GB/s --fail-links 2 --trials 3"},
+      .flags =
+          network_flags(request->networks) + policy_flags(request->routing, request->placement) +
+          Flags{
+              {"--pattern", &request->pattern, "NAME",
+               "alltoall, ring-allreduce, permutation, or a table of\nsource, destination, bytes and perhaps start_s"},
+              {"--size", &request->size, "BYTES", "of a message, or of a ring's buffer"},
+              {"--bandwidth", &request->bandwidth, "RATE", "of a link of capacity 1 (default: the file's)"},
+              {"--latency", &request->latency, "TIME", "(default 0)"},
+              {"--ranks", &request->ranks, "N", "(default: every endpoint)"},
+              {"--method", &request->networks.method, "NAME", "auto, or events to simulate them even for equal flows"},
+              {"--links-out", &request->links_out, "FILE", "list the cables, the most loaded first"}},
+      .heavy = true,
+      .run = [request](const RunOptions& options) { return flows(*request, options); }};
+}
+
 }  // namespace
 
-std::vector<Command> topology_commands() { return {distances_command(), aas_command(), topology_command()}; }
+Flags damage_flags(Networks& networks) {
+  return {{"--fail-links", &networks.fail_links, "LIST", "links that fail at random: a count, or a share such as 2%"},
+          {"--fail-nodes", &networks.fail_nodes, "LIST", "the same for nodes"},
+          {"--trials", &networks.trials, "N", "draw everything random N times, a row for each"},
+          {"--remove", &networks.remove, "NAMES", "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"},
+          {"--endpoints", &networks.endpoints, "NAMES", "only these send and receive: one job's hosts"},
+          {"--from", &networks.from, "FORMAT",
+           "edges, metis, mtx, graphml, dot, ibnetdiscover, slurm, simai or anynet\n(default: told from the content)"}};
+}
+
+Flags policy_flags(std::string& routing, std::string& placement) {
+  return {{"--routing", &routing, "NAMES", "ecmp (default) hashes a flow onto one shortest path; spray splits it"},
+          {"--placement", &placement, "NAMES", "packed (default) or random"}};
+}
+
+std::vector<Command> topology_commands() {
+  return {distances_command(), aas_command(), topology_command(), flows_command()};
+}
 
 }  // namespace tailbound::cli

@@ -1,0 +1,107 @@
+#include "host/flows/pattern.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+
+#include "host/cost/collectives.hpp"
+#include "kernels/shuffle.hpp"
+#include "support/columns.hpp"
+#include "support/name_index.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::traffic {
+Pattern listed(std::vector<Flow> given) {
+  std::ranges::stable_sort(given, {}, &Flow::destination);
+  const auto all = std::make_shared<const std::vector<Flow>>(std::move(given));
+  const Flow first = all->empty() ? Flow{} : all->front();
+  return {.count = static_cast<double>(all->size()),
+          .into =
+              [all](std::uint32_t destination, std::vector<Flow>& flows) {
+                const auto own = std::ranges::equal_range(*all, destination, {}, &Flow::destination);
+                flows.insert(flows.end(), own.begin(), own.end());
+              },
+          .equal = std::ranges::all_of(
+              *all, [&](const Flow& flow) { return flow.bytes == first.bytes && flow.start_s == first.start_s; }),
+          .bytes = first.bytes,
+          .start_s = first.start_s};
+}
+
+Pattern all_to_all(std::uint32_t ranks, double size) {
+  return {.count = ranks * (ranks - 1.0),
+          .into =
+              [=](std::uint32_t destination, std::vector<Flow>& flows) {
+                for (std::uint32_t source = 0; source < ranks; ++source) {
+                  if (source != destination) flows.push_back({source * ranks + destination, source, destination, size});
+                }
+              },
+          .bytes = size};
+}
+
+Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, double size) {
+  const cost::Bill bill = cost::ring_allreduce(length);
+  std::vector<Flow> flows;
+  for (std::uint32_t rank = 0; rank < ranks && length > 1; ++rank) {
+    flows.push_back({rank, rank, rank / stride % length == length - 1 ? rank - (length - 1) * stride : rank + stride,
+                     bill.sizes * size});
+  }
+  Pattern pattern = listed(std::move(flows));
+  pattern.latencies = bill.rounds;
+  return pattern;
+}
+
+Pattern permutation(std::uint32_t ranks, double size, kernels::Moment at) {
+  std::vector<std::uint32_t> targets(ranks);
+  std::iota(targets.begin(), targets.end(), 0);
+  std::vector<Flow> flows;
+  // One shuffle in e leaves no rank in its place.
+  for (std::uint64_t attempt = 0; ranks > 1 && flows.size() < ranks; ++attempt) {
+    kernels::shuffle_front(targets, ranks, {at.seed, at.step + (attempt << 32)}, kernels::Purpose::permutation);
+    flows.clear();
+    for (std::uint32_t rank = 0; rank < ranks && targets[rank] != rank; ++rank)
+      flows.push_back({rank, rank, targets[rank], size});
+  }
+  return listed(std::move(flows));
+}
+
+Pattern read_pattern(const TextFile& file, const graphs::Graph& graph, std::uint32_t ranks,
+                     std::vector<std::string>& warnings) {
+  NameIndex endpoints;
+  for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    if (graph.roles[vertex] == graphs::Role::endpoint) endpoints.add(graph.name(vertex));
+  }
+  // Where any endpoint's name is a number, a number is a name and nothing else.
+  const bool numbers_are_names =
+      std::ranges::any_of(endpoints.names(), [](const std::string& name) { return parse_number(name).has_value(); });
+
+  TableReader table(file, warnings);
+  ColumnFinder finder(table);
+  const bool bare = !table.has_header() && table.columns().size() >= 3;
+  const std::size_t source = bare ? 0 : finder.require({"source", {"source", "src", "from", "sender"}});
+  const std::size_t destination =
+      bare ? 1 : finder.require({"destination", {"destination", "dst", "dest", "to", "target", "receiver"}});
+  const std::size_t bytes = bare ? 2 : finder.require({"size", {"bytes", "size"}, "", "", Unit::bytes});
+  const auto start = bare && table.columns().size() > 3
+                         ? 3
+                         : finder.find({"start", {"start", "starttime", "begin", "time"}, "", "", Unit::seconds});
+  const auto rank_in = [&](std::size_t column) {
+    const std::string_view name = table.label(column);
+    const auto named = endpoints.find(name);
+    const double rank = named ? *named : numbers_are_names ? -1 : parse_number(name).value_or(-1);
+    if (rank < 0 || rank >= ranks || rank != std::floor(rank))
+      file.fault(table.line(), "{} is not one of the {} endpoints", in_quotes(name), ranks);
+    return static_cast<std::uint32_t>(rank);
+  };
+  std::vector<Flow> flows;
+  while (table.next()) {
+    const Flow flow{static_cast<std::uint32_t>(flows.size()), rank_in(source), rank_in(destination),
+                    table.required(bytes, Unit::bytes), start ? table.quantity(*start, Unit::seconds).value_or(0) : 0};
+    if (flow.source == flow.destination)
+      add_once(warnings, file.name + ": dropped the flows from an endpoint to itself");
+    if (flow.source != flow.destination) flows.push_back(flow);
+  }
+  if (flows.empty()) refuse("{}: the table has no flows", file.name);
+  return listed(std::move(flows));
+}
+
+}  // namespace tailbound::traffic
