@@ -4,6 +4,14 @@ function(tailbound_benchmark name source)
   target_link_libraries(${name} PRIVATE tailbound tailbound_settings ${ARGN})
 endfunction()
 
+# The tests run this one too.
+tailbound_import(simgrid simgrid/s4u.hpp simgrid)
+tailbound_benchmark(simgrid_race simgrid_race.cpp simgrid)
+target_compile_options(simgrid_race PRIVATE -O0)
+if(NOT TAILBOUND_BENCHMARKS)
+  return()
+endif()
+
 find_package(benchmark CONFIG REQUIRED)
 tailbound_benchmark(kernel_benchmarks kernels.cpp benchmark::benchmark)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import igraph
 import numpy
 
-from benchmarks import sampler_cases, sweep_cases
+from benchmarks import flow_cases, sampler_cases, sweep_cases
 from benchmarks.race import Limit, Product
 
 
@@ -27,7 +27,7 @@ def main() -> None:
     print("| work : peer | median | range | target | rates a second, or peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         product = Product(folder, ("--backend", "cpu", "--simd", options.simd), Path(scratch))
-        for group in (sampler_cases, sweep_cases):
+        for group in (sampler_cases, sweep_cases, flow_cases):
             for case in group.cases(product):
                 if options.only in case.name and not (options.quick and isinstance(case, Limit) and case.long):
                     print(case.report(options.rounds), flush=True)
