@@ -5,11 +5,13 @@ project(tailbound VERSION 0.1.0 LANGUAGES C CXX
 set(TAILBOUND_CUDA AUTO CACHE STRING "Build the cuda back end: AUTO, ON or OFF")
 set(TAILBOUND_KOKKOS AUTO CACHE STRING "Build the kokkos back end: AUTO, ON or OFF")
 set(TAILBOUND_OPENMP AUTO CACHE STRING "Use more than one thread: AUTO, ON or OFF")
+set(TAILBOUND_MPI AUTO CACHE STRING "Build tailbound-mpi: AUTO, ON or OFF")
 option(TAILBOUND_TESTS "Build the tests" OFF)
 option(TAILBOUND_BENCHMARKS "Build the benchmarks" OFF)
 option(TAILBOUND_WERROR "Make warnings errors" OFF)
 option(TAILBOUND_SANITIZE "Build with ASan and UBSan" OFF)
 
+include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
@@ -17,7 +19,12 @@ add_subdirectory(support)
 add_subdirectory(kernels)
 add_subdirectory(graphs)
 add_subdirectory(host)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
+
 add_subdirectory(experiments)
+include(cmake/Install.cmake)
 
 if(TAILBOUND_BENCHMARKS OR (TAILBOUND_TESTS AND NOT TAILBOUND_SANITIZE))
   add_subdirectory(benchmarks)

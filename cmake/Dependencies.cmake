@@ -35,6 +35,12 @@ if(TAILBOUND_OPENMP)
   tailbound_settle(TAILBOUND_OPENMP "${OpenMP_CXX_FOUND}" OpenMP)
 endif()
 
+if(TAILBOUND_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  tailbound_settle(TAILBOUND_MPI "${MPI_CXX_FOUND}" MPI)
+endif()
+
 set(TAILBOUND_HAS_KOKKOS OFF)
 if(TAILBOUND_KOKKOS)
   # Debian's Kokkos is part of Trilinos, and its CMake package names a folder that does not exist.

@@ -20,6 +20,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 raises these falsely inside std::string and std::function under C++20.
   list(APPEND cxx_options -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds -Wno-maybe-uninitialized)
 endif()
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # Left without a build type, as by a project that fetches this one, it is still optimised.
+  set(CMAKE_BUILD_TYPE Release)
+endif()
 if(TAILBOUND_WERROR)
   list(APPEND cxx_options -Werror)
   list(APPEND cuda_options --Werror=all-warnings -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
@@ -39,6 +43,13 @@ function(tailbound_precompile target)
       target_precompile_headers(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
     endforeach()
   endif()
+endfunction()
+
+# A program that is installed.
+function(tailbound_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE tailbound tailbound_settings)
+  set_property(GLOBAL APPEND PROPERTY TAILBOUND_PROGRAMS ${target})
 endfunction()
 
 # The library target tailbound_NAME, of the sources given. It may include the layers in USES and no others.

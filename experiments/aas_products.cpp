@@ -38,7 +38,15 @@ Table summary(const Table& rows) {
 
 int main(int argc, char** argv) {
   return tailbound::experiment_main(
-      {"aas_products", "Lower bounds on all-to-all in hypercubes and tori, with 4 KiB messages on 400 Gb/s links", run,
-       summary},
+      {"aas_products",
+       "Lower bounds on all-to-all in hypercubes and tori, with 4 KiB messages on 400 Gb/s links",
+       run,
+       summary,
+       {"The fastest possible all-to-all, with 4 KiB messages on 400 Gb/s links",
+        {"endpoints"},
+        {"lower_bound_s"},
+        {},
+        "seconds",
+        {"topology", "fail_links"}}},
       argc, argv);
 }

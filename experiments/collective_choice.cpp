@@ -30,10 +30,26 @@ Table summary(const Table& rows) {
   });
 }
 
+Table drawn(const Table& rows) {
+  return rows.select(rows.columns(), [&](std::size_t row) {
+    return rows.number(row, "ranks") == 4096 &&
+           (rows.text(row, "collective") == "allreduce" || rows.text(row, "collective") == "bcast");
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"collective_choice", "The fastest algorithm from each size on, at 2.5 us and 25 GB/s", run, summary}, argc,
-      argv);
+  return tailbound::experiment_main({"collective_choice",
+                                     "The fastest algorithm from each size on, at 2.5 us and 25 GB/s",
+                                     run,
+                                     summary,
+                                     {"The fastest all-reduce and broadcast at 4,096 ranks",
+                                      {"size_bytes"},
+                                      {"time_s"},
+                                      {},
+                                      "seconds",
+                                      {"collective", "algorithm"}},
+                                     drawn},
+                                    argc, argv);
 }

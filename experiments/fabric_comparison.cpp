@@ -30,7 +30,15 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"fabric_comparison", "The best all-to-all of 1 GB from each endpoint, at 400 Gb/s of injection", run, summary},
-      argc, argv);
+  return tailbound::experiment_main({"fabric_comparison",
+                                     "The best all-to-all of 1 GB from each endpoint, at 400 Gb/s of injection",
+                                     run,
+                                     summary,
+                                     {"All-to-all of 1 GB an endpoint at 400 Gb/s",
+                                      {"fail_links"},
+                                      {"lower_bound_s"},
+                                      {"achievable_s"},
+                                      "seconds",
+                                      {"topology"}}},
+                                    argc, argv);
 }

@@ -40,7 +40,15 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"hash_collisions", "Slowdown under ECMP and spraying, with packed and random placement", run, summary}, argc,
-      argv);
+  return tailbound::experiment_main({"hash_collisions",
+                                     "Slowdown under ECMP and spraying, with packed and random placement",
+                                     run,
+                                     summary,
+                                     {"Time over the ideal, as the mean of the trials",
+                                      {"ranks"},
+                                      {"slowdown"},
+                                      {},
+                                      "slowdown",
+                                      {"topology", "pattern", "routing", "placement"}}},
+                                    argc, argv);
 }

@@ -77,7 +77,10 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"step_at_scale", "MFU against GPU count, and the slowdowns that published figures imply", run, summary}, argc,
-      argv);
+  return tailbound::experiment_main({"step_at_scale",
+                                     "MFU against GPU count, and the slowdowns that published figures imply",
+                                     run,
+                                     summary,
+                                     {"MFU against GPU count", {"ranks"}, {"mfu"}, {}, "MFU", {"case"}}},
+                                    argc, argv);
 }

@@ -43,7 +43,15 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"straggler_tails", "Time lost at a barrier under Gaussian, fat-tailed and sick-node noise", run, summary}, argc,
-      argv);
+  return tailbound::experiment_main({"straggler_tails",
+                                     "Time lost at a barrier under Gaussian, fat-tailed and sick-node noise",
+                                     run,
+                                     summary,
+                                     {"The same mean and spread, and different tails",
+                                      {"ranks"},
+                                      {"loss"},
+                                      {},
+                                      "share of the time lost at the barrier",
+                                      {"noise", "sick_prob"}}},
+                                    argc, argv);
 }

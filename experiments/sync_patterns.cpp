@@ -28,5 +28,10 @@ Table summary(const Table& rows) {
 
 int main(int argc, char** argv) {
   return tailbound::experiment_main(
-      {"sync_patterns", "Time lost to stragglers under each pattern of synchronisation", run, summary}, argc, argv);
+      {"sync_patterns",
+       "Time lost to stragglers under each pattern of synchronisation",
+       run,
+       summary,
+       {"What waiting less saves, at cv = 5%", {"ranks"}, {"loss"}, {}, "share of the time lost", {"noise", "sync"}}},
+      argc, argv);
 }

@@ -17,6 +17,7 @@ struct PairTally {
     for (std::size_t i = 0; i < more.size(); ++i) pairs[i] += more[i] * times;
   }
   void merge(const PairTally& other) { add(other.pairs, 1); }
+  friend void transfer(Archive& archive, PairTally& tally) { archive(tally.pairs); }
 };
 
 /// Each worker has rows of its own, and together they take at most half the memory.
@@ -69,10 +70,15 @@ Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engin
   const SweepPlan plan = plan_sweep(collapsed);
   const std::int64_t endpoints = collapsed.endpoints();
   const kernels::Backend& backend = engine.backend();
-  const kernels::Job job{.task = task,
-                         .plan = {.chunks = plan.batches(), .workers = sweep_workers(plan, engine, task)},
-                         .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
-                         .unit = "pairs"};
+  const kernels::Job job{
+      .task = task,
+      .plan = {.chunks = plan.batches(), .workers = sweep_workers(plan, engine, task)},
+      .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
+      .unit = "pairs",
+      .fingerprint = [&] {
+        return checksum_of(std::vector{checksum_of(plan.graph.offsets), checksum_of(plan.graph.neighbours),
+                                       checksum_of(plan.graph.weights), checksum_of(plan.sources)});
+      }};
   auto total = engine.run<PairTally>(job, [&](PairTally& tally) {
     return [&, sweeper = std::shared_ptr(backend.sweeper(plan.graph))](ChunkRange range) {
       for (std::uint64_t i = range.first; i < range.first + range.count; ++i) {

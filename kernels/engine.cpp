@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "kernels/registry.hpp"
+#include "kernels/step_archive.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +14,14 @@ namespace {
 std::recursive_mutex progress_mutex;
 }  // namespace
 
-Engine::Engine(RunOptions options) : Engine(std::move(options), nullptr) { check_backend(options_); }
+Engine::Engine(RunOptions options, const std::string& arguments)
+    : Engine(std::move(options), std::unique_ptr<Backend>()) {
+  check_backend(options_);
+  if (arguments.empty() && !options_.checkpoint.empty())
+    refuse("--checkpoint {}: only barrier and distances keep one", options_.checkpoint);
+  if (options_.cluster || !options_.checkpoint.empty())
+    journal_.emplace(options_, text_of("{} --seed {}", arguments, options_.seed));
+}
 
 Engine::Engine(RunOptions options, std::unique_ptr<Backend> backend)
     : options_(std::move(options)),
@@ -31,7 +39,18 @@ const Backend& Engine::backend() {
   return *backend_;
 }
 
+void Engine::agree(StepArrays& arrays) {
+  const std::string tables = journal_ ? journal_->agree([&] { return saved(arrays); }) : "";
+  Archive archive(tables);
+  if (!tables.empty()) archive(arrays);
+}
+
+void Engine::heed_stop() {
+  if (journal_ && options_.stop && options_.stop()) journal_->stop();
+}
+
 void Engine::start_part(std::size_t part, std::size_t parts) {
+  heed_stop();
   part_ = static_cast<double>(part);
   parts_ = static_cast<double>(parts);
   if (parts > 1) progress(text_of("row {} of {}", part + 1, parts), 0);
@@ -45,7 +64,8 @@ void Engine::progress(const std::string& task, double share) const {
 
 void Engine::within_chunk(double share) {
   const std::lock_guard lock(progress_mutex);
-  within_ += share;
+  if (journal_ && options_.stop && options_.stop()) throw Abandoned();
+  within_ += share * (options_.cluster ? options_.cluster->size() : 1);
   progress(task_, 0);
 }
 
@@ -58,7 +78,12 @@ void Engine::record(const Job& job, double seconds) {
            .unit = job.unit};
 }
 
-void Engine::account(Report& report, const std::string& forcing_flag) const {
+void Engine::account(Report& report, const std::string& forcing_flag) {
+  if (journal_) journal_->save();
+  if (journal_ && journal_->resumed()) {
+    report.notes.push_back("went on from the checkpoint " + options_.checkpoint);
+    work_.amount = 0;  // some of it was done in another run, so there is no rate
+  }
   report.work = work_;
   const std::string asked = lower(options_.backend);
   if (asked == "auto" && !work_.backend.empty()) {

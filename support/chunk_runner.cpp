@@ -1,6 +1,5 @@
 #include "support/chunk_runner.hpp"
 
-#include <atomic>
 #include <exception>
 #include <mutex>
 
@@ -14,40 +13,55 @@ namespace {
 /// Hands out ranges, and gathers progress and the first failure.
 class Queue {
  public:
-  Queue(const ChunkPlan& plan, int workers) : plan_(plan), workers_(workers) {}
+  Queue(const ChunkPlan& plan, int workers)
+      : plan_(plan), workers_(workers), waiting_(plan.ranges.rbegin(), plan.ranges.rend()) {
+    if (waiting_.empty() && plan.chunks > 0) waiting_.push_back({0, plan.chunks});
+  }
 
-  void work(int worker, const std::function<std::function<void(ChunkRange)>(int)>& start) noexcept {
+  void work(int worker, const StartWorker& start) noexcept {
+    ChunkRange range;
     try {
       std::function<void(ChunkRange)> run;
-      for (ChunkRange range = take(); range.count > 0; range = take()) {
+      for (double share = 0; (range = take(run != nullptr, share)).count > 0;) {
         if (!run) run = start(worker);
         run(range);
-        if (worker == 0 && plan_.progress) {
-          plan_.progress(static_cast<double>(range.first + range.count) / static_cast<double>(plan_.chunks));
-        }
+        if (worker == 0 && plan_.progress) plan_.progress(share);
       }
+    } catch (const Abandoned&) {
+      const std::lock_guard lock(mutex_);
+      abandoned_.push_back(range);
     } catch (...) {
       const std::lock_guard lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
-      next_ = plan_.chunks;
+      waiting_.clear();
     }
   }
 
-  void rethrow() const {
+  std::vector<ChunkRange> finish() {
     if (failure_) std::rethrow_exception(failure_);
+    abandoned_.insert(abandoned_.end(), waiting_.rbegin(), waiting_.rend());
+    return abandoned_;
   }
 
  private:
-  ChunkRange take() {
-    const std::uint64_t count = std::clamp<std::uint64_t>(plan_.chunks / workers_, 1, plan_.chunks_at_once);
-    const std::uint64_t first = std::min(next_.fetch_add(count), plan_.chunks);
-    return {first, std::min(count, plan_.chunks - first)};
+  ChunkRange take(bool has_worked, double& share) {
+    const std::lock_guard lock(mutex_);
+    if (waiting_.empty() || (has_worked && plan_.enough && plan_.enough())) return {};
+    ChunkRange& next = waiting_.back();
+    const ChunkRange range{
+        next.first, std::min(next.count, std::clamp<std::uint64_t>(plan_.chunks / workers_, 1, plan_.chunks_at_once))};
+    next = {next.first + range.count, next.count - range.count};
+    if (next.count == 0) waiting_.pop_back();
+    share = static_cast<double>(taken_ += range.count) / static_cast<double>(plan_.chunks);
+    return range;
   }
 
   const ChunkPlan& plan_;
   int workers_;
-  std::atomic<std::uint64_t> next_ = 0;
   std::mutex mutex_;
+  std::vector<ChunkRange> waiting_;  // the next is last
+  std::vector<ChunkRange> abandoned_;
+  std::uint64_t taken_ = 0;
   std::exception_ptr failure_;
 };
 
@@ -61,7 +75,13 @@ int available_threads() {
 #endif
 }
 
-void share_chunks(const ChunkPlan& plan, const std::function<std::function<void(ChunkRange)>(int)>& start) {
+std::uint64_t count_chunks(const std::vector<ChunkRange>& ranges) {
+  std::uint64_t count = 0;
+  for (const ChunkRange& range : ranges) count += range.count;
+  return count;
+}
+
+std::vector<ChunkRange> share_chunks(const ChunkPlan& plan, const StartWorker& start) {
   const auto workers = static_cast<int>(std::clamp<std::uint64_t>(plan.chunks, 1, std::max(plan.workers, 1)));
   Queue queue(plan, workers);
   if (workers == 1) {
@@ -75,7 +95,7 @@ void share_chunks(const ChunkPlan& plan, const std::function<std::function<void(
     queue.work(0, start);
 #endif
   }
-  queue.rethrow();
+  return queue.finish();
 }
 
 }  // namespace tailbound

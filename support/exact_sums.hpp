@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/archive.hpp"
+
 namespace tailbound {
 
 /// Sums of vectors of numbers from 0 to 2^63, kept in multiples of 2^-63 so that the order of adding does not matter.
@@ -29,8 +31,10 @@ class ExactSums {
     return values;
   }
 
+  friend void transfer(Archive& archive, ExactSums& sums) { archive(sums.sums_); }
+
  private:
-  __extension__ using Wide = unsigned __int128;
+  using Wide = Unsigned128;
   std::vector<Wide> sums_;
 };
 

@@ -35,7 +35,7 @@ void Table::add(const Row& row) {
     }
     const auto* number = std::get_if<double>(&value);
     if (number == nullptr || !std::isnan(*number)) rows_.back()[place] = value;
-    next = place + 1;
+    next = std::max(next, place + 1);
   }
 }
 

@@ -58,6 +58,8 @@ void check_size(const std::string& name, double bytes) {
   require_memory(name, memory_per_byte * bytes);
 }
 
+}  // namespace
+
 std::string read_all(const std::string& name, std::FILE* file) {
   std::string bytes;
   struct stat status {};
@@ -73,8 +75,6 @@ std::string read_all(const std::string& name, std::FILE* file) {
   if (std::ferror(file) != 0) refuse("{}: cannot read it: {}", name, std::strerror(errno));
   return bytes;
 }
-
-}  // namespace
 
 TextFile decode_text(std::string name, std::string bytes) {
   if (bytes.starts_with("\x1f\x8b"))
@@ -97,10 +97,13 @@ TextFile decode_text(std::string name, std::string bytes) {
 }
 
 TextFile read_text_file(const std::string& path) {
-  if (path == "-") return decode_text("stdin", read_all("stdin", stdin));
+  return path == "-" ? decode_text("stdin", read_all("stdin", stdin)) : decode_text(path, read_bytes(path));
+}
+
+std::string read_bytes(const std::string& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (!file) refuse("{}: cannot read it: {}", path, std::strerror(errno));
-  return decode_text(path, read_all(path, file.get()));
+  return read_all(path, file.get());
 }
 
 }  // namespace tailbound

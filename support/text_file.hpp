@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,10 @@ struct TextFile {
 
 /// Reads and decodes a file, or standard input for "-".
 [[nodiscard]] TextFile read_text_file(const std::string& path);
+
+// The bytes as they are, within the same limit.
+[[nodiscard]] std::string read_bytes(const std::string& path);
+[[nodiscard]] std::string read_all(const std::string& name, std::FILE* file);
 
 /// Walks the lines of a text.
 class Lines {

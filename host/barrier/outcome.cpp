@@ -43,10 +43,10 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   if (const auto fleet = fleet_with_law(scenario.fleet, scenario.sync)) outcome.law.emplace(*fleet);
   if (scenario.method == Method::exact) return outcome;
   const bool order = scenario.method == Method::order;
-  const kernels::StepArrays arrays =
-      order ? order_arrays(*outcome.law, scenario.fleet.seed) : direct_arrays(scenario.fleet);
+  kernels::StepArrays arrays = order ? order_arrays(*outcome.law, scenario.fleet.seed) : direct_arrays(scenario.fleet);
+  engine.agree(arrays);
   if (order || (scenario.sync.is_barrier() && !scenario.dependent())) {
-    outcome.sample = {simulate(arrays, scenario.steps / scenario.sync.round_steps(), engine, scenario.task())};
+    outcome.sample = {simulate(scenario, arrays, engine)};
   } else {
     outcome.warm_up = find_warm_up(scenario, arrays, engine);
     outcome.sample = run_clocks(scenario, arrays, outcome.warm_up, engine);

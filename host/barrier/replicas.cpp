@@ -97,7 +97,8 @@ kernels::Job clock_job(const Scenario& scenario, kernels::Engine& engine, std::u
                        std::clamp<double>(affordable, 1, std::min(engine.threads(), appetite.sweeper_threads))),
                    .chunks_at_once = std::max<std::uint64_t>(side_by_side / chunk_replicas, 1)},
           .amount = static_cast<double>(steps) * static_cast<double>(ranks),
-          .unit = "draws"};
+          .unit = "draws",
+          .fingerprint = [&] { return scenario.choice.noise.fingerprint; }};
 }
 
 /// Each round is a replica of its own, and takes the draws that the barrier takes in the same steps.
@@ -133,8 +134,9 @@ ClockTally run_dependent(const Scenario& scenario, const kernels::StepArrays& ar
   const std::uint64_t steps = scenario.steps + replicas * warm_up;
   kernels::Job job = clock_job(scenario, engine, replicas, 1, steps);
   return engine.run<ClockTally>(job, [&](ClockTally& tally) {
-    return [&, runner = std::make_shared<Runner>(scenario, arrays, engine),
-            times = Rounds(tally.rounds, engine)](ChunkRange range) mutable {
+    return [&, runner = std::make_shared<Runner>(scenario, arrays, engine)](ChunkRange range) {
+      ClockTally own;  // kept apart, as the range may be abandoned
+      Rounds times(own.rounds, engine);
       const auto pause = [&](std::uint32_t done) {
         times.flush();
         engine.within_chunk(static_cast<double>(done * range.count) / static_cast<double>(steps));
@@ -156,10 +158,11 @@ ClockTally run_dependent(const Scenario& scenario, const kernels::StepArrays& ar
         const std::vector<double> last_lags = lags();
         const std::uint64_t length = rounds / replicas + (longer ? 1 : 0);
         for (std::uint64_t i = 0; i < range.count && takes_part(i); ++i) {
-          tally.growth[range.first + i] = {sums[i] / static_cast<double>(length),
-                                           (sums[i] - last_lags[i] + first_lags[i]) / static_cast<double>(length)};
+          own.growth[range.first + i] = {sums[i] / static_cast<double>(length),
+                                         (sums[i] - last_lags[i] + first_lags[i]) / static_cast<double>(length)};
         }
       }
+      tally.merge(own);
     };
   });
 }
@@ -169,6 +172,14 @@ ClockTally run_dependent(const Scenario& scenario, const kernels::StepArrays& ar
 void ClockTally::merge(const ClockTally& other) {
   rounds.merge(other.rounds);
   growth.insert(other.growth.begin(), other.growth.end());
+}
+
+void transfer(Archive& archive, ClockTally& tally) {
+  std::vector<std::pair<std::uint64_t, Growth>> replicas(tally.growth.begin(), tally.growth.end());
+  archive(tally.rounds);
+  replicas.resize(archive.length(replicas.size()));
+  for (auto& [replica, growth] : replicas) archive(replica, growth.latest, growth.mean);
+  tally.growth = {replicas.begin(), replicas.end()};
 }
 
 std::uint64_t find_warm_up(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
@@ -188,7 +199,7 @@ std::uint64_t find_warm_up(const Scenario& scenario, const kernels::StepArrays& 
     for (int look = 0; look < looks; ++look) {
       pilot.run(
           window / looks, [&](std::uint32_t, double time) { grown += time; },
-          [&](std::uint32_t) { engine.progress("warming up " + scenario.task(), 0); });
+          [&](std::uint32_t) { engine.heed_stop(); });
       lag += pilot.lags().front() / looks;
     }
     // Settled: the ranks have stopped spreading, or spread by under a hundredth of the time that is lost.

@@ -25,6 +25,7 @@ struct ClockTally {
   std::map<std::uint64_t, Growth> growth;  ///< by replica; empty where rounds are independent
 
   void merge(const ClockTally& other);
+  friend void transfer(Archive& archive, ClockTally& tally);
 };
 
 /// The steps that every replica runs before it is measured, found by a replica of its own.

@@ -14,19 +14,20 @@ std::uint64_t steps_per_chunk(std::uint64_t draws_per_step) {
 
 }  // namespace
 
-StepTally simulate(const kernels::StepArrays& arrays, std::uint64_t steps, kernels::Engine& engine,
-                   const std::string& task) {
+StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
+  const std::uint64_t steps = scenario.steps / scenario.sync.round_steps();
   const kernels::Backend& backend = engine.backend();
   const kernels::Appetite appetite = backend.appetite();
   const std::uint64_t draws = arrays.scalars.draws();
   const std::uint64_t chunk_steps = steps_per_chunk(draws);
   const std::uint64_t steps_at_once = std::min(appetite.steps_at_once, appetite.draws_at_once / draws);
-  const kernels::Job job{.task = task,
+  const kernels::Job job{.task = scenario.task(),
                          .plan = {.chunks = kernels::groups_of(steps, chunk_steps),
                                   .workers = std::min(engine.threads(), appetite.sampler_threads),
                                   .chunks_at_once = std::max<std::uint64_t>(steps_at_once / chunk_steps, 1)},
                          .amount = static_cast<double>(steps) * static_cast<double>(draws),
-                         .unit = "draws"};
+                         .unit = "draws",
+                         .fingerprint = [&] { return scenario.choice.noise.fingerprint; }};
   return engine.run<StepTally>(job, [&](StepTally& tally) {
     return [&, sampler = std::shared_ptr(backend.sampler(arrays)),
             times = std::vector<float>()](ChunkRange range) mutable {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
+#include "host/barrier/scenario.hpp"
 
 #include "host/barrier/step_tally.hpp"
 #include "kernels/engine.hpp"
 
 namespace tailbound::stragglers {
 
-/// Draws and tallies the first `steps` steps. Its memory does not grow with them.
-[[nodiscard]] StepTally simulate(const kernels::StepArrays& arrays, std::uint64_t steps, kernels::Engine& engine,
-                                 const std::string& task);
+/// Draws and tallies steps, or under `order` rounds, that are independent. Its memory does not grow with them.
+[[nodiscard]] StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine);
 
 }  // namespace tailbound::stragglers

@@ -98,6 +98,12 @@ void StepTally::merge(const StepTally& other) {
   }
 }
 
+void transfer(Archive& archive, StepTally& tally) {
+  archive(tally.count_, tally.least_, tally.most_, tally.first_bucket_, tally.buckets_);
+  // Each octave's sums in the units of the tile that they came from: the parts vary, and their total does not.
+  for (auto& sums : tally.sums_) archive(sums.values, sums.squares);
+}
+
 double StepTally::mean() const {
   const Integer sum = total([&](int i) { return sums_[i].values; }, 2, true);
   return std::ldexp(sum.to_double(), unit_exponent) / static_cast<double>(count_);

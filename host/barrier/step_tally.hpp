@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/cpu/simd.hpp"
+#include "support/archive.hpp"
 
 namespace tailbound::stragglers {
 
@@ -32,8 +33,10 @@ class StepTally {
   /// The time that the share `above` of the times exceed: the middle of its bucket, so within 0.007%.
   [[nodiscard]] double quantile(double above) const;
 
+  friend void transfer(Archive& archive, StepTally& tally);
+
  private:
-  __extension__ using Wide = unsigned __int128;
+  using Wide = Unsigned128;
 
   /// Sums in units of the last mantissa bit of one sign and exponent.
   struct Sums {

@@ -32,7 +32,8 @@ struct Command {
   std::string summary;
   std::vector<std::string> examples;  ///< each without the program's and the command's names
   Flags flags;
-  bool heavy = false;  ///< it takes --backend, --threads and the like
+  bool heavy = false;      ///< it takes --backend, --threads and the like
+  bool resumable = false;  ///< it takes --checkpoint
   /// Owns what the flags point to.
   std::function<Report(const RunOptions& options)> run;
 };

@@ -9,7 +9,7 @@
 namespace tailbound {
 
 int experiment_main(const Experiment& experiment, int argc, const char* const* argv) {
-  return cli::guarded([&] {
+  return cli::guarded(nullptr, [&] {
     std::string folder = "results";
     bool quick = false;
     const cli::Command command{.summary = experiment.description,
@@ -26,10 +26,12 @@ int experiment_main(const Experiment& experiment, int argc, const char* const* a
     std::filesystem::create_directories(folder, error);
     if (error) refuse("--out-dir {}: cannot make it: {}", folder, error.message());
     const std::string path = std::filesystem::path(folder) / (experiment.name + ".csv");
-    cli::Invocation::check_destination(path);
+    const std::string picture = std::filesystem::path(path).replace_extension(".svg");
+    invocation.check_destinations(path, picture);
 
     const Report report = invocation.run(command);
     invocation.save(report, path, Format::csv);
+    cli::save_plot(experiment.drawn ? experiment.drawn(report.table) : report.table, experiment.plot, picture);
     cli::print(text_of("{}\n\n{}\nAll {} rows are in {}\n", experiment.description,
                        render(experiment.summary(report.table), Format::table), report.table.size(), path));
     return 0;

@@ -1,13 +1,20 @@
 #include "host/cli/invocation.hpp"
 
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 
 #include "host/cli/progress.hpp"
 #include "host/driver/json.hpp"
+#include "kernels/registry.hpp"
 #include "support/atomic_file.hpp"
+#include "support/chunk_runner.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -42,7 +49,33 @@ std::uint64_t read_seed(const std::string& text) {
 
 std::string record_path(const std::string& path) { return path + ".run.json"; }
 
+std::string plot_format(const std::string& path) {
+  const std::size_t dot = path.rfind('.');
+  return choose("the extension of --plot " + printable(path),
+                dot == std::string::npos || dot + 1 == path.size() ? path : path.substr(dot + 1),
+                {"svg", "png", "pdf"});
+}
+
+std::atomic<bool> signalled = false;
+
+/// A second Ctrl-C ends the program at once.
+std::function<bool()> stop_on_signals() {
+  for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) {
+    struct sigaction action {};
+    action.sa_handler = [](int /*signal*/) { signalled = true; };
+    action.sa_flags = SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0);
+    sigaction(signal, &action, nullptr);
+  }
+  return [] { return signalled.load(); };
+}
+
 }  // namespace
+
+void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
+  std::vector<std::string> warnings;
+  if (const auto picture = draw(rows, plot, plot_format(path), warnings)) write_atomically(path, *picture);
+  say_warnings(warnings);
+}
 
 Flags Invocation::hardware_flags() {
   return {{"--backend", &options_.backend, "NAME", "auto, cpu, cuda or kokkos; auto takes a GPU where there is one"},
@@ -52,23 +85,51 @@ Flags Invocation::hardware_flags() {
           {"--seed", &seed_, "N", "(default 1)"}};
 }
 
-void Invocation::check_destination(const std::string& path) {
-  check_writable(path);
-  if (!is_stream(path)) check_writable(record_path(path));
+Flag Invocation::checkpoint_flag() {
+  return {"--checkpoint", &options_.checkpoint, "FILE",
+          "save there now and then; the same command goes on where it stopped"};
 }
 
-Report Invocation::run(const Command& command) {
+void Invocation::check_destinations(const std::string& rows, const std::string& plot) const {
+  if (!plot.empty()) static_cast<void>(plot_format(plot));
+  const std::array paths{rows, rows.empty() || is_stream(rows) ? "" : record_path(rows), plot, options_.checkpoint};
+  for (const std::string& path : paths) {
+    if (path.empty() || !leads()) continue;
+    if (std::ranges::count(paths, path) > 1) refuse("{}: two flags would write to it", path);
+    check_writable(path);
+  }
+}
+
+void Invocation::settle_options() {
   options_.device = read_small("--device", device_, 0);
   options_.threads = read_small("--threads", threads_, 1);
   if (!seed_.empty()) options_.seed = read_seed(seed_);
+  if (!options_.checkpoint.empty()) options_.stop = stop_on_signals();
+  if (!launch_) return;
+  options_.cluster = launch_;
+  // The processes on a machine share out its GPUs, and its cores unless the launcher has.
+  const std::string backend = lower(options_.backend);
+  if (device_.empty() && (backend == "auto" || backend == "cuda")) {
+    const std::vector<kernels::Device> gpus = choose_entry("", "cuda", kernels::backend_entries()).devices();
+    options_.device = launch_->local_rank() % static_cast<int>(gpus.size());
+  }
+  if (threads_.empty() && available_threads() == sysconf(_SC_NPROCESSORS_ONLN))
+    options_.threads = std::max(available_threads() / launch_->local_size(), 1);
+}
+
+Report Invocation::run(const Command& command) {
+  settle_options();
   Report report;
   {
     Progress progress;
     RunOptions options = options_;
-    options.progress = [&](const std::string& task, double share) { progress.show(task, share); };
+    if (leads()) options.progress = [&](const std::string& task, double share) { progress.show(task, share); };
     report = command.run(options);
     wall_s_ = progress.elapsed_s();
   }
+  // Nothing is written unless every process came this far.
+  if (launch_) static_cast<void>(launch_->combine("", std::plus()));
+  if (!leads()) return report;
   for (const OutputFile& file : report.files) write_atomically(file.path, file.bytes);
   say_warnings(report.warnings);
   for (const std::string& note : report.notes) say("note", note);
@@ -86,18 +147,24 @@ void print(const std::string& text) {
   }
 }
 
-int guarded(const std::function<int()>& body) {
+int guarded(Launch* launch, const std::function<int()>& body) {
+  int status = 1;
+  std::string message;
+  // A file-size limit is then an error to report, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return body();
+    status = body();
   } catch (const InputError& error) {
-    say("error", error.what());
-    return 2;
+    message = error.what();
+    status = 2;
   } catch (const std::bad_alloc&) {
-    say("error", "ran out of memory");
+    message = "ran out of memory";
   } catch (const std::exception& error) {
-    say("error", error.what());
+    message = error.what();
   }
-  return 1;
+  const Launch::Ending ending = launch != nullptr ? launch->conclude(status) : Launch::Ending{status, true};
+  if (ending.speaks && !message.empty()) say("error", message);
+  return ending.status;
 }
 
 }  // namespace tailbound::cli

@@ -2,31 +2,49 @@
 
 #include <unistd.h>
 
+#include "host/cli/completion.hpp"
 #include "host/cli/flags.hpp"
-#include "host/cli/invocation.hpp"
+#include "host/cli/plots.hpp"
+#include "support/atomic_file.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 
 namespace tailbound::cli {
 namespace {
 
-std::vector<Command> all_commands() {
+/// Where the rows go.
+struct Output {
+  std::string format, out, plot;
+};
+
+std::vector<Command> all_commands(const Program& program) {
   std::vector<Command> all;
-  for (const auto& group : {straggler_commands(), topology_commands(), cost_commands(), machine_commands()}) {
+  for (const auto& group :
+       {straggler_commands(), topology_commands(), cost_commands(), machine_commands(), program.more_commands}) {
     all.insert(all.end(), group.begin(), group.end());
   }
   return all;
 }
 
-std::string overview(const std::vector<Command>& commands) {
-  std::string text =
-      "What stragglers cost at a barrier, and how fast a network can exchange all-to-all\n"
-      "Usage: tailbound COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const Command& command : commands) text += text_of("  {:<12}{}\n", command.name, command.summary);
-  return text +
-         "\nExamples:\n  tailbound barrier --ranks 100k --noise pareto:alpha=3,cv=0.02\n"
-         "  tailbound aas torus:32x32x32 --size 1MiB --bandwidth 400Gb/s\n  tailbound barrier --help\n  tailbound "
-         "--version\n";
+Flags shared_flags(const Command& command, Output& output, Invocation& invocation) {
+  Flags flags{{"--format", &output.format, "NAME", "table, csv or json (default: a table on a terminal, else csv)"},
+              {"--out", &output.out, "FILE",
+               "write the rows there (.csv, .json or .txt), and a record of the run beside them"}};
+  if (has_plot(command.name)) flags.push_back({"--plot", &output.plot, "FILE", "draw them (.svg, .png or .pdf)"});
+  if (command.resumable) flags.push_back(invocation.checkpoint_flag());
+  return command.heavy ? flags + invocation.hardware_flags() : flags;
+}
+
+std::string overview(const std::string& name, const std::vector<Command>& commands) {
+  std::string list;
+  for (const Command& command : commands) list += text_of("  {:<12}{}\n", command.name, command.summary);
+  return text_of(
+      "What stragglers cost at a barrier, and how fast a network can exchange all-to-all\nUsage: {0} COMMAND "
+      "[OPTIONS]\n\nCommands:\n{1}"
+      "  completion  Print a completion script for bash, zsh or fish\n\nExamples:\n  {0} barrier --ranks 100k --noise "
+      "pareto:alpha=3,cv=0.02\n"
+      "  {0} aas torus:32x32x32 --size 1MiB --bandwidth 400Gb/s\n  {0} barrier --help\n  {0} --version\n",
+      name, list);
 }
 
 Format format_of(const std::string& asked, const std::string& out) {
@@ -38,52 +56,66 @@ Format format_of(const std::string& asked, const std::string& out) {
 }
 
 /// Only `selfcheck` has rows that can fail.
-bool any_failed(const Table& table) {
-  if (std::ranges::find(table.columns(), "result") == table.columns().end()) return false;
-  for (std::size_t row = 0; row < table.size(); ++row) {
-    if (table.text(row, "result") == "fail") return true;
-  }
-  return false;
+bool any_failed(const Command& command, const Table& table) {
+  return command.name == "selfcheck" &&
+         table.select({"result"}, [&](std::size_t row) { return table.text(row, "result") == "fail"; }).size() > 0;
 }
 
-int run_command(const Command& command, Invocation& invocation, const std::vector<std::string>& arguments) {
-  std::string format;
-  std::string out;
-  Flags shared{
-      {"--format", &format, "NAME", "table, csv or json (default: a table on a terminal, else csv)"},
-      {"--out", &out, "FILE", "write the rows there (.csv, .json or .txt), and a record of the run beside them"}};
-  if (command.heavy) shared = shared + invocation.hardware_flags();
-  if (const auto help = parse_flags("tailbound " + command.name, command, shared, arguments)) {
-    print(*help);
+int run_command(const Program& program, const Command& command, Invocation& invocation,
+                const std::vector<std::string>& arguments) {
+  Output output;
+  if (const auto help = parse_flags(program.name + " " + command.name, command,
+                                    shared_flags(command, output, invocation), arguments)) {
+    if (invocation.leads()) print(*help);
     return 0;
   }
-  if (out == "-") out.clear();
-  const Format chosen = format_of(format, out);
-  if (!out.empty()) Invocation::check_destination(out);
+  if (output.out == "-") output.out.clear();
+  // A launcher's terminal says nothing of where the rows end up.
+  const Format format = program.launch && output.out.empty() && output.format.empty()
+                            ? Format::csv
+                            : format_of(output.format, output.out);
+  invocation.check_destinations(output.out, output.plot);
   const Report report = invocation.run(command);
-  if (out.empty()) {
-    print(render(report.table, chosen));
+  if (!invocation.leads()) return 0;
+  if (output.out.empty()) {
+    print(render(report.table, format));
   } else {
-    invocation.save(report, out, chosen);
+    invocation.save(report, output.out, format);
   }
-  return any_failed(report.table) ? 1 : 0;
+  const Table& drawn = report.detail.size() > 0 ? report.detail : report.table;
+  if (!output.plot.empty()) save_plot(drawn, plot_for(command.name, drawn), output.plot);
+  return any_failed(command, report.table) ? 1 : 0;
+}
+
+/// What is asked of the program itself; nothing if a command is.
+std::optional<std::string> about(const Program& program, std::vector<Command> commands, Invocation& invocation) {
+  const std::vector<std::string>& arguments = invocation.arguments();
+  const std::string first = arguments.empty() ? "" : arguments[0];
+  if (trim(first).empty()) refuse("a command is missing; see {} --help", program.name);
+  if (first == "--version") return text_of("tailbound {}\n", version());
+  if (first == "--help" || first == "-h" || (first == "help" && arguments.size() != 2) ||
+      (first == "completion" && arguments.back() == "--help")) {
+    return overview(program.name, commands);
+  }
+  if (first != "completion") return std::nullopt;
+  Output output;
+  for (Command& command : commands) command.flags = command.flags + shared_flags(command, output, invocation);
+  return completion_script(arguments.size() > 1 ? arguments[1] : "", program.name, commands);
 }
 
 }  // namespace
 
-int program_main(int argc, const char* const* argv) {
-  return guarded([&] {
-    Invocation invocation(argc, argv);
-    std::vector<std::string> arguments = invocation.arguments();
-    if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
-    const std::string first = arguments.empty() ? "" : arguments[0];
-    const std::vector<Command> commands = all_commands();
-    if (trim(first).empty()) refuse("a command is missing; see tailbound --help");
-    if (first == "--help" || first == "-h" || first == "help" || first == "--version") {
-      print(first == "--version" ? text_of("tailbound {}\n", version()) : overview(commands));
+int program_main(const Program& program, int argc, const char* const* argv) {
+  return guarded(program.launch.get(), [&] {
+    Invocation invocation(argc, argv, program.launch);
+    const std::vector<Command> commands = all_commands(program);
+    if (const auto text = about(program, commands, invocation)) {
+      if (invocation.leads()) print(*text);
       return 0;
     }
-    return run_command(choose_entry("the command", first, commands), invocation,
+    std::vector<std::string> arguments = invocation.arguments();
+    if (arguments[0] == "help") arguments = {arguments[1], "--help"};
+    return run_command(program, choose_entry("the command", arguments[0], commands), invocation,
                        {arguments.begin() + 1, arguments.end()});
   });
 }

@@ -25,6 +25,7 @@ Command barrier_command() {
               {"--budget", &request->budget, "LOSS", "the loss that can be borne, for --solve"},
               {"--solve", &request->solve, "NAME", "the largest cv, rank-spread, sick-prob or sick-factor within it"}},
       .heavy = true,
+      .resumable = true,
       .run = [request](const RunOptions& options) { return barrier(*request, options); }};
 }
 

@@ -27,6 +27,7 @@ Command distances_command() {
                    Flags{sweep_flag(request->networks),
                          {"--histogram", &request->histogram, "", "give the pairs at each distance"}},
           .heavy = true,
+          .resumable = true,
           .run = [request](const RunOptions& options) { return distances(*request, options); }};
 }
 

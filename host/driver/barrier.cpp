@@ -2,11 +2,26 @@
 
 #include "host/barrier/decisions.hpp"
 #include "support/cells.hpp"
+#include "support/text.hpp"
 
 namespace tailbound {
 
 Report barrier(const BarrierRequest& request, const RunOptions& options) {
-  kernels::Engine engine(options);
+  const BarrierRequest& r = request;
+  kernels::Engine engine(
+      options, spelled_out(r.histogram ? "barrier --histogram" : "barrier", {{"--ranks", {r.ranks}},
+                                                                             {"--noise", r.noise},
+                                                                             {"--mean", {r.mean}},
+                                                                             {"--sick", r.sick},
+                                                                             {"--ranks-per-node", {r.ranks_per_node}},
+                                                                             {"--spike", r.spike},
+                                                                             {"--rank-spread", {r.rank_spread}},
+                                                                             {"--sync", r.sync},
+                                                                             {"--method", {r.method}},
+                                                                             {"--steps", {r.steps}},
+                                                                             {"--restart", {r.restart}},
+                                                                             {"--budget", {r.budget}},
+                                                                             {"--solve", {r.solve}}}));
   Report report;
   const auto scenarios = stragglers::read_scenarios(request, options.seed, report.warnings);
   const std::string sought = stragglers::read_sought(request);

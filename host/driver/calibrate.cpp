@@ -14,7 +14,7 @@ namespace {
 
 using cost::Curve;
 
-void fit_rows(const Curve& curve, std::size_t number, bool by_point, Table& table) {
+void fit_rows(const Curve& curve, std::size_t number, Table& fits, Table& points) {
   const Row which{{"source", curve.source},
                   {"table", number},
                   {"collective", curve.collective},
@@ -26,28 +26,27 @@ void fit_rows(const Curve& curve, std::size_t number, bool by_point, Table& tabl
       const auto [size, time] = curve.points[i];
       const double model = segment.alpha_s + size * segment.beta_s_per_byte;
       errors.push_back(std::abs(model / time - 1));
-      if (!by_point) continue;
-      table.add(which + Row{{"size_bytes", size},
-                            {"time_s", time},
-                            {"model_s", model},
-                            {"segment", &segment - segments.data() + 1},
-                            {"alpha_s", segment.alpha_s},
-                            {"beta_s_per_byte", segment.beta_s_per_byte},
-                            {"evidence", "measured"}});
+      points.add(which + Row{{"size_bytes", size},
+                             {"time_s", time},
+                             {"model_s", model},
+                             {"segment", &segment - segments.data() + 1},
+                             {"alpha_s", segment.alpha_s},
+                             {"beta_s_per_byte", segment.beta_s_per_byte},
+                             {"evidence", "measured"}});
     }
   }
-  if (by_point) return;
+
   const auto of_link = [&](double value) { return curve.is_link() ? Cell(value) : Cell(); };
-  table.add(which + Row{{"points", curve.points.size()},
-                        {"min_time_s", curve.least_time_s()},
-                        {"peak_algbw_Bps", curve.peak_Bps()},
-                        {"segments", segments.size()},
-                        {"median_error", median_of(errors)},
-                        {"max_error", std::ranges::max(errors)},
-                        {"latency_s", of_link(curve.least_time_s())},
-                        {"bandwidth_Bps", of_link(curve.peak_Bps())},
-                        {"crossover_bytes", of_link(curve.least_time_s() * curve.peak_Bps())},
-                        {"evidence", "measured"}});
+  fits.add(which + Row{{"points", curve.points.size()},
+                       {"min_time_s", curve.least_time_s()},
+                       {"peak_algbw_Bps", curve.peak_Bps()},
+                       {"segments", segments.size()},
+                       {"median_error", median_of(errors)},
+                       {"max_error", std::ranges::max(errors)},
+                       {"latency_s", of_link(curve.least_time_s())},
+                       {"bandwidth_Bps", of_link(curve.peak_Bps())},
+                       {"crossover_bytes", of_link(curve.least_time_s() * curve.peak_Bps())},
+                       {"evidence", "measured"}});
 }
 
 /// The least-squares line through the points, or their mean if that would fall.
@@ -122,10 +121,11 @@ Report calibrate(const CalibrateRequest& request) {
   for (const std::string& path : request.files) {
     const std::size_t first = all.size();
     for (Curve& curve : read_benchmark_log(read_text_file(path), hints, report.warnings)) {
-      if (request.predict.empty()) fit_rows(curve, all.size() - first + 1, request.points, report.table);
+      if (request.predict.empty()) fit_rows(curve, all.size() - first + 1, report.table, report.detail);
       all.push_back(std::move(curve));
     }
   }
+  if (request.points) report.table = report.detail;
   if (!request.predict.empty()) predict_rows(all, request.predict, report);
   return report;
 }

@@ -2,6 +2,7 @@
 
 #include "host/driver/subjects.hpp"
 #include "support/cells.hpp"
+#include "support/text.hpp"
 
 namespace tailbound {
 namespace {
@@ -18,7 +19,16 @@ Row distance_summary(const graphs::Census& census, const graphs::Distances& dist
 }  // namespace
 
 Report distances(const DistancesRequest& request, const RunOptions& options) {
-  kernels::Engine engine(options);
+  const Networks& n = request.networks;
+  kernels::Engine engine(options, spelled_out(request.histogram ? "distances --histogram" : "distances",
+                                              {{"", n.topologies},
+                                               {"--fail-links", {n.fail_links}},
+                                               {"--fail-nodes", {n.fail_nodes}},
+                                               {"--trials", {n.trials}},
+                                               {"--method", {n.method}},
+                                               {"--from", {n.from}},
+                                               {"--remove", {n.remove}},
+                                               {"--endpoints", {n.endpoints}}}));
   Report report;
   const bool sweep = driver::must_sweep(request.networks);
   const auto suffices = [&](const graphs::Formulas& formulas) {

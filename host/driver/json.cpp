@@ -46,11 +46,12 @@ std::string run_record(const Report& report, const std::vector<std::string>& arg
                     {"backend", ran ? work.backend : "none"},
                     {"hardware", ran ? work.hardware : kernels::processor_name()},
                     {"threads", ran ? work.threads : 1},
+                    {"processes", options.cluster ? options.cluster->size() : 1},
                     {"wall_s", wall_s},
                     {"kernel_s", work.kernel_s},
                     {"work", work.amount},
                     {"work_unit", ran ? Json(work.unit) : Json()},
-                    {"work_per_s", work.kernel_s > 0 ? Json(work.amount / work.kernel_s) : Json()},
+                    {"work_per_s", work.kernel_s > 0 && work.amount > 0 ? Json(work.amount / work.kernel_s) : Json()},
                     {"warnings", report.warnings}};
   return dumped(record, 2) + "\n";
 }

@@ -119,6 +119,7 @@ void check_device(const kernels::Device& device, RunOptions options, Table& tabl
   if (!device.usable) return add("all", "skip", device.detail);
   options.backend = device.backend;
   options.device = device.number;
+  options.cluster = nullptr;  // each process checks its own machine
   kernels::Engine engine(options);
   for (const Check& check : checks()) {
     try {

@@ -7,6 +7,7 @@
 
 #include "host/noise/detours.hpp"
 #include "host/noise/families.hpp"
+#include "support/archive.hpp"
 #include "support/text.hpp"
 
 namespace tailbound::noise {
@@ -67,7 +68,8 @@ std::vector<Noise> read_trace(std::string_view text, std::vector<std::string>& w
     noises.push_back({.spec = settings.spec("trace"),
                       .columns = settings.columns("noise"),
                       .work = [work = trace->residuals.distribution()](double) { return work; },
-                      .trace = trace});
+                      .trace = trace,
+                      .fingerprint = checksum_of(trace->factors) ^ checksum_of(std::vector{trace->mean_s})});
   }
   return noises;
 }
@@ -76,9 +78,10 @@ std::vector<Noise> read_os_noise(std::string_view text, std::vector<std::string>
   const Settings settings =
       read_settings("--noise detours", text, {{.name = "file", .required = true, .text = true}}).front();
   const auto trace = std::make_shared<const Detours>(read_detours(read_text_file(settings.text("file")), warnings));
-  return {{.spec = settings.spec("detours"), .columns = settings.columns("noise"), .work = [trace](double mean_s) {
-             return work_with_detours(*trace, mean_s);
-           }}};
+  return {{.spec = settings.spec("detours"),
+           .columns = settings.columns("noise"),
+           .work = [trace](double mean_s) { return work_with_detours(*trace, mean_s); },
+           .fingerprint = checksum_of(trace->places_s) ^ checksum_of(trace->durations_s)}};
 }
 
 }  // namespace

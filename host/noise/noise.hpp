@@ -34,6 +34,7 @@ struct Noise {
   std::function<Distribution(double mean_s)> work;
   std::function<Noise(double cv)> with_cv;  ///< null unless it has a cv to set
   std::shared_ptr<const Trace> trace;       ///< null unless it comes from a log
+  std::uint32_t fingerprint = 0;            ///< of what it read from files
 };
 
 /// One for each combination of the values in a `--noise` spec. With `cv_is_sought`, the spec need not give a cv.

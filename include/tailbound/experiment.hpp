@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "tailbound/plot.hpp"
 #include "tailbound/run.hpp"
 
 namespace tailbound {
@@ -15,10 +16,13 @@ struct Experiment {
   std::function<Report(const RunOptions& options, bool quick)> run;
   /// Picks the few rows worth printing.
   std::function<Table(const Table& rows)> summary;
+  Plot plot;
+  /// Picks the rows that it draws; null for all.
+  std::function<Table(const Table& rows)> drawn;
 };
 
-/// The whole `main` of an experiment: reads the flags, runs it, writes NAME.csv and its run record into `--out-dir`,
-/// and prints the summary. Returns the exit status.
+/// The whole `main` of an experiment: reads the flags, runs it, writes NAME.csv, its run record and NAME.svg into
+/// `--out-dir`, and prints the summary. Returns the exit status.
 [[nodiscard]] int experiment_main(const Experiment& experiment, int argc, const char* const* argv);
 
 }  // namespace tailbound

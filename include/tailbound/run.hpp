@@ -2,9 +2,12 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "tailbound/cluster.hpp"
+#include "tailbound/errors.hpp"
 #include "tailbound/table.hpp"
 
 namespace tailbound {
@@ -18,6 +21,11 @@ struct RunOptions {
   std::uint64_t seed = 1;
   /// Hears what is running and the share of it that is done. Called from one thread at a time.
   std::function<void(const std::string& task, double share)> progress;
+  /// For `barrier` and `distances`: a file that the same request goes on from. It is kept when the run ends.
+  std::string checkpoint;
+  /// Asked often, from any thread, in a run with a checkpoint. Once it says yes, the run saves and throws `RunError`.
+  std::function<bool()> stop;
+  std::shared_ptr<Cluster> cluster;  ///< null for one process
 };
 
 /// What the kernels did for a report. It varies from run to run, so it is kept apart from the rows.
@@ -43,6 +51,7 @@ struct Report {
   std::vector<std::string> notes;     ///< choices made for the user, such as the back end
   Work work;
   std::vector<OutputFile> files;
+  Table detail;  ///< the points behind a row of `calibrate`, for its plot
 
   /// Adds the other report's rows, messages and work to these.
   void append(const Report& other);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tailbound/table.hpp"
+
+namespace tailbound {
+
+/// What to draw of a table. Columns that the table lacks are passed over, and an axis is logarithmic if its values call
+/// for it.
+struct Plot {
+  std::string title;
+  std::vector<std::string> x;       ///< the first of these that varies; if none does, the rows are bars
+  std::vector<std::string> lines;   ///< columns drawn as lines
+  std::vector<std::string> points;  ///< and as points
+  std::string y_label;
+  std::vector<std::string> series;  ///< columns that tell curves apart, besides the other ones in `x`
+};
+
+/// The picture, as gnuplot draws it in the format "svg", "png" or "pdf". Nothing, and a warning, if gnuplot is missing
+/// or fails, or if there is nothing to draw.
+[[nodiscard]] std::optional<std::string> draw(const Table& table, const Plot& plot, const std::string& format,
+                                              std::vector<std::string>& warnings);
+
+}  // namespace tailbound
