@@ -22,13 +22,18 @@ tailbound_tests(backend_tests ${backend_sources})
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp kernels/*.cpp graphs/*.cpp host/*.cpp)
 tailbound_tests(unit_tests ${sources})
 target_link_libraries(unit_tests PRIVATE PkgConfig::igraph glpk)
-target_compile_definitions(unit_tests PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+target_compile_definitions(unit_tests PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\""
+                                              "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(unit_tests tailbound_cli tailbound_experiments)
 
 if(TARGET simgrid_race)
   add_test(NAME Flows.EndWhenSimGridsDo COMMAND simgrid_race fattree:k=6 500 0)
   add_test(NAME Flows.EndWhenSimGridsDoWithStaggeredStarts COMMAND simgrid_race rail:nodes=8,leaf=4,spines=2,nvlink=3 500 5)
 endif()
+
+# Never built here. It is listed so that clang-tidy sees it.
+add_executable(consumer EXCLUDE_FROM_ALL consumer/main.cpp)
+target_link_libraries(consumer PRIVATE tailbound tailbound_settings)
 
 add_test(NAME Layers.AnIncludeFromALaterLayerFailsTheBuild
          COMMAND ${CMAKE_COMMAND} "-DFOLDER=${PROJECT_SOURCE_DIR}/graphs" "-DALLOWED=graphs|support"

@@ -43,7 +43,7 @@ TEST(CommandLine, OutWritesTheRowsAndARecord) {
 TEST(CommandLine, AFailedWriteLeavesTheOldFile) {
   const Sandbox box;
   box.write("rows.csv", "old");
-  EXPECT_EQ(box.shell("trap '' XFSZ; ulimit -f 1; tailbound barrier --ranks 1:50:+1 --out rows.csv").status, 1);
+  EXPECT_EQ(box.shell("ulimit -f 1; tailbound barrier --ranks 1:50:+1 --out rows.csv").status, 1);
   EXPECT_EQ(box.read("rows.csv"), "old");
   EXPECT_THAT(box.files(), testing::ElementsAre("rows.csv"));
   EXPECT_EQ(box.shell("tailbound devices >/dev/full").status, 1);
@@ -70,12 +70,14 @@ TEST_P(Experiments, WriteTheirRows) {
   const Sandbox box;
   const auto [status, out, err] = box.shell(GetParam() + " --quick --out-dir a/b");
   EXPECT_EQ(status, 0) << err;
-  EXPECT_GT(std::ranges::count(box.read("a/b/" + GetParam() + ".csv"), '\n'), 10);
+  EXPECT_THAT(box.read("a/b/" + GetParam() + ".csv"),
+              testing::ContainsRegex("evidence.*\n.*(computed|simulated|measured)"));
+  EXPECT_THAT(box.read("a/b/" + GetParam() + ".svg"), HasSubstr("</svg>")) << err;
 }
 
 INSTANTIATE_TEST_SUITE_P(Quick, Experiments,
                          testing::Values("straggler_tails", "aas_products", "sync_patterns", "fabric_comparison",
-                                         "collective_choice", "step_at_scale", "hash_collisions"),
+                                         "collective_choice", "step_at_scale", "hash_collisions", "self_scaling"),
                          [](const auto& test) { return test.param; });
 
 TEST(Render, UsersTextStaysText) {

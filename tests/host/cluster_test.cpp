@@ -1,0 +1,159 @@
+// Checkpoints, and the real MPI.
+
+#include <atomic>
+
+#include "support/archive.hpp"
+#include "tailbound/barrier.hpp"
+#include "tailbound/topology.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound {
+namespace {
+
+using testing::HasSubstr;
+
+/// Runs a request in many short lives, each stopped after a few chunks, on changing threads.
+std::string csv_in_many_lives(const std::function<Report(const RunOptions&)>& request) {
+  const Sandbox box;
+  for (int life = 0;; ++life) {
+    std::atomic<int> asked = 0;
+    try {
+      const Report report =
+          request({.backend = "cpu", .threads = 1 + life % 3, .checkpoint = box.path("state"), .stop = [&] {
+                     return ++asked > (2 << life);
+                   }});
+      EXPECT_GT(life, 1);
+      return render(report.table, Format::csv);
+    } catch (const RunError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("saved"));
+    }
+  }
+}
+
+TEST(Checkpoints, ABrokenRunGivesTheBytesOfAWholeOne) {
+  const auto stragglers = [](const RunOptions& options) {
+    return barrier({.ranks = "300,2000",
+                    .rank_spread = "0.01",
+                    .sync = {"barrier", "every:steps=4", "halo:dims=2"},
+                    .method = "direct",
+                    .steps = "4k"},
+                   options);
+  };
+  const auto sweep = [](const RunOptions& options) {
+    return distances({{.topologies = {"torus:16x16x16"}, .fail_links = "1%", .trials = "2"}}, options);
+  };
+  EXPECT_EQ(csv_in_many_lives(stragglers), render(stragglers({}).table, Format::csv));
+  EXPECT_EQ(csv_in_many_lives(sweep), render(sweep({}).table, Format::csv));
+}
+
+TEST(Checkpoints, ADamagedOrForeignOneIsRefusedAndKept) {
+  const Sandbox box;
+  const RunOptions options{.checkpoint = box.path("state")};
+  const DistancesRequest request{{.topologies = {box.write("net", "a b\nb c\nc d\n")}}};
+  static_cast<void>(distances(request, options));
+  const std::string good = box.read("state");
+  EXPECT_REFUSED(barrier({.ranks = "8", .steps = "10"}, options), "other arguments");
+  EXPECT_REFUSED(distances(request, {.seed = 2, .checkpoint = options.checkpoint}), "other arguments");
+  box.write("net", "a b\nb c\nc d\nd e\n");
+  EXPECT_REFUSED(distances(request, options), "changed");
+  EXPECT_EQ(box.read("state"), good);
+  for (const std::string& bad :
+       {std::string(), good.substr(0, good.size() - 30), std::string(good).replace(good.size() - 20, 1, "x")}) {
+    box.write("state", bad);
+    EXPECT_REFUSED(distances(request, options), "damaged");
+    EXPECT_EQ(box.read("state"), bad);
+  }
+}
+
+TEST(Checkpoints, EveryReleasedFormatStillOpens) {
+  const Sandbox box;
+  // Each was stopped part of the way through its last row.
+  for (const auto& [fixture, command] :
+       {std::pair<std::string, std::string>{
+            "v1-barrier",
+            "tailbound barrier --ranks 64 --sync barrier --sync halo:dims=2 --method direct --steps 400k"},
+        {"v1-distances", "tailbound distances torus:20x20x20 --fail-links 1%,2%"}}) {
+    std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/" + fixture + ".checkpoint", box.path(fixture));
+    const auto [status, out, err] = box.shell(std::string(command).append(" --checkpoint ").append(fixture));
+    EXPECT_THAT(err, HasSubstr("went on from"));
+    EXPECT_EQ(out, box.shell(command).out);
+  }
+}
+
+TEST(Checkpoints, SignalsSaveAndAKillLeavesTheLastGoodOne) {
+  const Sandbox box;
+  const std::string endless = "tailbound barrier --ranks 100k --method direct --steps 1e9 --checkpoint state";
+  // Each life lasts until it has replaced the checkpoint.
+  const auto stopped_by = [&](const std::string& signal) {
+    return box.shell(
+        "set -m; cp state before; " + endless +
+        " & until [[ -s state ]] && ! cmp -s state before; do sleep 0.02; kill -0 $! || exit 9; done; kill -" + signal +
+        " $!; wait $!");
+  };
+  for (const char* signal : {"TERM", "KILL", "INT", "KILL", "USR1"}) {
+    const auto [status, out, err] = stopped_by(signal);
+    EXPECT_EQ(status, std::string(signal) == "KILL" ? 137 : 1) << err;
+    EXPECT_EQ(err.find("saved to state") != std::string::npos, status == 1) << err;
+  }
+  const std::string good = box.read("state");
+  EXPECT_THAT(box.shell("ulimit -f 1; " + endless).err, HasSubstr("cannot write"));
+  EXPECT_EQ(box.read("state"), good);
+}
+
+TEST(Checkpoints, AKilledRunEndsWithTheBytesOfAWholeOne) {
+  const Sandbox box;
+  const std::string command = "tailbound barrier --ranks 100k --method direct --steps 20k --threads 1";
+  static_cast<void>(box.shell(
+      command + " --checkpoint state & until [[ -s state ]]; do sleep 0.02; done; sleep 0.4; kill -9 $!; wait $!"));
+  EXPECT_EQ(box.shell(command + " --checkpoint state").out, box.shell(command).out);
+}
+
+TEST(Archives, UseZlibsChecksum) { EXPECT_EQ(checksum("123456789"), 0xcbf43926); }
+
+class Mpi : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(PROGRAM_FOLDER "/tailbound-mpi")) GTEST_SKIP() << "built without MPI";
+  }
+
+  [[nodiscard]] Sandbox::Result mpirun(int processes, const std::string& arguments) const {
+    return box.shell("mpirun --allow-run-as-root --oversubscribe --quiet -np " + std::to_string(processes) +
+                     " tailbound-mpi " + arguments);
+  }
+
+  Sandbox box;
+};
+
+TEST_F(Mpi, AnyNumberOfProcessesGivesTheSameBytes) {
+  for (const std::string arguments :
+       {"barrier --ranks 9,3000 --sync barrier --sync stale:steps=1 --method direct --steps 3k",
+        "aas torus:12x12x12 --fail-links 2%"}) {
+    const std::string expected = box.shell("tailbound " + arguments).out;
+    for (const int processes : {2, 5}) EXPECT_EQ(mpirun(processes, arguments).out, expected) << arguments;
+  }
+}
+
+TEST_F(Mpi, GoesOnFromTheCheckpointOfOneProcess) {
+  const std::string arguments = "distances torus:20x20x20 --fail-links 1%,2%";
+  std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/v1-distances.checkpoint", box.path("state"));
+  EXPECT_EQ(mpirun(3, arguments + " --checkpoint state").out, box.shell("tailbound " + arguments).out);
+}
+
+TEST_F(Mpi, AnErrorInOneProcessEndsThemAllWithOneMessage) {
+  box.write("net", "a b\n");
+  const auto [status, out, err] = mpirun(2, "distances net : -np 1 tailbound-mpi distances elsewhere");
+  EXPECT_EQ(status, 2);
+  EXPECT_EQ(out, "");
+  EXPECT_EQ(err, "error: elsewhere: cannot read it: No such file or directory\n");
+}
+
+TEST_F(Mpi, WhatMeasureWritesIsRead) {
+  EXPECT_EQ(mpirun(2, "measure pingpong --size 1:4KiB:x4 --repeats 1 --out link.csv").status, 0);
+  EXPECT_THAT(box.shell("tailbound calibrate link.csv").out, HasSubstr("link.csv,1,pingpong,2,7,"));
+  EXPECT_EQ(mpirun(2, "measure noise --steps 12 --work 100us --out steps.csv").status, 0);
+  EXPECT_THAT(box.shell("tailbound diagnose steps.csv").out, HasSubstr("\n2,12,"));
+  EXPECT_THAT(mpirun(3, "measure gather --size 1,100001 --repeats 1").out, HasSubstr("gather,MPI_Gatherv,3,100001,"));
+}
+
+}  // namespace
+}  // namespace tailbound

@@ -1,0 +1,111 @@
+// The product as it reaches a user: its plots, its packages and its manual.
+
+#include <fstream>
+
+#include "tailbound/plot.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound {
+namespace {
+
+using testing::HasSubstr;
+
+TEST(Plots, LabelsAndFileNamesStayText) {
+  const Sandbox box;
+  box.write("`touch a`'\"@x %s.txt", "0 1\n");
+  const auto [status, out, err] = box.shell(
+      R"(tailbound distances ring:5 *.txt --plot '|`touch b`".svg'; tailbound topology ring:5 *.txt --plot bars.svg)");
+  EXPECT_EQ(err.find("warning"), std::string::npos) << err;
+  EXPECT_EQ(box.files().size(), 3);
+  for (const char* picture : {"|`touch b`\".svg", "bars.svg"})
+    EXPECT_THAT(box.read(picture), HasSubstr("`touch a`'\"@x %s.txt"));
+}
+
+TEST(Plots, ComeInThreeFormats) {
+  Table rows;
+  for (const int x : {1, 100}) rows.add({{"x", x}, {"y", x}});
+  std::vector<std::string> warnings;
+  for (const auto& [format, mark] : {std::pair{"svg", "<svg"}, {"png", "PNG"}, {"pdf", "%PDF"}}) {
+    EXPECT_THAT(draw(rows, {.x = {"x"}, .lines = {"y"}}, format, warnings).value_or(""), HasSubstr(mark));
+  }
+}
+
+TEST(Plots, WithoutGnuplotTheRowsAreStillWritten) {
+  const Sandbox box;
+  const auto [status, out, err] =
+      box.shell("PATH=${PATH%%:*} tailbound barrier --ranks 8,64 --out rows.csv --plot loss.png");
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(err, HasSubstr("warning: gnuplot is not installed"));
+  EXPECT_THAT(box.read("rows.csv"), HasSubstr("\n64,"));
+}
+
+TEST(Completion, OffersCommandsAndTheirFlags) {
+  const std::string script = R"(source <(tailbound completion bash)
+    COMP_WORDS=(tailbound bar); COMP_CWORD=1; _tailbound; echo "${COMPREPLY[@]}"
+    COMP_WORDS=(tailbound aas --fail); COMP_CWORD=2; _tailbound; echo "${COMPREPLY[@]}")";
+  EXPECT_EQ(Sandbox().shell(script).out, "barrier\n--fail-links --fail-nodes\n");
+}
+
+// A sanitized library cannot be loaded into a plain program, and makes the manual's runs slow.
+#ifndef __SANITIZE_ADDRESS__
+
+TEST(Packages, AConsumerFindsTheInstalledLibrary) {
+  const auto [status, out, err] = Sandbox().shell(
+      "set -e; { cmake --install '" PROGRAM_FOLDER "/..' --prefix first; mv first moved; cmake -S '" SOURCE_FOLDER
+      "/tests/consumer' -B build -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved; ninja -C build; } >&2; build/consumer");
+  EXPECT_EQ(out, "1.087686 512\n") << err;
+}
+
+TEST(Packages, TheTarballRunsOnItsOwnLibraries) {
+  const auto [status, out, err] = Sandbox().shell("set -e; cpack --config '" PROGRAM_FOLDER
+                                                  "/../CPackConfig.cmake' -B packed >&2; tar xf packed/*.tar.gz\n"
+                                                  "tailbound-*/bin/tailbound selfcheck >&2; ldd "
+                                                  "tailbound-*/bin/tailbound | grep -c \"$PWD.*lib\\(metis\\|hwy\\)\"");
+  EXPECT_EQ(out, "2\n") << err;
+}
+
+/// The commands after "$ " in a page's console blocks, each with what the page shows it printing.
+std::vector<std::pair<std::string, std::string>> transcripts_in(const std::filesystem::path& page) {
+  std::vector<std::pair<std::string, std::string>> transcripts;
+  std::ifstream lines(page);
+  bool inside = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("```")) {
+      inside = line == "```console";
+    } else if (inside && line.starts_with("$ ")) {
+      transcripts.emplace_back(line.substr(2), "");
+    } else if (inside) {
+      (transcripts.back().first.ends_with('\\') ? transcripts.back().first += '\n' + line
+                                                : transcripts.back().second += line + '\n');
+    }
+  }
+  return transcripts;
+}
+
+TEST(Manual, ItsCommandsRunAndPrintWhatItShows) {
+  std::vector<std::filesystem::path> pages{SOURCE_FOLDER "/README.md"};
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/docs")) {
+    if (entry.path().extension() == ".md") pages.push_back(entry.path());
+  }
+  const bool has_mpi = std::filesystem::exists(PROGRAM_FOLDER "/tailbound-mpi");
+  int commands = 0;
+  for (const auto& page : pages) {
+    const Sandbox box;
+    std::filesystem::create_directory_symlink(SOURCE_FOLDER "/docs", box.path("docs"));
+    for (const auto& [command, shown] : transcripts_in(page)) {
+      if (command.starts_with("mpirun") && !has_mpi) break;
+      const auto [status, out, err] = box.shell(
+          "set -o pipefail; export OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1 OMPI_MCA_rmaps_base_oversubscribe=1\n" +
+          command);
+      EXPECT_EQ(status, 0) << page << ": " << command << "\n" << err;
+      EXPECT_EQ(shown.empty() ? "" : out, shown) << page << ": " << command;
+      ++commands;
+    }
+  }
+  EXPECT_GT(commands, 20);
+}
+
+#endif
+
+}  // namespace
+}  // namespace tailbound
