@@ -25,8 +25,7 @@ void measure(Report& report, const std::string& engine, const std::string& over,
   for (int count = 1; count <= most; count *= 2) {
     const auto began = std::chrono::steady_clock::now();
     if (!work(count))
-      return report.warnings.push_back(engine + " over " + over + " stops below " + std::to_string(count) +
-                                       ", as tailbound-mpi did not run");
+      return report.warnings.push_back("tailbound-mpi did not run " + engine + ", so its rows stop early");
     const double time_s = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     if (count == 1) first_s = time_s;
     report.table.add({{"engine", engine},

@@ -24,14 +24,24 @@ Table summary(const Table& rows) {
                      [&](std::size_t row) { return rows.number(row, "ranks") == most_ranks; });
 }
 
+/// The fattest tail, where the patterns differ most.
+Table drawn(const Table& rows) {
+  return rows.select(rows.columns(), [&](std::size_t row) { return rows.text(row, "noise").starts_with("pareto"); });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"sync_patterns",
-       "Time lost to stragglers under each pattern of synchronisation",
-       run,
-       summary,
-       {"What waiting less saves, at cv = 5%", {"ranks"}, {"loss"}, {}, "share of the time lost", {"noise", "sync"}}},
-      argc, argv);
+  return tailbound::experiment_main({"sync_patterns",
+                                     "Time lost to stragglers under each pattern of synchronisation",
+                                     run,
+                                     summary,
+                                     {"What waiting less saves, with Pareto noise of index 3 and cv 5%",
+                                      {"ranks"},
+                                      {"loss"},
+                                      {},
+                                      "share of the time lost",
+                                      {"noise", "sync"}},
+                                     drawn},
+                                    argc, argv);
 }

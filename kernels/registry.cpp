@@ -21,7 +21,7 @@ std::string obstacle(const BackendEntry& entry, int number) {
 std::string chosen_name(const RunOptions& options) {
   std::vector<std::string> names{"auto"};
   for (const BackendEntry& entry : backend_entries()) names.push_back(entry.name);
-  const std::string name = choose("--backend", options.backend, names);
+  std::string name = choose("--backend", options.backend, names);
   if (name != "auto") return name;
   if (options.device != 0) return "cuda";
   return lower(options.simd) == "auto" ? "auto" : "cpu";

@@ -48,6 +48,9 @@ std::optional<double> scale_of_word(const std::string& word, Unit unit) {
                                                    {"minutes", 60},
                                                    {"h", 3600},
                                                    {"hr", 3600},
+                                                   {"hrs", 3600},
+                                                   {"hour", 3600},
+                                                   {"\xb5s", 1e-6},
                                                    {"hours", 3600},
                                                    {"days", 86400}};
   static const std::map<std::string, double> sizes{{"b", 1},        {"byte", 1},     {"bytes", 1},   {"kb", 1e3},
@@ -70,7 +73,8 @@ Fit fit_of(const std::string& column, const Wanted& wanted) {
       ((rate && !has("step")) || whole.find("stamp") != std::string::npos || has("date")))
     return Fit::none;
   const bool has_unit = scale_in_name(column, wanted.unit).has_value();
-  if (words.size() > 1 && scale_of_word(words.back(), wanted.unit)) words.pop_back();
+  // "time_min" must not beat "time_max" by passing for minutes.
+  if (words.size() > 1 && !lower(column).ends_with("min") && scale_of_word(words.back(), wanted.unit)) words.pop_back();
   Fit fit = has_unit ? Fit::loose : Fit::none;
   for (const std::string& name : wanted.names) {
     if (join(words, "") == name) return Fit::exact;

@@ -19,7 +19,15 @@ std::size_t closing_quote(std::string_view line, std::size_t open) {
 
 bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
   const auto separates = [separator](char c) { return separator == blanks ? is_blank(c) : c == separator; };
-  const auto starts_comment = [line](std::size_t at) { return line[at] == '#' && (at == 0 || is_blank(line[at - 1])); };
+  // "Step #,Rank #" and "time, #procs, x" hold no comment.
+  const auto starts_comment = [&](std::size_t at) {
+    if (line[at] != '#' || (at > 0 && !is_blank(line[at - 1]))) return false;
+    const std::string_view rest = line.substr(at + 1);
+    if (separator == blanks || trim(line.substr(0, at)).empty()) return true;
+    const std::size_t next = rest.find_first_not_of(' ');
+    return next != std::string_view::npos && rest[next] != separator &&
+           (next > 0 || rest.find(separator) == std::string_view::npos);
+  };
   fields.clear();
   for (std::size_t at = 0; at < line.size(); ++at) {
     while (at < line.size() && is_blank(line[at]) && (separator != '\t' || line[at] == ' ')) ++at;

@@ -33,7 +33,7 @@ std::vector<SplitLine> first_lines(const TextFile& file, char separator, bool co
     std::string_view text = lines.text();
     if (comments != trim(text).starts_with('#')) continue;
     if (comments) text.remove_prefix(std::min(text.find_first_not_of("# \t"), text.size()));
-    if (split_fields(text, separator, cells) && !cells.empty()) found.push_back({lines.number(), text, cells});
+    if (split_cells(text, separator, cells) && !cells.empty()) found.push_back({lines.number(), text, cells});
   }
   return found;
 }
@@ -95,6 +95,13 @@ TableLayout layout_under(const TextFile& file, char separator) {
   };
   choose_header(lines, separator == blanks);
   if (layout.header_line == 0 && width > 0) choose_header(first_lines(file, separator, true), true);
+  // A line of names that is narrower than the rows is still their header, and they are at fault.
+  for (std::size_t i = row; layout.header_line == 0 && separator != blanks && i-- > 0;) {
+    if (lines[i].cells.size() < 2 || std::ranges::any_of(lines[i].cells, starts_as_number)) continue;
+    return {separator, names_in(lines[i], separator), lines[i].number, lines[i].number + 1};
+  }
+  // Only a title has this separator.
+  if (width == 1 && layout.columns.size() > 1 && separator != blanks) return {};
   for (std::size_t i = layout.columns.size(); i < width; ++i) layout.columns.push_back(std::to_string(i));
   layout.first_line = layout.header_line > 0 || row == lines.size() ? layout.header_line + 1 : lines[row].number;
   return layout;
@@ -142,6 +149,20 @@ std::optional<TableLayout> json_layout(const TextFile& file) {
 }
 
 }  // namespace
+
+bool split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  if (!split_fields(line, separator, cells)) return false;
+  for (std::size_t i = 1; separator == blanks && i < cells.size(); ++i) {
+    if (cells[i].empty() || starts_as_number(cells[i]) || !starts_as_number(cells[i - 1]) ||
+        !(cells[i].ends_with('s') || cells[i].ends_with('B')))
+      continue;
+    const std::string one = text_of("1{}", cells[i]);
+    if (!parse_quantity(one, Unit::seconds) && !parse_quantity(one, Unit::bytes)) continue;
+    cells[i - 1] = {cells[i - 1].data(), cells[i].data() + cells[i].size()};
+    cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  return true;
+}
 
 TableLayout find_layout(const TextFile& file, std::vector<std::string>& warnings) {
   if (const auto layout = json_layout(file)) return *layout;

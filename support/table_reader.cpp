@@ -15,8 +15,16 @@ bool is_missing(std::string_view cell) {
   return std::ranges::find(spellings, lower(cell)) != spellings.end();
 }
 
-/// 1:02:03.5, as Slurm and `time` print.
+/// 1:02:03.5, 2-01:02:03 and 1m40s, as Slurm and `time` print.
 std::optional<double> parse_clock(std::string_view cell) {
+  const std::size_t mark = cell.find_first_of("-m");
+  if (mark != std::string_view::npos && mark > 0 && cell.find_first_of("-m", mark + 1) == std::string_view::npos) {
+    const bool days = cell[mark] == '-' && std::ranges::count(cell, ':') == 2;
+    const auto large = parse_number(cell.substr(0, mark));
+    const auto small = days ? parse_clock(cell.substr(mark + 1)) : parse_quantity(cell.substr(mark + 1), Unit::seconds);
+    if (large && small && (days || (cell[mark] == 'm' && cell.ends_with('s'))))
+      return *large * (days ? 86400 : 60) + *small;
+  }
   double seconds = 0;
   const auto parts = split(cell, ':');
   for (const std::string_view part : parts) {
@@ -30,13 +38,19 @@ std::optional<double> parse_clock(std::string_view cell) {
 }  // namespace
 
 TableReader::TableReader(const TextFile& file, std::vector<std::string>& warnings)
-    : file_(file), layout_(find_layout(file, warnings)), lines_(file.text), scales_(layout_.columns.size()) {}
+    : file_(file),
+      warnings_(warnings),
+      layout_(find_layout(file, warnings)),
+      lines_(file.text),
+      scales_(layout_.columns.size()) {}
 
 bool TableReader::split_row() {
-  const std::string_view text = lines_.text();
+  std::string_view text = lines_.text();
   if (layout_.separator != '{') {
-    if (!split_fields(text, layout_.separator, cells_))
-      file_.fault(line(), "a quote is left open in {}", in_quotes(text));
+    // A quoted cell may hold a few line ends.
+    for (const std::size_t first = line(); !split_cells(lines_.text(), layout_.separator, cells_);) {
+      if (line() > first + 20 || !lines_.extend()) file_.fault(first, "a quote is left open in {}", in_quotes(text));
+    }
     if (cells_.size() > columns().size()) {
       file_.fault(line(), "{} has {} cells under {} columns{}", in_quotes(text), cells_.size(), columns().size(),
                   layout_.separator == ',' ? "; a comma inside a cell needs quotes" : "");
@@ -100,9 +114,23 @@ std::string TableReader::plain_number(std::string_view cell, Unit unit) const {
   return plain;
 }
 
+double TableReader::scale_of(std::size_t column, Unit unit) const {
+  const std::string name = lower(columns()[column]);
+  const auto is_its_maximum = [&](const std::string& other) {
+    return lower(other) == name.substr(0, name.size() - 3) + "max";
+  };
+  if (name.ends_with("min") && std::ranges::any_of(columns(), is_its_maximum)) return 1;
+  const auto scale = scale_in_name(columns()[column], unit);
+  if (!scale && (unit == Unit::seconds || unit == Unit::bytes) && (name.ends_with(')') || name.ends_with(']'))) {
+    add_once(warnings_, text_of("{}: the column {} names no known unit, so its bare numbers are taken as {}",
+                                file_.name, in_quotes(columns()[column]), unit == Unit::bytes ? "bytes" : "seconds"));
+  }
+  return scale.value_or(1);
+}
+
 std::optional<double> TableReader::quantity(std::size_t column, Unit unit) {
   const std::string_view cell = cells_[column];
-  if (scales_[column] == 0) scales_[column] = scale_in_name(columns()[column], unit).value_or(1);
+  if (scales_[column] == 0) scales_[column] = scale_of(column, unit);
   auto value = layout_.marks == Marks::decimal_comma ? std::nullopt : parse_number(cell);
   if (value) {
     *value *= scales_[column];

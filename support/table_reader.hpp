@@ -26,6 +26,9 @@ struct TableLayout {
 
 [[nodiscard]] TableLayout find_layout(const TextFile& file, std::vector<std::string>& warnings);
 
+/// `split_fields`, but under blanks a unit stays with its number, as in "100 ms".
+bool split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+
 /// Calls `visit(key, value)` for each member of the JSON object that is all of `line`. Strings come without their
 /// quotes and with their escapes. False if it is no such object.
 bool scan_json_object(std::string_view line, const std::function<void(std::string_view, std::string_view)>& visit);
@@ -55,9 +58,11 @@ class TableReader {
 
  private:
   bool split_row();
+  [[nodiscard]] double scale_of(std::size_t column, Unit unit) const;
   [[nodiscard]] std::string plain_number(std::string_view cell, Unit unit) const;
 
   const TextFile& file_;
+  std::vector<std::string>& warnings_;
   TableLayout layout_;
   Lines lines_;
   std::vector<std::string_view> cells_;

@@ -49,6 +49,14 @@ class Lines {
     return true;
   }
 
+  /// Makes the next line part of this one; false at the end.
+  bool extend() {
+    const char* start = line_.data();
+    if (!next()) return false;
+    line_ = {start, line_.data() + line_.size()};
+    return true;
+  }
+
   [[nodiscard]] std::string_view text() const { return line_; }
   /// Counted from 1.
   [[nodiscard]] std::size_t number() const { return number_; }

@@ -12,7 +12,7 @@
 namespace tailbound::graphs {
 namespace {
 
-constexpr int most_passes = 8;
+constexpr int most_refinements = 8;
 /// Moves without a better cut that end a pass.
 constexpr std::size_t patience = 400;
 
@@ -53,7 +53,7 @@ class Pass {
     double gain;
     std::uint64_t stamp;
     Vertex vertex;
-    auto operator<=>(const Move&) const = default;
+    bool operator<(const Move& other) const { return gain != other.gain ? gain < other.gain : stamp < other.stamp; }
   };
   using Queue = std::priority_queue<Move>;
   static constexpr std::size_t switches = 2;
@@ -102,7 +102,7 @@ class Pass {
 }  // namespace
 
 void balance_and_refine(const WeightedGraph& whole, Sides& sides) {
-  for (int pass = 0; pass < most_passes && Pass(whole, sides).run();) ++pass;
+  for (int pass = 0; pass < most_refinements && Pass(whole, sides).run();) ++pass;
 }
 
 }  // namespace tailbound::graphs

@@ -38,7 +38,8 @@ Integer best_lexicographic_width(const Product& product) {
   std::ranges::reverse(sides);
   Integer best = lexicographic_width(product, sides);
   const auto odds =
-      std::ranges::stable_partition(sides, [](std::uint64_t side) { return side % 2 == 1; }).begin() - sides.begin();
+      std::stable_partition(sides.begin(), sides.end(), [](std::uint64_t side) { return side % 2 == 1; }) -
+      sides.begin();
   if (odds == std::ssize(sides)) return best;
   for (const auto even : {odds, std::ssize(sides) - 1}) {
     for (std::ptrdiff_t before = 0; before <= odds; ++before) {

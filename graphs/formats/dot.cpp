@@ -37,6 +37,7 @@ class DotReader {
   struct End {
     Vertex vertex;
     std::string port;
+    bool operator==(const End&) const = default;
   };
 
   void set(Attributes& attributes, const std::string& key) {
@@ -118,7 +119,7 @@ class DotReader {
       }
     }
     std::ranges::sort(members, {}, &End::vertex);
-    members.erase(std::ranges::unique(members, {}, &End::vertex).begin(), members.end());
+    members.erase(std::unique(members.begin(), members.end()), members.end());
     return members;
   }
 

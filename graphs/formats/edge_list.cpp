@@ -177,6 +177,16 @@ void read_edge_list(GraphBuilder& builder) {
                   capacity.empty() ? 1 : builder.capacity(capacity, lines.number())},
                  lines.number());
   }
+  const auto& names = builder.names().names();
+  const auto half_a_pair = [](const std::string& name) {
+    return std::ranges::count(name, ',') == 1 && is_letter(name.front());
+  };
+  const auto commas = std::ranges::count_if(names, half_a_pair);
+  if (separator == blanks && !our_own && commas > 0 && commas < std::ssize(names)) {
+    builder.warn(
+        "its lines were split at blanks, so some names hold commas; if commas separate them, add the header "
+        "source,target");
+  }
   if (has_header && columns.count > (columns.capacity == no_column ? 2 : 3)) {
     builder.warn(first_line - 1, "ignored the columns that are not a source, a target or a capacity");
   }

@@ -46,7 +46,7 @@ MetisHeader read_header(const GraphBuilder& builder, WordLines& lines) {
 }
 
 /// An empty line is a lone node, unless the file has enough lines without those. Editors drop empty lines at the end.
-bool blank_lines_count(const GraphBuilder& builder, const MetisHeader& header, WordLines lines) {
+bool blank_lines_count(GraphBuilder& builder, const MetisHeader& header, WordLines lines) {
   constexpr std::size_t most_dropped = 1000;
   std::size_t filled = 0;
   std::size_t all = 0;
@@ -58,6 +58,9 @@ bool blank_lines_count(const GraphBuilder& builder, const MetisHeader& header, W
   }
   if (all + most_dropped < header.nodes)
     builder.file().fault(header.line, "the header counts {} nodes, and only {} lines follow", header.nodes, all);
+  if (all < header.nodes)
+    builder.warn(header.line,
+                 text_of("the header counts {} nodes and {} lines follow, so the rest are lone", header.nodes, all));
   return filled < header.nodes;
 }
 

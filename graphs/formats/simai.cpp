@@ -75,7 +75,8 @@ std::string write_simai(const Graph& graph, Warnings& warnings) {
   // The simulators want the hosts first.
   std::vector<Vertex> order(graph.vertices());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_partition(order, [&](Vertex vertex) { return graph.roles[vertex] != Role::network_switch; });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](Vertex vertex) { return graph.roles[vertex] != Role::network_switch; });
   std::vector<Vertex> id(order.size());
   std::vector<std::string> switches;
   // They read no further than the links, so the comments come last.

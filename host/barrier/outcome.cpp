@@ -86,11 +86,9 @@ Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vecto
     row.push_back({column, scenario.sync.drifts() ? Cell() : seconds(time)});
   }
   if (scenario.sync.drifts() && tally) row.insert(row.begin(), {"warm_up_steps", outcome.warm_up});
-  // With many ranks dropped, a step is shorter than the mean work.
+  // With many ranks dropped, or by chance, a step is shorter than the mean work.
   const double waiting = share_lost(scenario.fleet.mean_work(), mean);
-  return row + Row{{"slowdown", mean},
-                   {"loss", loss_of(scenario, mean)},
-                   {"waiting", scenario.sync.rule.dropped > 0 ? std::max(waiting, 0.0) : waiting}};
+  return row + Row{{"slowdown", mean}, {"loss", loss_of(scenario, mean)}, {"waiting", std::max(waiting, 0.0)}};
 }
 
 std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {

@@ -12,7 +12,7 @@
 namespace tailbound {
 namespace {
 
-using driver::Curve;
+using driver::Series;
 
 constexpr std::size_t most_curves = 24;
 constexpr std::size_t most_bars = 60;
@@ -32,14 +32,14 @@ std::string gnuplot_string(std::string_view text) {
   return result + '"';
 }
 
-std::string axis(char name, const std::string& label, const std::vector<Curve>& curves,
+std::string axis(char name, const std::string& label, const std::vector<Series>& curves,
                  double std::pair<double, double>::*coordinate) {
   std::vector<double> values;
-  for (const Curve& curve : curves) {
+  for (const Series& curve : curves) {
     for (const auto& point : curve.points) values.push_back(point.*coordinate);
   }
   const auto [least, most] = std::ranges::minmax(values);
-  const bool logarithmic = least > 0 && most > (name == 'x' ? 15 : 100) * least;
+  const bool logarithmic = least > 0 && most > (name == 'x' ? 15 : 50) * least;
   const double margin = most > least ? 0.04 * (most - least) : std::max(std::abs(most), 1.0) / 10;
   const bool from_zero = name == 'y' && least >= 0 && least < most / 2;
   return text_of("set {0}label {1}\n{2}set {0}range [{3}:{4}]\n", name, gnuplot_string(label),
@@ -51,12 +51,13 @@ std::string axis(char name, const std::string& label, const std::vector<Curve>& 
 }
 
 std::string curves_script(const driver::PlotData& data, const Plot& plot) {
-  std::string script = "set key below left Left reverse maxcols 2\nset grid lc rgb '#dddddd' lt 1\n" +
-                       axis('x', data.x_column, data.curves, &std::pair<double, double>::first) +
-                       axis('y', plot.y_label, data.curves, &std::pair<double, double>::second);
+  std::string script =
+      "set key below left Left reverse maxcols 2 height 1\nset format '%.6g'\nset grid lc rgb '#dddddd' lt 1\n" +
+      axis('x', data.x_column, data.curves, &std::pair<double, double>::first) +
+      axis('y', plot.y_label, data.curves, &std::pair<double, double>::second);
   std::vector<std::string> items;
   std::string blocks;
-  for (const Curve& curve : data.curves) {
+  for (const Series& curve : data.curves) {
     const bool marked = plot.points.empty() && curve.points.size() <= 40;
     const std::size_t variant = curve.column + curve.group / colours.size();
     const char* style = !curve.joined || curve.points.size() == 1 ? "points" : marked ? "linespoints" : "lines";
@@ -71,12 +72,12 @@ std::string curves_script(const driver::PlotData& data, const Plot& plot) {
   return script + "plot " + join(items, ", ") + "\n" + blocks;
 }
 
-std::string bars_script(const std::vector<Curve>& bars, const Plot& plot) {
+std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
   std::vector<std::string> tics;
   std::string block;
   double least = 0;
   double most = 0;
-  for (const Curve& bar : bars) {
+  for (const Series& bar : bars) {
     // A tic's label is a format.
     std::string label;
     for (const char c : bar.label) label.append(c == '%' ? 2 : 1, c);

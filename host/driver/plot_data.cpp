@@ -46,8 +46,12 @@ std::string family_of(const std::string& spec) {
   return spec.substr(0, colon) + (sides > 0 ? text_of(" {}D", sides + 1) : "");
 }
 
-/// Each row's label, from those columns that tell rows apart which x and the columns before them do not.
-Texts series_labels(const Table& table, const Texts& columns, const Texts& xs) {
+/// Each row's label, from those columns that tell rows apart which the ones before them do not. Of the candidates for
+/// x, one that follows from the chosen x says nothing either.
+Texts series_labels(const Table& table, const Plot& plot, const Texts& xs) {
+  Texts columns = present(table, plot.series);
+  const std::size_t named = columns.size();
+  for (const std::string& column : present(table, plot.x)) columns.push_back(column);
   Texts labels(table.size());
   for (const std::string& column : columns) {
     Texts texts = texts_of(table, column);
@@ -56,7 +60,7 @@ Texts series_labels(const Table& table, const Texts& columns, const Texts& xs) {
     });
     if (!xs.empty() && determines(texts, xs)) std::ranges::transform(texts, texts.begin(), family_of);
     Texts known = labels;
-    for (std::size_t row = 0; numeric && row < xs.size(); ++row) known[row] += '\n' + xs[row];
+    for (std::size_t row = 0; &column >= columns.data() + named && row < xs.size(); ++row) known[row] += '\n' + xs[row];
     if (determines(known, texts)) continue;
     for (std::size_t row = 0; row < texts.size(); ++row) {
       if (!texts[row].empty())
@@ -82,9 +86,7 @@ std::string x_column_of(const Table& table, const Plot& plot) {
 PlotData arrange_curves(const Table& table, const Plot& plot) {
   PlotData data{x_column_of(table, plot), {}};
   const bool bars = data.x_column.empty();
-  Texts others = plot.series;
-  others.insert(others.end(), plot.x.begin(), plot.x.end());
-  const Texts labels = series_labels(table, present(table, others), bars ? Texts() : texts_of(table, data.x_column));
+  const Texts labels = series_labels(table, plot, bars ? Texts() : texts_of(table, data.x_column));
   Texts columns = present(table, plot.lines);
   const std::size_t lines = columns.size();
   for (const std::string& column : present(table, plot.points)) columns.push_back(column);
@@ -103,7 +105,7 @@ PlotData arrange_curves(const Table& table, const Plot& plot) {
   }
   for (const auto& [key, by_x] : values) {
     const auto [group, column] = key;
-    Curve curve{groups.names()[group], {}, column<lines, groups.names().size()> 1 ? group : column, column};
+    Series curve{groups.names()[group], {}, column<lines, groups.names().size()> 1 ? group : column, column};
     if (curve.label.empty() || drawn_columns.size() > 1)
       curve.label += (curve.label.empty() ? "" : ": ") + columns[column];
     for (const auto& [x, ys] : by_x) curve.points.emplace_back(x, mean_of(ys));

@@ -7,7 +7,7 @@
 
 namespace tailbound::driver {
 
-struct Curve {
+struct Series {
   std::string label;
   std::vector<std::pair<double, double>> points;  ///< ascending, with the mean of any repeats
   bool joined = true;
@@ -18,7 +18,7 @@ struct Curve {
 /// Without an `x_column`, each curve is one bar.
 struct PlotData {
   std::string x_column;
-  std::vector<Curve> curves;
+  std::vector<Series> curves;
 };
 
 [[nodiscard]] PlotData arrange_curves(const Table& table, const Plot& plot);

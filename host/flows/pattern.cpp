@@ -18,8 +18,8 @@ Pattern listed(std::vector<Flow> given) {
   return {.count = static_cast<double>(all->size()),
           .into =
               [all](std::uint32_t destination, std::vector<Flow>& flows) {
-                const auto own = std::ranges::equal_range(*all, destination, {}, &Flow::destination);
-                flows.insert(flows.end(), own.begin(), own.end());
+                flows.insert(flows.end(), std::ranges::lower_bound(*all, destination, {}, &Flow::destination),
+                             std::ranges::upper_bound(*all, destination, {}, &Flow::destination));
               },
           .equal = std::ranges::all_of(
               *all, [&](const Flow& flow) { return flow.bytes == first.bytes && flow.start_s == first.start_s; }),
@@ -101,6 +101,10 @@ Pattern read_pattern(const TextFile& file, const graphs::Graph& graph, std::uint
     if (flow.source != flow.destination) flows.push_back(flow);
   }
   if (flows.empty()) refuse("{}: the table has no flows", file.name);
+  if (const double first_s = std::ranges::min(flows, {}, &Flow::start_s).start_s; first_s > 0) {
+    add_once(warnings,
+             text_of("{}: its first flow starts at {} s, and time_s counts from 0", file.name, number_text(first_s)));
+  }
   return listed(std::move(flows));
 }
 

@@ -15,9 +15,48 @@ using Column = std::optional<std::size_t>;
 /// A wide log has no time column: each column but the step's is a rank.
 struct LogColumns {
   Column step, rank, host, time;
+  std::vector<std::size_t> times;
 };
 
 bool has_digit(const std::string& name) { return std::ranges::any_of(name, is_digit); }
+
+/// The first few cells of a column, if they are all whole numbers.
+std::vector<double> whole_numbers_in(TableReader table, std::size_t column) {
+  std::vector<double> numbers;
+  while (numbers.size() < 50 && table.next()) {
+    const std::string_view label = table.label(column);
+    if (label.empty() || label.size() > 15 || !std::ranges::all_of(label, is_digit)) return {};
+    numbers.push_back(*parse_number(label));
+  }
+  return numbers;
+}
+
+/// Finds the step of a wide log, and its columns of times.
+void find_wide_columns(const TableReader& table, LogColumns& columns, std::vector<std::string>& warnings) {
+  const auto& names = table.columns();
+  const std::string& file = table.file().name;
+  const std::vector<double> first =
+      columns.step || names.size() < 2 ? std::vector<double>() : whole_numbers_in(table, 0);
+  if (first.size() > 2 && std::adjacent_find(first.begin(), first.end(), std::greater_equal()) == first.end())
+    columns.step = 0;
+  if (!table.has_header() && !columns.step && first.size() > 2 && whole_numbers_in(table, names.size() - 1).empty()) {
+    refuse("{}: the log has no header to say which columns are the step, the rank and the time", file);
+  }
+  const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (i == columns.step) continue;
+    if (numbered < 2 || has_digit(names[i])) {
+      columns.times.push_back(i);
+    } else {
+      add_once(warnings, text_of("{}: ignored the column {}, which is not numbered as the ranks' are", file,
+                                 in_quotes(names[i])));
+    }
+  }
+  if ((numbered < 2 || !table.has_header()) && columns.times.size() > 1) {
+    add_once(warnings, text_of("{}: no column is named as a time, so {} are each taken as a rank", file,
+                               counted(static_cast<double>(columns.times.size()), "column")));
+  }
+}
 
 LogColumns find_log_columns(const TableReader& table, const LogSource& source, std::vector<std::string>& warnings) {
   const Wanted step{"step",
@@ -30,7 +69,10 @@ LogColumns find_log_columns(const TableReader& table, const LogSource& source, s
   Wanted time = wanted_time(source.time_column);
   time.flag = source.time_flag;
   // "rank" outranks "gpu", and "step" "batch", though all are known names.
-  const auto by_first_name = [](Wanted wanted) { return wanted.names.resize(1), wanted; };
+  const auto by_first_name = [](Wanted wanted) {
+    wanted.names.resize(1);
+    return wanted;
+  };
 
   ColumnFinder finder(table);
   const auto exactly = [&](const Wanted& wanted) {
@@ -48,12 +90,10 @@ LogColumns find_log_columns(const TableReader& table, const LogSource& source, s
     if (!columns.step && names.front().empty()) columns.step = 0;  // as pandas writes its index
     if (!columns.step && !has_digit(names.front())) columns.step = finder.find(step);
     if (names.size() < (columns.step ? 3 : 2) && table.has_header()) columns.time = finder.require(time);
-    if (numbered < 2 && !columns.time) {
-      add_once(warnings, text_of("{}: no column looks like a time, so each is taken as a rank; {} overrides that",
-                                 table.file().name, time.flag));
-    }
+    find_wide_columns(table, columns, warnings);
     return columns;
   }
+  columns.times = {*columns.time};
   if (!columns.rank) columns.rank = finder.find(rank);
   if (!columns.host) columns.host = finder.find(host, Fit::word);
   if (!columns.rank && source.files.size() == 1) columns.rank = columns.host;
@@ -88,7 +128,7 @@ std::vector<std::string> ranks_of_files(const std::vector<std::string>& files) {
 /// "rank7" is rank 7.
 std::string rank_of_column(const std::string& name) {
   const std::size_t digit = name.find_first_of("0123456789");
-  const bool plain = digit != std::string::npos && digit <= 5 && lower(name).starts_with("rank");
+  const bool plain = digit <= 5 && lower(name).starts_with("rank");
   return plain ? name.substr(digit, name.find_first_not_of("0123456789", digit) - digit) : name;
 }
 
@@ -118,9 +158,8 @@ void read_samples(const TextFile& file, const LogSource& source, const std::stri
   const LogColumns columns = find_log_columns(table, source, warnings);
   // Each column of times, and its rank unless a cell gives that.
   std::vector<std::pair<std::size_t, std::uint32_t>> timed;
-  for (std::size_t i = 0; i < table.columns().size(); ++i) {
-    if (columns.time ? i != columns.time : i == columns.step) continue;
-    const bool alone = columns.time || table.columns().size() == 1;
+  for (const std::size_t i : columns.times) {
+    const bool alone = columns.times.size() == 1;
     timed.emplace_back(i, columns.rank ? 0 : samples.ranks.add(alone ? own_rank : rank_of_column(table.columns()[i])));
   }
   const auto label = [&](std::size_t column) {

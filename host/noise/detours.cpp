@@ -61,7 +61,7 @@ Distribution work_with_detours(const Detours& trace, double work_s) {
     start = place;
     paid += change;
   }
-  std::ranges::sort(atoms);
+  std::ranges::stable_sort(atoms, {}, &Atom::value);
   return empirical(thinned(atoms), std::nullopt);
 }
 

@@ -13,7 +13,6 @@ namespace tailbound::noise {
 struct Atom {
   double value;
   double weight;
-  auto operator<=>(const Atom&) const = default;
 };
 
 /// Merges ascending atoms into at most a few thousand with the same mean, keeping those near either end apart.

@@ -1,5 +1,7 @@
 #include "graphs/bounds.hpp"
 
+#include <numeric>
+
 #include "graphs/cuts/bisection.hpp"
 #include "graphs/cuts/plain_cuts.hpp"
 #include "graphs/damage.hpp"

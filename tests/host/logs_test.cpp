@@ -92,6 +92,9 @@ TEST(Diagnose, UntidyLogsGiveTheCleanOnesResult) {
         "ms\niter,dp_rank,loss,wall_time\n2,0,8,139.5ms\n2.0,01,8,99.5ms\n",
         "step\trank\tstepTimeUs\n1\t0\t100.500,0\n1\t1\t120.500,0\n2\t0\t139.500,0\n2\t1\t99.500,0\n",
         "step,rank,ns\n1,0,\"100,500,000\"\n1,1,\"120,500,000\"\n2,0,\"139,500,000\"\n2,1,\"99,500,000\"\n",
+        "Step #,Rank #,Time (ms),note\n1,0,100.5,\"two\nlines\"\n1,1,120.5\n2,0,139.5\n2,1,99.5\n",
+        "Run 7, Monday\nstep rank time\n1 0 100.5 ms\n1 1 120.5 ms\n2 0 139.5 ms\n2 1 0m0.0995s\n",
+        "step,rank0,rank1,loss\n1,0.1005,0.1205,9\n2,0.1395,0.0995,8\n",
         "step,rank0,rank1\n1,0.1005,0.1205\n2,0.1395,0.0995\n", ",0,1\n0,0.1005,0.1205\n1,0.1395,0.0995\n",
         "0.1005 0.1205\n0.1395 0.0995\n",
         R"({"step": 1, "rank": 0, "x": {"a": [1, "}"]}, "time_ms": 100.5}
@@ -121,11 +124,15 @@ TEST(Diagnose, AMalformedLogNamesItsLine) {
                                       {"step,rank,time\n0,0,fast\n0,1,1\n0,2,1\n", "log:2: 'fast'"},
                                       {"step,rank,time\n0,0,1\n0,0,2\n", "log:3: step '0'"},
                                       {"step,rank,time\n", "no times"},
+                                      {"step,rank,time\n0,0,1,5\n0,1,1,5\n", "log:2:"},
+                                      {"0,0,1.5\n0,1,1.5\n1,0,1.5\n", "no header"},
+                                      {"step,rank,time_min,time_max\n0,0,1,2\n", "--time-column"},
                                       {"step,rank,time\n0,0,1\n0,1,1\n0,2,1,5\n", "log:4:"},
                                       {"{\"step\":0,\"rank\":0,\"t\":1}\n{\"step\":", "log:2:"},
                                       {"step,rank,fwd_ms,bwd_ms\n0,0,1,2\n", "--time-column"},
                                       {"step\trank\tms\n0\t0\t1,500\n", "thousands"}}) {
-    EXPECT_REFUSED(diagnose({{box.write("log", text)}}), message);
+    const std::string file = box.write("log", text);
+    EXPECT_REFUSED(diagnose({{file}}), message);
   }
 }
 
