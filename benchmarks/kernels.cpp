@@ -61,9 +61,10 @@ void sweep(benchmark::State& state, const SimdKernels* simd, const std::string& 
   visits = 0;
   counted = simd;
   SimdKernels counting = *simd;
-  counting.sweep_level = [](const kernels::cpu::Level& level, kernels::cpu::VertexSet& active) {
-    for (const std::uint32_t word : active.words) visits += kernels::count_ones(active.bits[word]);
-    return counted->sweep_level(level, active);
+  counting.sweep_level = [](const kernels::cpu::Level& level, std::span<const std::uint32_t> words,
+                            std::uint64_t* bits) {
+    for (const std::uint32_t word : words) visits += kernels::count_ones(bits[word]);
+    return counted->sweep_level(level, words, bits);
   };
   sweep_all(*make_band_sweeper(counting, plan.graph));
 

@@ -5,7 +5,8 @@
 // the last of them soon after the first, and only that band of started and unfinished vertices is visited. In a
 // bipartite graph with all sources on one side, a level changes one side and reads the other: it visits half the band,
 // and needs no second copy of the rows. The band is walked in the order of the vertices' numbers, so that rows stream
-// through the cache. See docs/methods/distances.md.
+// through the cache. Where neighbours have nearby numbers, several levels share one walk, each trailing the one before,
+// so that a row comes from memory once for all of them. See docs/methods/distances.md.
 
 #include "kernels/cpu/band_sweeper.hpp"
 
@@ -16,6 +17,7 @@
 
 #include "kernels/cpu/huge_array.hpp"
 #include "kernels/cpu/tuning.hpp"
+#include "kernels/cpu/vertex_set.hpp"
 
 namespace tailbound::kernels::cpu {
 namespace {
@@ -28,6 +30,26 @@ std::size_t copies_of(const SweepGraph& graph) { return graph.sides.empty() ? 2 
 std::uint32_t row_words_of(const SweepGraph& graph) {
   const std::size_t wide_bytes = copies_of(graph) * graph.vertices() * wide_words * sizeof(std::uint64_t);
   return wide_bytes <= tuning::wide_row_bytes ? wide_words : narrow_words;
+}
+
+/// For each word of a `VertexSet`, the last word that holds a neighbour of any vertex up to it.
+std::vector<std::uint32_t> reach_of_words(const SweepGraph& graph) {
+  std::vector<std::uint32_t> reach(graph.vertices() / 64 + 1);
+  std::uint32_t farthest = 0;
+  for (std::uint32_t vertex = 0; vertex < graph.vertices(); ++vertex) {
+    farthest = std::max(farthest, vertex);
+    for (std::uint32_t link = graph.offsets[vertex]; link < graph.offsets[vertex + 1]; ++link)
+      farthest = std::max(farthest, graph.neighbours[link]);
+    reach[vertex / 64] = farthest / 64;
+  }
+  reach.back() = reach.size() - 1;
+  return reach;
+}
+
+std::size_t levels_in_a_walk(const std::vector<std::uint32_t>& reach) {
+  std::size_t widest = 0;
+  for (std::size_t word = 0; word < reach.size(); ++word) widest = std::max(widest, reach[word] - word);
+  return widest * 8 <= reach.size() ? tuning::walk_levels : 1;
 }
 
 /// The vertices of one component, shell by shell outwards from a set of sources.
@@ -77,6 +99,8 @@ class BandSweeper final : public Sweeper {
         unit_weights_(std::ranges::all_of(graph.weights, [](std::uint32_t weight) { return weight == 1; })),
         row_words_(row_words_of(graph)),
         rows_(copies_of(graph) * graph.vertices() * row_words_),
+        reach_(reach_of_words(graph)),
+        walk_(levels_in_a_walk(reach_)),
         shells_(graph),
         active_{VertexSet(graph.vertices()), VertexSet(graph.vertices())} {}
 
@@ -112,20 +136,50 @@ class BandSweeper final : public Sweeper {
 
     shells_.start(sources, first, end);
     active_[0].insert(sources);
-    for (std::size_t level = 1;; ++level) {
-      VertexSet& active = active_[bipartite ? level % 2 : 0];
-      active.insert(shells_.next());
-      if (active_[0].words.empty() && active_[1].words.empty()) return;
-      if (reached.size() < level) reached.push_back(0);
-      reached[level - 1] += simd_.sweep_level({.offsets = graph_.offsets.data(),
-                                               .neighbours = graph_.neighbours.data(),
-                                               .weights = unit_weights_ ? nullptr : graph_.weights.data(),
-                                               .row_words = static_cast<std::uint32_t>(words),
-                                               .from = copies[(level - 1) % 2],
-                                               .to = copies[level % 2],
-                                               .full = full.data()},
-                                              active);
-      active.tidy();
+    for (std::size_t level = 1; !active_[0].words.empty() || !active_[1].words.empty();) {
+      // A vertex that starts a few levels early only copies zeros.
+      reached.resize(std::max(reached.size(), level - 1 + walk_.size()));
+      for (Stage& stage : walk_) {
+        stage = {.level = {.offsets = graph_.offsets.data(),
+                           .neighbours = graph_.neighbours.data(),
+                           .weights = unit_weights_ ? nullptr : graph_.weights.data(),
+                           .row_words = static_cast<std::uint32_t>(words),
+                           .from = copies[(level - 1) % 2],
+                           .to = copies[level % 2],
+                           .full = full.data()},
+                 .active = &active_[bipartite ? level % 2 : 0],
+                 .reached = &reached[level - 1]};
+        stage.active->insert(shells_.next());
+        ++level;
+      }
+      walk();
+      for (VertexSet& active : active_) active.tidy();
+    }
+  }
+
+  /// One level of a walk.
+  struct Stage {
+    Level level;
+    VertexSet* active;
+    std::uint64_t* reached;
+    std::size_t done = 0;  ///< of the active words
+  };
+
+  /// A level takes a word once the level before has passed all its neighbours, whose rows it reads and which have read
+  /// its own.
+  void walk() {
+    for (bool ended = false; !ended;) {
+      const Stage& leader = walk_.front();
+      const std::size_t stride_end = leader.done + tuning::stride_words;
+      ended = stride_end >= leader.active->words.size();
+      std::uint32_t front = ended ? reach_.size() : leader.active->words[stride_end];
+      for (Stage& stage : walk_) {
+        const auto words = std::span<const std::uint32_t>(stage.active->words).subspan(stage.done);
+        const auto count = static_cast<std::size_t>(std::ranges::lower_bound(words, front) - words.begin());
+        *stage.reached += simd_.sweep_level(stage.level, words.first(count), stage.active->bits.data());
+        stage.done += count;
+        front = std::ranges::lower_bound(reach_, front) - reach_.begin();
+      }
     }
   }
 
@@ -134,6 +188,8 @@ class BandSweeper final : public Sweeper {
   bool unit_weights_;
   std::uint32_t row_words_;
   HugeArray<std::uint64_t> rows_;
+  std::vector<std::uint32_t> reach_;
+  std::vector<Stage> walk_;
   Shells shells_;
   std::array<VertexSet, 2> active_;  // by side; the second is for bipartite graphs alone
 };

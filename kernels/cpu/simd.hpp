@@ -4,11 +4,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "kernels/clock_model.hpp"
-#include "kernels/cpu/vertex_set.hpp"
 
 namespace tailbound::kernels::cpu {
 
@@ -66,8 +66,9 @@ struct SimdKernels {
   float (*advance_clocks)(const ClockLines& step);
   /// Copies the values that reach `bar`, and returns their number.
   std::size_t (*keep_at_least)(const float* values, std::size_t count, float bar, float* kept);
-  /// Returns the weight newly reached, and clears the bits of the vertices that finished.
-  std::uint64_t (*sweep_level)(const Level& level, VertexSet& active);
+  /// Visits the vertices in these words of a `VertexSet`. Returns the weight newly reached, and clears the bits of
+  /// those that finished.
+  std::uint64_t (*sweep_level)(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits);
   FloatSums (*sum_floats)(const float* values, std::size_t count);
   /// Makes that many blocks of four words and does nothing with them: the sampler's ceiling, for benchmarks.
   std::uint32_t (*bare_philox)(std::uint32_t blocks);

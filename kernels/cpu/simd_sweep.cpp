@@ -35,13 +35,12 @@ class Ones {
 };
 
 template <std::size_t RowWords, bool Weighted>
-std::uint64_t sweep_rows(const Level level, VertexSet& active) {
+std::uint64_t sweep_rows(const Level level, std::span<const std::uint32_t> words, std::uint64_t* bits) {
   const WideTag tag;
   constexpr std::size_t width = lanes / 2;
   constexpr std::size_t vectors = RowWords / width;
   WideVector reached = hn::Zero(tag);
-  std::uint64_t* const bits = active.bits.data();
-  for (const std::uint32_t word : active.words) {
+  for (const std::uint32_t word : words) {
     std::uint64_t finished = 0;
     for (std::uint64_t left = bits[word]; left != 0; left &= left - 1) {
       const std::size_t vertex = std::size_t{word} * 64 + std::countr_zero(left);
@@ -72,10 +71,10 @@ std::uint64_t sweep_rows(const Level level, VertexSet& active) {
   return total_of(reached);
 }
 
-std::uint64_t sweep_level(const Level& level, VertexSet& active) {
-  if (level.weights != nullptr)
-    return (level.row_words == 8 ? sweep_rows<8, true> : sweep_rows<16, true>)(level, active);
-  return (level.row_words == 8 ? sweep_rows<8, false> : sweep_rows<16, false>)(level, active);
+std::uint64_t sweep_level(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits) {
+  const auto narrow = level.weights != nullptr ? sweep_rows<8, true> : sweep_rows<8, false>;
+  const auto wide = level.weights != nullptr ? sweep_rows<16, true> : sweep_rows<16, false>;
+  return (level.row_words == 8 ? narrow : wide)(level, words, bits);
 }
 
 void set_sweep_kernels(SimdKernels& kernels) { kernels.sweep_level = sweep_level; }

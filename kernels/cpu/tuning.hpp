@@ -14,6 +14,13 @@ namespace tailbound::kernels::cpu::tuning {
 /// vector stores.
 inline constexpr std::uint32_t tile_blocks = 8;
 
+/// The levels that share a walk. On a damaged 45x45x45 torus, 1, 4 and 8 took 7.7, 5.1 and 4.2 s, and 16 gained
+/// nothing.
+inline constexpr std::size_t walk_levels = 8;
+
+/// The words of 64 vertices that the first level of a walk takes before the others follow it.
+inline constexpr std::size_t stride_words = 16;
+
 /// Past this many bytes of rows a thread, a batch is swept in two halves of 512 sources. Halves took a quarter longer
 /// on a torus and on an expander of 32,768 nodes (EPYC, AVX-512), so they serve only to save memory.
 inline constexpr std::size_t wide_row_bytes = std::size_t{256} << 20;

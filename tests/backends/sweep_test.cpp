@@ -24,7 +24,7 @@ std::vector<std::string> swept_pairs(const graphs::Graph& graph, kernels::Engine
 
 TEST_P(EveryBackend, TheSweepCountsThePairsThatFormulasDo) {
   for (const char* spec : {"mesh:1", "mesh:2", "ring:4", "ring:129", "complete:65", "hypercube:11", "torus:9x11x13",
-                           "mesh:5x103", "hyperx:3x4x5"}) {
+                           "mesh:5x103", "torus:5x333", "hyperx:3x4x5"}) {
     const graphs::Topology topology = topology_of(spec);
     EXPECT_EQ(swept_pairs(topology.build({}), engine(3)), spelled(topology.formulas->pairs())) << spec;
   }

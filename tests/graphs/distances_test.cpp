@@ -45,6 +45,16 @@ TEST(Distances, EqualIgraphsOnRandomFabrics) {
   }
 }
 
+TEST(Distances, EqualIgraphsWhereLevelsShareAWalk) {
+  kernels::Engine engine({.backend = "cpu"});
+  for (const char* spec : {"torus:6x400", "torus:7x333"}) {
+    Graph graph = graph_of(spec);
+    fail_at_random(graph, {.links = {0.1, true}}, {1, 0}, spec);
+    EXPECT_EQ(sweep_distances(Network(graph).collapsed.graph, engine, "").sum.to_double(), by_igraph(graph).first)
+        << spec;
+  }
+}
+
 TEST(Distances, FormulasEqualIgraphs) {
   for (const char* spec :
        {"hypercube:0", "hypercube:5", "torus:2x3x4", "torus:1x7", "mesh:3x2x5", "ring:2", "ring:9", "complete:7",
