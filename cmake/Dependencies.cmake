@@ -19,7 +19,10 @@ function(tailbound_import target header library)
   endif()
 endfunction()
 
-find_package(Boost 1.74 CONFIG REQUIRED)
+# Only Boost's headers are used, and conda-forge's have no CMake package.
+find_path(BOOST_INCLUDE_DIR boost/math/special_functions/erf.hpp REQUIRED)
+add_library(boost_headers INTERFACE IMPORTED)
+target_include_directories(boost_headers INTERFACE "${BOOST_INCLUDE_DIR}")
 find_package(CLI11 CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)

@@ -14,7 +14,11 @@ namespace tailbound {
 
 template <class... Arguments>
 [[nodiscard]] std::string text_of(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
+#if FMT_VERSION >= 100000
+  return format_list(pattern.get(), fmt::make_format_args(arguments...));
+#else
   return format_list(pattern, fmt::make_format_args(arguments...));
+#endif
 }
 
 /// Throws the `InputError` that the user sees as one line.

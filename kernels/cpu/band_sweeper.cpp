@@ -82,6 +82,8 @@ class Shells {
     return {order_.data() + shell_start_, shell_end_ - shell_start_};
   }
 
+  [[nodiscard]] bool ended() const { return shell_end_ == vertices_; }
+
  private:
   const SweepGraph& graph_;
   std::vector<std::uint32_t> order_;
@@ -136,7 +138,7 @@ class BandSweeper final : public Sweeper {
 
     shells_.start(sources, first, end);
     active_[0].insert(sources);
-    for (std::size_t level = 1; !active_[0].words.empty() || !active_[1].words.empty();) {
+    for (std::size_t level = 1; !shells_.ended() || !active_[0].words.empty() || !active_[1].words.empty();) {
       // A vertex that starts a few levels early only copies zeros.
       reached.resize(std::max(reached.size(), level - 1 + walk_.size()));
       for (Stage& stage : walk_) {

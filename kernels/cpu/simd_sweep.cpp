@@ -19,7 +19,7 @@ namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 class Ones {
  public:
   HWY_INLINE Ones() : counts_(hn::Zero(WideTag())) {}
-#if HWY_TARGET == HWY_AVX3_DL
+#if HWY_TARGET <= HWY_AVX3_DL
   HWY_INLINE void add(WideVector bits) { counts_ = hn::Add(counts_, hn::PopulationCount(bits)); }
   [[nodiscard]] HWY_INLINE WideVector total() const { return counts_; }
 #else

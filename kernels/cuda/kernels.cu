@@ -23,10 +23,11 @@ struct StartupCheck {
     static auto entry() { return name; }                                                      \
   }
 
-#define TAILBOUND_FOR_EACH(name, Functor)                                                                     \
-  __global__ void __launch_bounds__(tuning::block_threads) name(const Functor functor, std::uint32_t count) { \
-    each_item(functor, count);                                                                                \
-  }                                                                                                           \
+#define TAILBOUND_FOR_EACH(name, Functor)                                        \
+  __global__ void __launch_bounds__(tuning::block_threads, tuning::least_blocks) \
+      name(const Functor functor, std::uint32_t count) {                         \
+    each_item(functor, count);                                                   \
+  }                                                                              \
   TAILBOUND_BIND(name, Functor)
 
 #define TAILBOUND_SUM(name, Functor)                                           \

@@ -8,6 +8,9 @@ namespace tailbound::kernels::cuda::tuning {
 
 inline constexpr std::uint32_t block_threads = 256;
 
+/// The blocks that must fit on a multiprocessor. Left to aim at more, ptxas spilled a few registers of the sampler.
+inline constexpr std::uint32_t least_blocks = 3;
+
 /// Threads that share one segment's maximum: a step of 100,000 ranks has 98 spans.
 inline constexpr std::uint32_t segment_threads = 64;
 
