@@ -53,6 +53,22 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
   text.resize(written);
 }
 
+/// Logs that were captured from a terminal have them.
+void drop_colour_codes(std::string& text) {
+  std::size_t written = text.find("\x1b[");
+  if (written == std::string::npos) return;
+  for (std::size_t read = written; read < text.size(); ++read) {
+    const std::size_t end =
+        text.compare(read, 2, "\x1b[") == 0 ? text.find_first_not_of("0123456789;", read + 2) : std::string::npos;
+    if (end != std::string::npos && text[end] == 'm') {
+      read = end;
+    } else {
+      text[written++] = text[read];
+    }
+  }
+  text.resize(written);
+}
+
 void check_size(const std::string& name, double bytes) {
   if (bytes > largest_file) refuse("{}: the file is larger than the limit of {}", name, bytes_text(largest_file));
   require_memory(name, memory_per_byte * bytes);
@@ -92,6 +108,7 @@ TextFile decode_text(std::string name, std::string bytes) {
   replace_all(bytes, "\r\n"sv, "\n"sv);
   replace_all(bytes, "\r"sv, "\n"sv);
   replace_all(bytes, "\xc2\xa0"sv, " "sv);
+  drop_colour_codes(bytes);
   if (bytes.ends_with('\x1a')) bytes.pop_back();  // the end-of-file mark of DOS
   return {std::move(name), std::move(bytes)};
 }

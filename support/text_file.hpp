@@ -25,7 +25,7 @@ struct TextFile {
   }
 };
 
-/// Takes a BOM, UTF-16, CRLF, lone CRs and no-break spaces. Refuses bytes that are not text.
+/// Takes a BOM, UTF-16, CRLF, lone CRs, no-break spaces and colour codes. Refuses bytes that are not text.
 [[nodiscard]] TextFile decode_text(std::string name, std::string bytes);
 
 /// Reads and decodes a file, or standard input for "-".

@@ -9,8 +9,8 @@ namespace {
 using namespace std::string_literals;
 
 TEST(TextFiles, EveryEncodingGivesTheSameText) {
-  for (const std::string& bytes : {"\xef\xbb\xbf\xc3\xa9\r\nb\r\n"s, "\xc3\xa9\rb\r"s, "\xff\xfe\xe9\0\r\0\n\0b\0\n\0"s,
-                                   "\xfe\xff\0\xe9\0\n\0b\0\n"s}) {
+  for (const std::string& bytes : {"\xef\xbb\xbf\xc3\xa9\r\nb\r\n"s, "\xc3\xa9\r\x1b[1;32mb\x1b[0m\r"s,
+                                   "\xff\xfe\xe9\0\r\0\n\0b\0\n\0"s, "\xfe\xff\0\xe9\0\n\0b\0\n"s}) {
     EXPECT_EQ(decode_text("f", bytes).text, "\xc3\xa9\nb\n");
   }
 }
