@@ -96,7 +96,7 @@ inline std::uint32_t bare_philox(std::uint32_t blocks) {
     TAILBOUND_UNROLL for (const auto& words : group.stream) mixed =
         hn::Xor3(mixed, hn::Xor3(words[0], words[1], words[2]), words[3]);
   }
-  return hn::GetLane(hn::SumOfLanes(WordTag(), mixed));
+  return hn::GetLane(hn::MaxOfLanes(WordTag(), mixed));
 }
 
 }  // namespace tailbound::kernels::cpu::HWY_NAMESPACE

@@ -5,8 +5,13 @@
 #include <cstddef>
 #include <cstdint>
 
-/// Unrolls a short loop whole, so that the vectors it indexes stay in registers.
+/// Unrolls a short loop whole, so that the vectors it indexes stay in registers. Under ASan they stay in memory, and
+/// the unrolled sampler takes four minutes to compile.
+#ifdef __SANITIZE_ADDRESS__
+#define TAILBOUND_UNROLL
+#else
 #define TAILBOUND_UNROLL _Pragma("GCC unroll 16")
+#endif
 
 namespace tailbound::kernels::cpu::tuning {
 

@@ -9,6 +9,9 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <numeric>
+
 #include "kernels/cpu/tuning.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,7 +31,12 @@ inline constexpr std::uint32_t lanes = HWY_LANES(std::uint32_t);
 HWY_INLINE WordVector splat(std::uint32_t word) { return hn::Set(WordTag(), word); }
 HWY_INLINE FloatVector splat(float value) { return hn::Set(FloatTag(), value); }
 
-HWY_INLINE std::uint64_t total_of(WideVector parts) { return hn::GetLane(hn::SumOfLanes(WideTag(), parts)); }
+/// Modulo 2^64. `SumOfLanes` ends in signed arithmetic under GCC, where that would be undefined.
+HWY_INLINE std::uint64_t total_of(WideVector parts) {
+  std::array<std::uint64_t, lanes / 2> each;
+  hn::StoreU(parts, WideTag(), each.data());
+  return std::accumulate(each.begin(), each.end(), std::uint64_t{0});
+}
 
 }  // namespace tailbound::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

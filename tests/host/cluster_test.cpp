@@ -103,9 +103,13 @@ TEST(Checkpoints, SignalsSaveAndAKillLeavesTheLastGoodOne) {
 TEST(Checkpoints, AKilledRunEndsWithTheBytesOfAWholeOne) {
   const Sandbox box;
   const std::string command = "tailbound barrier --ranks 100k --method direct --steps 20k --threads 1";
-  static_cast<void>(box.shell(
-      command + " --checkpoint state & until [[ -s state ]]; do sleep 0.02; done; sleep 0.4; kill -9 $!; wait $!"));
-  EXPECT_EQ(box.shell(command + " --checkpoint state").out, box.shell(command).out);
+  const auto killed = box.shell(
+      command +
+      " --checkpoint state & while [[ ! -s state ]] && kill -0 $!; do sleep 0.02; done; sleep 0.1; kill -9 $!");
+  const auto resumed = box.shell(command + " --checkpoint state");
+  EXPECT_THAT(resumed.err, HasSubstr("went on from")) << killed.err;
+  EXPECT_THAT(resumed.out, HasSubstr("simulated"));
+  EXPECT_EQ(resumed.out, box.shell(command).out);
 }
 
 TEST(Archives, UseZlibsChecksum) { EXPECT_EQ(checksum("123456789"), 0xcbf43926); }
