@@ -1,5 +1,6 @@
 #include "host/barrier/step_law.hpp"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -47,23 +48,30 @@ Chance StepLaw::node_chance(double time, double factor, std::int64_t ranks) cons
 }
 
 Chance StepLaw::dealt_chance(double time) const {
-  // One entry more, for the blend of the last group to point at.
-  std::vector<std::pair<double, double>> late(groups_.size() + 1);
-  for (std::size_t i = 0; i < groups_.size(); ++i) {
-    late[i] = {rank_chance(time, groups_[i].factor).above,
-               rank_chance(time, groups_[i].factor * fleet_.sick.factor).above};
+  // The chances of being late when healthy and when sick, side by side so that one instruction serves both.
+  using Both = std::array<double, 2>;
+  struct Line {
+    Both start, slope;
+  };
+  std::vector<Line> late(groups_.size());
+  Both next{};
+  for (std::size_t i = groups_.size(); i-- > 0;) {
+    const Both own{rank_chance(time, groups_[i].factor).above,
+                   rank_chance(time, groups_[i].factor * fleet_.sick.factor).above};
+    late[i] = {own, {next[0] - own[0], next[1] - own[1]}};
+    next = own;
   }
   // Smaller chances change nothing, and would end as slow denormal numbers.
   constexpr double negligible = 1e-250;
   Chance step;
   for (std::int64_t first = 0; first < fleet_.ranks && step.below > negligible; first += fleet_.ranks_per_node) {
-    double healthy = 0;
-    double sick = 0;
+    Both node{};
     for (std::int64_t rank = first; rank < std::min(first + fleet_.ranks_per_node, fleet_.ranks); ++rank) {
       const auto [group, blend] = blends_[rank];
-      healthy += (1 - healthy) * (late[group].first + blend * (late[group + 1].first - late[group].first));
-      sick += (1 - sick) * (late[group].second + blend * (late[group + 1].second - late[group].second));
+      for (std::size_t i = 0; i < node.size(); ++i)
+        node[i] += (1 - node[i]) * (late[group].start[i] + blend * late[group].slope[i]);
     }
+    const auto [healthy, sick] = node;
     step = later_of(step, Chance::of_above(std::clamp(healthy + fleet_.sick.prob * (sick - healthy), 0.0, 1.0)));
   }
   return step.below > negligible ? step : Chance::of_below(0);

@@ -32,6 +32,14 @@ struct WordGroup {
   [[nodiscard]] HWY_INLINE WordVector woven(std::uint32_t vector, std::uint32_t word) const {
     return weave(stream[2 * vector][word], stream[2 * vector + 1][word]);
   }
+
+  /// The words of one stream of `across_indices`, in the order of their ranks.
+  [[nodiscard]] HWY_INLINE std::array<WordVector, 2> in_rank_order(std::uint32_t i) const {
+    const WideVector low = hn::BitCast(WideTag(), weave(stream[i][0], stream[i][1]));
+    const WideVector high = hn::BitCast(WideTag(), weave(stream[i][2], stream[i][3]));
+    return {hn::BitCast(WordTag(), hn::InterleaveLower(WideTag(), low, high)),
+            hn::BitCast(WordTag(), hn::InterleaveUpper(WideTag(), low, high))};
+  }
 };
 
 class VectorPhilox {
@@ -56,12 +64,16 @@ class VectorPhilox {
     return group;
   }
 
-  /// `draw` of consecutive indices at one step.
+  /// `draw` of consecutive indices at one step. Each 128 bits of a stream hold one index from the first half of its
+  /// share and one from the second, so that `in_rank_order` moves no word between them.
   [[nodiscard]] HWY_INLINE WordGroup across_indices(std::uint64_t step, Purpose purpose,
                                                     std::uint32_t first_index) const {
+    const WordVector lane = hn::Iota(WordTag(), 0);
+    const WordVector second_half = hn::IfThenElseZero(hn::TestBit(lane, splat(2U)), splat(lanes / 4));
+    const WordVector places = hn::Add(hn::ShiftRight<2>(lane), second_half);
     WordGroup group;
     TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams; ++i) {
-      group.stream[i] = {counting(first_index, i), splat(static_cast<std::uint32_t>(step)),
+      group.stream[i] = {hn::Add(places, splat(first_index + i * lanes / 2)), splat(static_cast<std::uint32_t>(step)),
                          splat(static_cast<std::uint32_t>(purpose)), splat(static_cast<std::uint32_t>(step >> 32))};
     }
     scramble(group);

@@ -177,12 +177,10 @@ class SpanDrawer {
                             float* times) {
     for (std::uint32_t i = 0; i < count; i += group_lanes * block_ranks) {
       const WordGroup group = philox_.across_indices(step, purpose, (first + i) / block_ranks);
-      TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
-        alignas(64) std::array<std::uint32_t, lanes * block_ranks> words;
-        hn::StoreInterleaved4(group.woven(v, 0), group.woven(v, 1), group.woven(v, 2), group.woven(v, 3), WordTag(),
-                              words.data());
-        TAILBOUND_UNROLL for (std::uint32_t j = 0; j < block_ranks; ++j) tails_[i / lanes + v * block_ranks + j].set(
-            hn::Load(WordTag(), &words[j * lanes]));
+      TAILBOUND_UNROLL for (std::uint32_t stream = 0; stream < streams; ++stream) {
+        const auto words = group.in_rank_order(stream);
+        tails_[i / lanes + 2 * stream].set(words[0]);
+        tails_[i / lanes + 2 * stream + 1].set(words[1]);
       }
     }
     const LaneOwners owners{{model_.seed, step}, 0, first >> span_bits};
