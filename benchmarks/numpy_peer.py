@@ -1,4 +1,4 @@
-"""A barrier in NumPy at its best: float32, preallocated blocks, and the fastest generator and recipe on this machine."""
+"""A barrier in NumPy at its best: float32, preallocated blocks, and the fastest of several generators and recipes."""
 
 from collections.abc import Callable
 
