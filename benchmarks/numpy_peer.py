@@ -74,6 +74,7 @@ def best_of(*recipes: Recipe) -> Rate:
 
     def rate() -> float:
         entries = [(recipe, bits(1)) for recipe in recipes for bits in (np.random.SFC64, np.random.PCG64DXSM)]
-        return draw_rate(*max(entries, key=lambda entry: draw_rate(*entry, steps=50)), steps=1000)
+        recipe, generator = max(entries, key=lambda entry: draw_rate(entry[0], entry[1], steps=50))
+        return draw_rate(recipe, generator, steps=1000)
 
     return rate

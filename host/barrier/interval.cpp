@@ -60,7 +60,10 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
                    noise, advice);
   }
   const auto& law = outcome.law;
-  if (law && law->excess_over(law->quantiles(1e-6)(noise::Chance::of_above(1 / rounds))) > harmless_share * half) {
+  const auto unseen = [&] {
+    return law->excess_over(law->quantiles(1e-6)(noise::Chance::of_above(1 / rounds)), half / 1e4);
+  };
+  if (law && unseen() > harmless_share * half) {
     return text_of("--noise {}: steps too rare to be expected in {} matter to the mean, so the interval may miss{}",
                    noise, counted(steps, "step"), advice);
   }

@@ -114,8 +114,10 @@ noise::Outline StepLaw::outline() const {
           .tolerance = std::max(1e-13, fleet_.work.resolution / 1000)};
 }
 
-double StepLaw::excess_over(double time) const {
-  return noise::excess([&](double beyond) { return chance(time + beyond).above; }, outline());
+double StepLaw::excess_over(double time, double tolerance) const {
+  noise::Outline upper = outline();
+  upper.tolerance = std::max(upper.tolerance, tolerance);
+  return noise::excess([&](double beyond) { return chance(time + beyond).above; }, upper);
 }
 
 double StepLaw::mean() const {

@@ -27,7 +27,7 @@ class StepLaw {
   [[nodiscard]] std::function<double(noise::Chance)> quantiles(double tolerance) const;
   [[nodiscard]] double mean() const;
   /// The mean of max(step - time, 0).
-  [[nodiscard]] double excess_over(double time) const;
+  [[nodiscard]] double excess_over(double time, double tolerance = 0) const;
 
  private:
   [[nodiscard]] noise::Chance rank_chance(double time, double factor) const;

@@ -39,14 +39,18 @@ std::uint64_t sweep_rows(const Level level, std::span<const std::uint32_t> words
   const WideTag tag;
   constexpr std::size_t width = lanes / 2;
   constexpr std::size_t vectors = RowWords / width;
+  using Row = std::array<WideVector, vectors>;
+  Row full;
+  TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) full[i] = hn::Load(tag, level.full + i * width);
   WideVector reached = hn::Zero(tag);
   for (const std::uint32_t word : words) {
     std::uint64_t finished = 0;
     for (std::uint64_t left = bits[word]; left != 0; left &= left - 1) {
       const std::size_t vertex = std::size_t{word} * 64 + std::countr_zero(left);
       const std::uint64_t* own = level.from + vertex * RowWords;
-      std::array<WideVector, vectors> row;
-      TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) row[i] = hn::Load(tag, own + i * width);
+      Row before;
+      TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) before[i] = hn::Load(tag, own + i * width);
+      Row row = before;
       const std::uint32_t* const end = level.neighbours + level.offsets[vertex + 1];
       for (const std::uint32_t* link = level.neighbours + level.offsets[vertex]; link != end; ++link) {
         const std::uint64_t* other = level.from + *link * RowWords;
@@ -57,8 +61,8 @@ std::uint64_t sweep_rows(const Level level, std::span<const std::uint32_t> words
       Ones ones;
       WideVector missing = hn::Zero(tag);
       TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) {
-        ones.add(hn::Xor(row[i], hn::Load(tag, own + i * width)));
-        missing = hn::Or(missing, hn::Xor(row[i], hn::Load(tag, level.full + i * width)));
+        ones.add(hn::Xor(row[i], before[i]));
+        missing = hn::Or(missing, hn::Xor(row[i], full[i]));
         hn::Store(row[i], tag, level.to + vertex * RowWords + i * width);
       }
       WideVector fresh = ones.total();
