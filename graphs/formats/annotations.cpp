@@ -89,7 +89,7 @@ Annotations read_annotations(GraphBuilder& builder) {
     if (words[0] == "capacity-speed") found.capacity_Bps = builder.capacity(words[1], line);
     if (words[0] == "node" && words.size() > 3) {
       const Vertex vertex = builder.node(words[1]);
-      builder.graph().roles[vertex] = role_named(words[2]);
+      builder.graph().roles[vertex] = builder.role(words[2]);
       found.names[vertex] = percent_decoded(words[3]);
       if (words.size() > 4) builder.set_label(vertex, percent_decoded(words[4]));
     }

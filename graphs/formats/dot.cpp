@@ -43,8 +43,9 @@ class DotReader {
   void set(Attributes& attributes, const std::string& key) {
     const std::size_t line = tokens_.line();
     const std::string value = tokens_.take_name();
-    if (lower(key) == "role") attributes.role = role_named(value);
+    if (lower(key) == "role") attributes.role = builder_.role(value);
     if (lower(key) == "capacity") attributes.capacity = builder_.capacity(value, line);
+    builder_.skip_attribute(key);
     if (key == "label" && value != "\\N") attributes.label = value;
     if (key == "unit_Bps") builder_.graph().unit_Bps = builder_.capacity(value, line);
   }

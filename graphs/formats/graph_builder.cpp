@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <map>
+#include <utility>
 
 #include "graphs/formats/annotations.hpp"
 #include "support/fields.hpp"
@@ -30,6 +31,13 @@ void GraphBuilder::link(const Link& link, std::size_t line, Ports ports) {
   if (ports.a.empty() && ports.b.empty()) return;
   graph_.ports.resize(graph_.links.size());
   graph_.ports.back() = std::move(ports);
+}
+
+void GraphBuilder::skip_attribute(std::string_view name) {
+  for (const char* word : {"weight", "bandwidth", "bw", "speed", "linkspeed", "rate"}) {
+    if (lower(name) == word)
+      warn(text_of("ignored the attribute {}; a link's capacity is the attribute capacity", name));
+  }
 }
 
 double GraphBuilder::capacity(std::string_view text, std::size_t line) const {
@@ -124,10 +132,14 @@ bool WordLines::all_digits() const {
   return std::ranges::all_of(words_, [](std::string_view word) { return std::ranges::all_of(word, is_digit); });
 }
 
-Role role_named(std::string_view text) {
+Role GraphBuilder::role(std::string_view text) {
   const std::string name = lower(trim(text));
-  if (name == name_of(Role::network_switch)) return Role::network_switch;
-  return name == name_of(Role::idle_host) ? Role::idle_host : Role::endpoint;
+  for (const Role known : {Role::endpoint, Role::network_switch, Role::idle_host}) {
+    if (name == name_of(known)) return known;
+  }
+  if (!name.empty() && name != "host" && !std::exchange(strange_role_, true))
+    warn(text_of("took the role {}, and any other that is not switch or idle, for an endpoint's", in_quotes(text)));
+  return Role::endpoint;
 }
 
 const char* name_of(Role role) {

@@ -42,6 +42,10 @@ class GraphBuilder {
   /// `text` must be a whole number from `least` to `most`.
   [[nodiscard]] Vertex whole(std::string_view what, std::string_view text, std::size_t line, double least,
                              double most) const;
+  /// Any role that is not known is an endpoint's, with a warning.
+  [[nodiscard]] Role role(std::string_view text);
+  /// Warns if the name of an attribute that is skipped suggests a capacity.
+  void skip_attribute(std::string_view name);
   void warn(const std::string& what);
   void warn(std::size_t line, const std::string& what);
 
@@ -53,6 +57,7 @@ class GraphBuilder {
 
   const TextFile& file_;
   std::vector<std::string>& warnings_;
+  bool strange_role_ = false;
   Graph graph_;
   NameIndex names_;
   bool speeds_ = false;
@@ -77,8 +82,6 @@ class WordLines {
   std::vector<std::string_view> words_;
 };
 
-/// "switch" and "idle" as the formats spell them; anything else is an endpoint.
-[[nodiscard]] Role role_named(std::string_view text);
 [[nodiscard]] const char* name_of(Role role);
 
 }  // namespace tailbound::graphs

@@ -56,15 +56,15 @@ class LineCounter {
   std::size_t line_ = 1;
 };
 
-void find_keys(Elements& elements) {
+void find_keys(Elements& elements, GraphBuilder& builder) {
   for (const pugi::xml_node key : elements.by_tag["key"]) {
     const std::string name = lower(key.attribute("attr.name").as_string(key.attribute("id").value()));
     const std::string_view owner = key.attribute("for").as_string("all");
+    if (owner == "edge" || owner == "all") builder.skip_attribute(name);
     for (const auto& known : {std::pair<std::string_view, std::string_view>{"node", "role"},
                               {"node", "label"},
                               {"node", "name"},
                               {"edge", "capacity"},
-                              {"edge", "weight"},
                               {"graph", "unit_bps"}}) {
       if (name == known.second && (owner == known.first || owner == "all")) elements.keys_by_name[known] = key;
     }
@@ -88,10 +88,8 @@ void read_graphml(GraphBuilder& builder) {
   if (!parsed) file.fault(lines.at(parsed.offset), "this is not well-formed XML: {}", lower(parsed.description()));
   Elements elements;
   document.traverse(elements);
-  find_keys(elements);
+  find_keys(elements, builder);
   if (!elements.by_tag["hyperedge"].empty()) builder.warn("dropped its hyperedges");
-  if (elements.keys_by_name.contains({"edge", "weight"}))
-    builder.warn("ignored the attribute weight; a link's capacity is the attribute capacity");
 
   for (const pugi::xml_node graph : elements.by_tag["graph"]) {
     const std::string_view unit = trim(elements.data(graph, "unit_bps"));
@@ -101,7 +99,7 @@ void read_graphml(GraphBuilder& builder) {
     const std::string_view id = node.attribute("id").value();
     if (id.empty() || builder.names().find(id))
       file.fault(lines.at(node.offset_debug()), "a node's id {} is empty or used twice", in_quotes(id));
-    const Vertex vertex = builder.node(id, role_named(elements.data(node, "role")));
+    const Vertex vertex = builder.node(id, builder.role(elements.data(node, "role")));
     for (const char* attribute : {"name", "label"}) builder.set_label(vertex, elements.data(node, attribute));
   }
   for (const pugi::xml_node edge : elements.by_tag["edge"]) {

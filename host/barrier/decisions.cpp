@@ -102,7 +102,7 @@ Solution solve(const Scenario& scenario, const std::string& sought, kernels::Eng
   }
   add_once(warnings, text_of("at {} ranks the loss stays within the budget of {:.3g}% for any {}", scenario.fleet.ranks,
                              100 * budget, unknown.name));
-  return most > 1e5 ? solution(unknown.least, noise::infinity) : solution(most, most);
+  return solution(most, most > 1e5 ? noise::infinity : most);
 }
 
 double steps_to_pay(double restart_s, double gain_s) { return gain_s > 0 ? restart_s / gain_s : noise::infinity; }

@@ -15,6 +15,9 @@ namespace {
 constexpr double enough = 30;
 /// What moves the mean by less than this share of the half-width does not harm the interval.
 constexpr double harmless_share = 0.25;
+/// A run that happens to meet a rare event has a wide interval, so the event is also held against this share of the
+/// mean.
+constexpr double harmless_shift = 1e-3;
 
 struct RareEvent {
   const char* name;
@@ -44,7 +47,8 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
        {RareEvent{"a sick node", fleet.sick.prob * static_cast<double>(fleet.nodes()) / episode,
                   (fleet.sick.factor - 1) * outcome.mean() * episode},
         RareEvent{"a spike", fleet.spike.prob * static_cast<double>(fleet.ranks), fleet.spike.delay}}) {
-    if (event.per_step * steps < enough && event.per_step * event.cost > harmless_share * half) {
+    if (event.per_step * steps < enough &&
+        event.per_step * event.cost > std::min(harmless_share * half, harmless_shift * outcome.mean())) {
       return text_of(
           "at {} ranks {} is a rare event that matters to the mean, and is expected only {:.2g} times in {} steps, "
           "so the interval may miss; use --steps {:.0f} or more",

@@ -108,17 +108,21 @@ ClockTally run_independent(const Scenario& scenario, const kernels::StepArrays& 
   const std::uint64_t chunk_rounds = std::clamp<std::uint64_t>((1 << 20) / round_steps / arrays.scalars.ranks, 1, 4096);
   const std::uint64_t side_by_side =
       std::max<std::uint64_t>(engine.backend().appetite().clocks_at_once / arrays.scalars.ranks, 1);
+  const bool long_rounds = round_steps > (1 << 26) / arrays.scalars.ranks;
   const kernels::Job job =
       clock_job(scenario, engine, kernels::groups_of(rounds, chunk_rounds), chunk_rounds, scenario.steps);
   return engine.run<ClockTally>(job, [&](ClockTally& tally) {
-    return [&, runner = std::make_shared<Runner>(scenario, arrays, engine),
-            times = Rounds(tally.rounds, engine)](ChunkRange range) mutable {
+    return [&, runner = std::make_shared<Runner>(scenario, arrays, engine)](ChunkRange range) {
+      Rounds times(tally.rounds, engine);  // flushed only at the end, as the range may be abandoned
       const std::uint64_t end = std::min(rounds, (range.first + range.count) * chunk_rounds);
       for (std::uint64_t first = range.first * chunk_rounds; first < end; first += side_by_side) {
-        runner->start(
-            {first * round_steps, round_steps, static_cast<std::uint32_t>(std::min(side_by_side, end - first))});
+        const auto count = static_cast<std::uint32_t>(std::min(side_by_side, end - first));
+        const auto pause = [&](std::uint32_t done) {
+          if (long_rounds) engine.within_chunk(static_cast<double>(done) * count / static_cast<double>(scenario.steps));
+        };
+        runner->start({first * round_steps, round_steps, count});
         runner->run(
-            1, [&](std::uint32_t, double time) { times.add(time); }, [](std::uint32_t) {});
+            1, [&](std::uint32_t, double time) { times.add(time); }, pause);
       }
       times.flush();
     };

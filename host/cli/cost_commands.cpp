@@ -77,7 +77,7 @@ Command calibrate_command() {
       .examples = {"osu_latency.out", "allreduce_8.txt allreduce_32.txt --predict 1024"},
       .flags = Flags{{"FILE", &request->files, "", "benchmark output, or any table of sizes and times"},
                      {"--ranks", &request->ranks, "N", "for a log that does not say"},
-                     {"--collective", &request->collective, "OP", "the same"},
+                     {"--collective", &request->collective, "OP", "the same, or to pick one from a log of several"},
                      {"--points", &request->points, "", "give each size, with the model beside it"},
                      {"--predict", &request->predict, "RANKS", "from logs of one collective at several rank counts"}} +
                column_flags(request->rank_column, request->time_column),

@@ -51,6 +51,22 @@ std::vector<Point> tidied(const std::vector<Point>& points) {
   return tidy;
 }
 
+/// A log's own word stands. Of a log of several collectives, the user's picks one.
+void hold_against_hints(std::vector<Curve>& curves, const LogHints& hints, std::vector<std::string>& warnings) {
+  const auto other = [&](const Curve& curve) {
+    return !hints.collective.empty() && curve.collective != hints.collective;
+  };
+  if (!std::ranges::all_of(curves, other)) std::erase_if(curves, other);
+  for (const Curve& curve : curves) {
+    if (other(curve))
+      add_once(warnings, text_of("{}: it says {}, so --collective {} is not used", curve.source, curve.collective,
+                                 hints.collective));
+    if (hints.ranks && curve.ranks != hints.ranks)
+      add_once(warnings, text_of("{}: it says how many ranks ran, so --ranks {} is not used", curve.source,
+                                 number_text(*hints.ranks)));
+  }
+}
+
 }  // namespace
 
 double Curve::least_time_s() const { return std::ranges::min(points, {}, &Point::time_s).time_s; }
@@ -83,6 +99,7 @@ std::vector<Curve> read_benchmark_log(const TextFile& file, const LogHints& hint
     curves.push_back(std::move(curve));
   }
   if (curves.empty()) refuse("{}: the log has no usable row of a size and a time; did the benchmark fail?", file.name);
+  hold_against_hints(curves, hints, warnings);
   return curves;
 }
 

@@ -141,9 +141,10 @@ Report aas(const AasRequest& request, const RunOptions& options) {
       bounds = all_to_all_bounds(subject.census, distances, capacity, found.cuts);
     }
     if (open())
-      add_once(report.warnings,
-               text_of("{}: the bracket was cut short (see --max-time) before its gap was {}; both its ends still hold",
-                       subject.name, request.gap));
+      add_once(
+          report.warnings,
+          text_of("{}: the bracket was cut short (see --max-time) before its gap was {}; {}", subject.name, request.gap,
+                  bounds.gap ? "both its ends still hold" : "its lower bound holds, and no routing was found yet"));
     if (std::isinf(bounds.lower))
       add_once(report.warnings,
                text_of("{}: some endpoints cannot reach each other, so all-to-all never ends", subject.name));

@@ -68,8 +68,8 @@ void predict_rows(const std::vector<Curve>& curves, const std::string& predict, 
       refuse("--predict: {} does not say its {}", curve.source,
              curve.ranks ? "collective; give --collective" : "rank count");
     if (curve.collective != curves.front().collective) {
-      refuse("--predict takes logs of one collective, and {} has {} beside {}", curve.source, curve.collective,
-             curves.front().collective);
+      refuse("--predict takes logs of one collective, and {} has {} beside {}; --collective picks one from a log",
+             curve.source, curve.collective, curves.front().collective);
     }
     counts.insert(*curve.ranks);
   }

@@ -18,6 +18,7 @@ struct Term {
   double value;
   Row columns;
   bool simulated = false;
+  double kept = 1;  ///< the share of the work that is not thrown away
 };
 
 /// What --match-mfu solves for; empty without it.
@@ -73,7 +74,8 @@ std::vector<Term> straggler_terms(BarrierRequest noise, const Settings& point, k
   std::vector<Term> terms;
   for (const stragglers::Scenario& scenario : stragglers::read_scenarios(noise, engine.seed(), warnings)) {
     const stragglers::Outcome outcome = run_scenario(scenario, engine);
-    Term term{(outcome.mean() - 1) * scenario.mean_s, framed(scenario, {}), outcome.sample.has_value()};
+    Term term{(outcome.mean() - 1) * scenario.mean_s, framed(scenario, {}), outcome.sample.has_value(),
+              1 - scenario.sync.rule.dropped / ranks_of(point)};
     std::erase_if(term.columns, [](const Field& field) {
       return field.column == "ranks" || field.column == "mean_s" || field.column == "evidence";
     });
@@ -89,7 +91,7 @@ std::vector<Term> straggler_terms(BarrierRequest noise, const Settings& point, k
 
 /// The slowdown of all the data-parallel rings at once, for each network, routing and placement.
 std::vector<Term> slowdown_terms(const StepRequest& request, const driver::Subjects& subjects, const Settings& point,
-                                 kernels::Engine& engine) {
+                                 kernels::Engine& engine, std::vector<std::string>& warnings) {
   const std::vector<traffic::Policy> policies = traffic::read_policies(request.routing, request.placement);
   std::vector<Term> terms;
   subjects.for_each(engine, [&](const driver::Subject& subject) {
@@ -98,6 +100,12 @@ std::vector<Term> slowdown_terms(const StepRequest& request, const driver::Subje
       const traffic::Pattern rings = traffic::rings(fabric.ranks(), static_cast<std::uint32_t>(point["dp"]),
                                                     static_cast<std::uint32_t>(point["tp"]), 1);
       const traffic::Result result = simulate_flows(fabric, rings, 1, false, engine);
+      if (const double capacity = result.ideal_s > 0 ? rings.bytes / result.ideal_s : 1;
+          std::abs(capacity - 1) > 1e-9) {
+        add_once(warnings, text_of("{}: network_slowdown is measured against all of an endpoint's links, so "
+                                   "--bandwidth must be their sum, which is {:.6g} times that of a link of capacity 1",
+                                   subject.name, capacity));
+      }
       terms.push_back(
           {result.ideal_s > 0 ? result.time_s / result.ideal_s : 1, subject.inputs + policy.columns(), true});
     }
@@ -105,7 +113,7 @@ std::vector<Term> slowdown_terms(const StepRequest& request, const driver::Subje
   return terms;
 }
 
-Row step_columns(const Settings& point, const std::string& unknown, double slowdown, double straggler_s) {
+Row step_columns(const Settings& point, const std::string& unknown, double slowdown, const Term& straggler) {
   const cost::Link link = cost::link_of(point);
   const cost::Bill ring = cost::ring_allreduce(point["dp"]);
   cost::TrainingStep step{
@@ -115,9 +123,10 @@ Row step_columns(const Settings& point, const std::string& unknown, double slowd
           ring.latency_term_s(link) + point.find("tp_bytes").value_or(0) / point.find("tp_bandwidth_Bps").value_or(1),
       .wire_s = ring.wire_term_s(link, point["dp_bytes"]) + point.find("pp_bytes").value_or(0) / link.bandwidth_Bps,
       .slowdown = slowdown,
-      .straggler_s = straggler_s};
+      .straggler_s = straggler.value};
+  const double useful_s = step.compute_s * straggler.kept;
   if (!unknown.empty()) {
-    const double work_s = step.compute_s * point["kernel_mfu"];
+    const double work_s = useful_s * point["kernel_mfu"];
     const auto value = unknown == "overlap" ? step.overlap_for(work_s / point["match_mfu"])
                                             : step.slowdown_for(work_s / point["match_mfu"]);
     if (!value) {
@@ -127,7 +136,7 @@ Row step_columns(const Settings& point, const std::string& unknown, double slowd
     }
     (unknown == "overlap" ? step.overlap : step.slowdown) = *value;
   }
-  const double relative = step.compute_s / step.step_s();
+  const double relative = useful_s / step.step_s();
   return {{"network_slowdown", step.slowdown},
           {"overlap", step.overlap},
           {"comm_s", step.comm_s()},
@@ -159,13 +168,13 @@ Report step(const StepRequest& request, const RunOptions& options) {
     if (own_stragglers.empty()) own_stragglers = straggler_terms(request.noise, point, engine, report.warnings);
     auto& own_slowdowns = slowdowns[{point["dp"], point["tp"], point["pp"]}];
     if (!subjects) own_slowdowns = {{point.find("network_slowdown").value_or(1), {}}};
-    if (own_slowdowns.empty()) own_slowdowns = slowdown_terms(request, *subjects, point, engine);
+    if (own_slowdowns.empty()) own_slowdowns = slowdown_terms(request, *subjects, point, engine, report.warnings);
     limit_combinations("the lists together",
                        static_cast<double>(points.size() * own_stragglers.size() * own_slowdowns.size()));
     for (const Term& straggler : own_stragglers) {
       for (const Term& slowdown : own_slowdowns) {
         report.table.add(Row{{"ranks", ranks_of(point)}} + point.columns() + straggler.columns + slowdown.columns +
-                         step_columns(point, unknown, slowdown.value, straggler.value) +
+                         step_columns(point, unknown, slowdown.value, straggler) +
                          Row{{"evidence", straggler.simulated || slowdown.simulated ? "simulated" : "computed"}});
       }
     }

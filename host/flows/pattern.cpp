@@ -1,8 +1,10 @@
 #include "host/flows/pattern.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <numeric>
+#include <set>
 
 #include "host/cost/collectives.hpp"
 #include "kernels/shuffle.hpp"
@@ -11,6 +13,48 @@
 #include "support/text.hpp"
 
 namespace tailbound::traffic {
+namespace {
+
+/// Finds the ranks that a table names.
+class RankNames {
+ public:
+  RankNames(const graphs::Graph& graph, std::uint32_t ranks) : ranks_(ranks) {
+    for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+      if (graph.roles[vertex] != graphs::Role::endpoint) continue;
+      const auto rank = static_cast<std::uint32_t>(names_.names().size());
+      names_.add(graph.name(vertex));
+      numbers_are_names_ = numbers_are_names_ || parse_number(graph.name(vertex)).has_value();
+      const std::string label = graph.label(vertex);
+      for (const std::string& alias : {label, label.substr(0, label.find(' '))}) {
+        if (!alias.empty()) by_alias_[alias].insert(rank);
+      }
+    }
+  }
+
+  /// Refuses, with the file and line, a name that is no rank's or that several share.
+  [[nodiscard]] std::uint32_t find(std::string_view name, const TextFile& file, std::size_t line) const {
+    std::optional<double> rank = names_.find(name);
+    if (!rank && !numbers_are_names_) rank = parse_number(name);
+    if (const auto labelled = by_alias_.find(name); !rank && labelled != by_alias_.end()) {
+      if (labelled->second.size() > 1)
+        file.fault(line, "{} fits {} endpoints; give one's whole label or its name", in_quotes(name),
+                   labelled->second.size());
+      rank = *labelled->second.begin();
+    }
+    if (!rank || *rank < 0 || *rank >= ranks_ || *rank != std::floor(*rank))
+      file.fault(line, "{} is not one of the {} endpoints", in_quotes(name), ranks_);
+    return static_cast<std::uint32_t>(*rank);
+  }
+
+ private:
+  std::uint32_t ranks_;
+  NameIndex names_;
+  bool numbers_are_names_ = false;  // if any name is a number, no number stands for a rank
+  std::map<std::string, std::set<std::uint32_t>, std::less<>> by_alias_;
+};
+
+}  // namespace
+
 Pattern listed(std::vector<Flow> given) {
   std::ranges::stable_sort(given, {}, &Flow::destination);
   const auto all = std::make_shared<const std::vector<Flow>>(std::move(given));
@@ -66,14 +110,7 @@ Pattern permutation(std::uint32_t ranks, double size, kernels::Moment at) {
 
 Pattern read_pattern(const TextFile& file, const graphs::Graph& graph, std::uint32_t ranks,
                      std::vector<std::string>& warnings) {
-  NameIndex endpoints;
-  for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    if (graph.roles[vertex] == graphs::Role::endpoint) endpoints.add(graph.name(vertex));
-  }
-  // Where any endpoint's name is a number, a number is a name and nothing else.
-  const bool numbers_are_names =
-      std::ranges::any_of(endpoints.names(), [](const std::string& name) { return parse_number(name).has_value(); });
-
+  const RankNames names(graph, ranks);
   TableReader table(file, warnings);
   ColumnFinder finder(table);
   const bool bare = !table.has_header() && table.columns().size() >= 3;
@@ -84,14 +121,7 @@ Pattern read_pattern(const TextFile& file, const graphs::Graph& graph, std::uint
   const auto start = bare && table.columns().size() > 3
                          ? 3
                          : finder.find({"start", {"start", "starttime", "begin", "time"}, "", "", Unit::seconds});
-  const auto rank_in = [&](std::size_t column) {
-    const std::string_view name = table.label(column);
-    const auto named = endpoints.find(name);
-    const double rank = named ? *named : numbers_are_names ? -1 : parse_number(name).value_or(-1);
-    if (rank < 0 || rank >= ranks || rank != std::floor(rank))
-      file.fault(table.line(), "{} is not one of the {} endpoints", in_quotes(name), ranks);
-    return static_cast<std::uint32_t>(rank);
-  };
+  const auto rank_in = [&](std::size_t column) { return names.find(table.label(column), file, table.line()); };
   std::vector<Flow> flows;
   while (table.next()) {
     const Flow flow{static_cast<std::uint32_t>(flows.size()), rank_in(source), rank_in(destination),

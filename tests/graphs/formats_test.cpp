@@ -7,6 +7,7 @@
 #include "graphs/names.hpp"
 #include "support/host_list.hpp"
 #include "support/text.hpp"
+#include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound::graphs {
@@ -109,6 +110,13 @@ TEST(Formats, BookSimGetsARouterForEachEndpointThatForwards) {
   EXPECT_EQ(format_to_write("anynet", "").write(graph_of("mesh:2"), warnings),
             "router 0 node 0 router 1\nrouter 1 node 1\n");
   EXPECT_THAT(warnings, warns_of("router plus a node"));
+}
+
+TEST(Formats, AttributesThatAreNotUnderstoodGetAWarning) {
+  const Sandbox box;
+  const Report report = distances({{.topologies = {box.write("f", "graph { s [role=spine]; a -- s [bandwidth=5] }")}}});
+  EXPECT_THAT(report.warnings, warns_of("role 'spine'"));
+  EXPECT_THAT(report.warnings, warns_of("attribute bandwidth"));
 }
 
 TEST(Formats, AFaultNamesItsLine) {

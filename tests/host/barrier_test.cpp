@@ -92,6 +92,15 @@ TEST(SampledBarrier, WarnsWhereItShouldNotBeTrusted) {
   EXPECT_THAT(barrier({.ranks = "8", .steps = "10k"}).warnings, testing::IsEmpty());
 }
 
+TEST(SampledBarrier, ARareEventIsWarnedOfWhetherOrNotTheRunMeetsIt) {
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    EXPECT_THAT(
+        barrier({.ranks = "8", .spike = {"prob=3e-5,delay=50"}, .method = "direct", .steps = "1000"}, {.seed = seed})
+            .warnings,
+        warns_of("a spike is a rare event"));
+  }
+}
+
 TEST(SampledBarrier, WhatCannotRunIsRefused) {
   EXPECT_REFUSED(barrier({.ranks = "8", .sick = {"count=9,factor=2"}}), "count=9");
   EXPECT_REFUSED(barrier({.ranks = "1e12", .method = "direct"}), "1000000000000");

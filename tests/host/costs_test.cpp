@@ -110,6 +110,28 @@ TEST(Step, TheStragglerTermIsTheBarriers) {
   EXPECT_REFUSED(step({.compute = "1", .overlap = "1.5", .dp = "2", .dp_bytes = "1", .link = {"0", "1"}}), "1.5");
 }
 
+TEST(Step, WorkThatIsDroppedIsNotUseful) {
+  const Table row = step({.compute = "1",
+                          .overlap = "1",
+                          .dp = "8",
+                          .dp_bytes = "0",
+                          .link = {"0", "1"},
+                          .noise = {.noise = {"normal:cv=0"}, .sync = {"drop:ranks=6"}}})
+                        .table;
+  EXPECT_NEAR(row.number(0, "relative_mfu"), 0.25, 1e-10);
+}
+
+TEST(Calibrate, TheUsersCollectivePicksFromALogOfSeveral) {
+  const Sandbox box;
+  const std::string log =
+      box.write("t", "collective,ranks,size_bytes,time_s\nbcast,2,8,9\nallreduce,2,8,1\nallreduce,4,8,2\n");
+  EXPECT_NEAR(calibrate({.files = {log}, .collective = "allreduce", .predict = "16"}).table.number(0, "model_s"), 4,
+              1e-9);
+  const Report contradicted = calibrate({.files = {log}, .ranks = "3", .collective = "gather"});
+  EXPECT_THAT(contradicted.warnings, warns_of("--collective gather is not used"));
+  EXPECT_THAT(contradicted.warnings, warns_of("--ranks 3 is not used"));
+}
+
 TEST(Calibrate, ReadsEachToolsOutput) {
   const Sandbox box;
   const Table rows =

@@ -86,6 +86,31 @@ TEST(Flows, RatesChangeAsFlowsStartAndEnd) {
       "bad.csv:2: '77'");
 }
 
+TEST(Flows, ATableMayNameEndpointsByTheirLabels) {
+  const Sandbox box;
+  const std::string fabric = box.write("f", R"(graph { s [role=switch]; a [label="n1 p0"]; b [label="n2 p0"];
+      c [label="n2 p1"]; a -- s [capacity=4]; b -- s; c -- s [capacity=2] })");
+  const auto run = [&](const std::string& row) {
+    return flows({.networks = {{fabric}}, .pattern = box.write("t", "src,dst,bytes\n" + row), .bandwidth = "1"});
+  };
+  EXPECT_EQ(run("n1,n2 p1,8\n").table.number(0, "time_s"), 4);
+  EXPECT_REFUSED(run("n1,n2,8\n"), "t:2: 'n2' fits 2 endpoints");
+}
+
+TEST(Flows, AStepSaysWhoseBandwidthItTakes) {
+  const auto warnings = [](const std::string& topology) {
+    return step({.compute = "1",
+                 .overlap = "0",
+                 .dp = "8",
+                 .dp_bytes = "1",
+                 .link = {"0", "1"},
+                 .networks = {{topology}}})
+        .warnings;
+  };
+  EXPECT_THAT(warnings("hypercube:3"), warns_of("is 3 times"));
+  EXPECT_THAT(warnings("fattree:k=4"), testing::IsEmpty());
+}
+
 TEST(Flows, HashesCollideAsBallsInBinsDo) {
   // The fullest of 3 bins after 3 balls holds 17/9 on average.
   const std::string table = "source,destination,bytes\n0,3,1\n1,4,1\n2,5,1\n";

@@ -108,6 +108,20 @@ TEST(Sync, IntervalsCoverUnderEpisodes) {
   EXPECT_NEAR(covered, 0.95 * seeds, 3 * std::sqrt(seeds * 0.95 * 0.05));
 }
 
+TEST(Sync, ALongRoundShowsProgressAndCanBeStopped) {
+  const Sandbox box;
+  double share = 0;
+  const RunOptions options{.backend = "cpu",
+                           .threads = 1,
+                           .progress = [&](const std::string&, double now) { share = now; },
+                           .checkpoint = box.path("state"),
+                           .stop = [&] { return share > 0; }};
+  EXPECT_THROW(static_cast<void>(
+                   barrier({.ranks = "8", .sync = {"every:steps=1e7"}, .method = "direct", .steps = "1e7"}, options)),
+               RunError);
+  EXPECT_LT(share, 0.01);
+}
+
 TEST(Sync, WhatCannotServeIsRefused) {
   EXPECT_REFUSED(barrier({.ranks = "8", .sync = {"drop:ranks=8"}}), "all 8");
   EXPECT_REFUSED(barrier({.ranks = "8", .sync = {"halo:dims=2"}, .method = "exact"}), "halo:dims=2");
