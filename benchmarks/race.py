@@ -44,8 +44,9 @@ class Product:
                 raise RuntimeError(f"{arguments}: {errors.read()}")
         return Run(seconds, peak, list(csv.DictReader(io.StringIO(text))))
 
-    def rate(self, arguments: str, work: float, threads: int = 1) -> Rate:
-        return lambda: work / self.run(arguments, threads).seconds
+    def rate(self, arguments: str, work: float, threads: int = 1, runs: int = 1) -> Rate:
+        """Over several runs, where one is too short to average the machine's noise as its peer's does."""
+        return lambda: work / statistics.mean(self.run(arguments, threads).seconds for _ in range(runs))
 
 
 def peak_bytes(child: "subprocess.Popen[str]") -> int:

@@ -35,7 +35,7 @@ def against_igraph(product: Product, name: str, graph: igraph.Graph, target: flo
             raise RuntimeError(f"{name}: igraph's mean distance is {means[0]}, and ours {our_mean()}")
         return float(pairs / seconds)
 
-    return Race(name, product.rate(f"distances {file}", pairs), peer, target)
+    return Race(name, product.rate(f"distances {file}", pairs, runs=20), peer, target)
 
 
 def cases(product: Product) -> list[Case]:

@@ -103,6 +103,7 @@ class BandSweeper final : public Sweeper {
         rows_(copies_of(graph) * graph.vertices() * row_words_),
         reach_(reach_of_words(graph)),
         walk_(levels_in_a_walk(reach_)),
+        starting_(walk_.size() * reach_.size()),
         shells_(graph),
         active_{VertexSet(graph.vertices()), VertexSet(graph.vertices())} {}
 
@@ -137,9 +138,8 @@ class BandSweeper final : public Sweeper {
     }
 
     shells_.start(sources, first, end);
-    active_[0].insert(sources);
+    active_[0].insert(sources, active_[0].bits.data());
     for (std::size_t level = 1; !shells_.ended() || !active_[0].words.empty() || !active_[1].words.empty();) {
-      // A vertex that starts a few levels early only copies zeros.
       reached.resize(std::max(reached.size(), level - 1 + walk_.size()));
       for (Stage& stage : walk_) {
         stage = {.level = {.offsets = graph_.offsets.data(),
@@ -150,8 +150,9 @@ class BandSweeper final : public Sweeper {
                            .to = copies[level % 2],
                            .full = full.data()},
                  .active = &active_[bipartite ? level % 2 : 0],
-                 .reached = &reached[level - 1]};
-        stage.active->insert(shells_.next());
+                 .reached = &reached[level - 1],
+                 .starting = &starting_[(level - 1) % walk_.size() * reach_.size()]};
+        stage.active->insert(shells_.next(), stage.starting);
         ++level;
       }
       walk();
@@ -164,7 +165,8 @@ class BandSweeper final : public Sweeper {
     Level level;
     VertexSet* active;
     std::uint64_t* reached;
-    std::size_t done = 0;  ///< of the active words
+    std::uint64_t* starting;  ///< the bits of the vertices that become active at this level
+    std::size_t done = 0;     ///< of the active words
   };
 
   /// A level takes a word once the level before has passed all its neighbours, whose rows it reads and which have read
@@ -178,6 +180,8 @@ class BandSweeper final : public Sweeper {
       for (Stage& stage : walk_) {
         const auto words = std::span<const std::uint32_t>(stage.active->words).subspan(stage.done);
         const auto count = static_cast<std::size_t>(std::ranges::lower_bound(words, front) - words.begin());
+        for (const std::uint32_t word : words.first(count))
+          stage.active->bits[word] |= std::exchange(stage.starting[word], 0);
         *stage.reached += simd_.sweep_level(stage.level, words.first(count), stage.active->bits.data());
         stage.done += count;
         front = std::ranges::lower_bound(reach_, front) - reach_.begin();
@@ -192,6 +196,7 @@ class BandSweeper final : public Sweeper {
   HugeArray<std::uint64_t> rows_;
   std::vector<std::uint32_t> reach_;
   std::vector<Stage> walk_;
+  std::vector<std::uint64_t> starting_;
   Shells shells_;
   std::array<VertexSet, 2> active_;  // by side; the second is for bipartite graphs alone
 };
@@ -199,7 +204,7 @@ class BandSweeper final : public Sweeper {
 }  // namespace
 
 double band_sweeper_bytes(const SweepGraph& graph) {
-  constexpr std::size_t lists = 14;
+  constexpr std::size_t lists = 15;
   return static_cast<double>(graph.vertices() *
                              (copies_of(graph) * row_words_of(graph) * sizeof(std::uint64_t) + lists));
 }
