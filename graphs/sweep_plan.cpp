@@ -35,7 +35,8 @@ kernels::SweepGraph renumber(const WeightedGraph& graph, const Search& search) {
 /// Deals sources into batches, each the nearest that are left around the first that is left.
 class Balls {
  public:
-  explicit Balls(SweepPlan& plan) : plan_(plan), waiting_(plan.graph.vertices()), seen_(plan.graph.vertices()) {}
+  explicit Balls(SweepPlan& plan)
+      : plan_(plan), waiting_(plan.graph.vertices()), seen_(plan.graph.vertices()), queue_(plan.graph.vertices() + 1) {}
 
   /// `sources` are ascending, and may share a batch.
   void deal(const std::vector<Vertex>& sources) {
@@ -57,13 +58,16 @@ class Balls {
   void grow(Vertex centre) {
     const kernels::SweepGraph& graph = plan_.graph;
     seen_[centre] = ++ball_;
-    queue_.assign(1, centre);
-    for (std::size_t i = 0; i < queue_.size(); ++i) {
+    const std::uint32_t ball = ball_;
+    queue_[0] = centre;
+    for (std::size_t i = 0, end = 1; i < end; ++i) {
       const Vertex vertex = queue_[i];
       if (std::exchange(waiting_[vertex], 0) != 0) plan_.sources.push_back(vertex);
       if (filled() == kernels::batch_sources) return close_batch();
-      for (std::uint32_t link = graph.offsets[vertex]; link < graph.offsets[vertex + 1]; ++link) {
-        if (std::exchange(seen_[graph.neighbours[link]], ball_) != ball_) queue_.push_back(graph.neighbours[link]);
+      for (std::uint32_t link = graph.offsets[vertex], last = graph.offsets[vertex + 1]; link < last; ++link) {
+        // Without a branch, which would often be mispredicted.
+        const Vertex neighbour = queue_[end] = graph.neighbours[link];
+        end += std::exchange(seen_[neighbour], ball) != ball ? 1 : 0;
       }
     }
   }
