@@ -1,7 +1,6 @@
 // The same flows on the same paths, through this simulator and through SimGrid. Prints both times and how far the
 // flows' ends differ, and fails if that is more than rounding. Usage: simgrid_race TOPOLOGY FLOWS STAGGER_S
 
-#include <chrono>
 #include <cstdio>
 #include <random>
 #include <set>
@@ -9,6 +8,7 @@
 
 #include "graphs/topology.hpp"
 #include "host/flows/simulation.hpp"
+#include "support/stopwatch.hpp"
 
 namespace {
 
@@ -19,9 +19,9 @@ constexpr double bandwidth_Bps = 1e9;
 
 template <class Work>
 double seconds_of(const Work& work) {
-  const auto began = std::chrono::steady_clock::now();
+  const tailbound::Stopwatch watch;
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+  return watch.elapsed_s();
 }
 
 /// SimGrid has one route between two hosts, so no pair is drawn twice.

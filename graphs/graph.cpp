@@ -13,6 +13,11 @@ std::string Graph::name(Vertex vertex) const {
   return names.empty() ? std::to_string(original(vertex)) : names[original(vertex)];
 }
 
+std::array<std::string, 2> Graph::aliases(Vertex vertex) const {
+  const std::string whole = label(vertex);
+  return {whole, whole.substr(0, whole.find(' '))};
+}
+
 std::string Graph::described(Vertex vertex) const {
   return label(vertex).empty() ? name(vertex) : text_of("{} ({})", name(vertex), label(vertex));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ struct Graph {
   [[nodiscard]] std::string label(Vertex vertex) const {
     return original(vertex) < labels.size() ? labels[original(vertex)] : "";
   }
+  /// What else a user may call it: its label, and that label's first word. Both are empty without a label.
+  [[nodiscard]] std::array<std::string, 2> aliases(Vertex vertex) const;
   /// The name and any label, for a message.
   [[nodiscard]] std::string described(Vertex vertex) const;
   [[nodiscard]] Ports ports_of(std::size_t link) const { return ports.empty() ? Ports() : ports[link]; }

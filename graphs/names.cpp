@@ -30,8 +30,7 @@ std::vector<Vertex> find_nodes(const Graph& graph, const std::string& what, std:
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) look(vertex, graph.name(vertex), {});
   const std::vector<bool> by_name = met;
   for (Vertex vertex = 0; vertex < graph.vertices() && !graph.labels.empty(); ++vertex) {
-    const std::string label = graph.label(vertex);
-    for (const std::string& alias : {label, label.substr(0, label.find(' '))}) look(vertex, alias, by_name);
+    for (const std::string& alias : graph.aliases(vertex)) look(vertex, alias, by_name);
   }
   const auto stranger = std::find(met.begin(), met.end(), false);
   if (stranger != met.end()) refuse("{}: no node is named {}", what, in_quotes(wanted.names()[stranger - met.begin()]));

@@ -46,7 +46,7 @@ void Engine::agree(StepArrays& arrays) {
 }
 
 void Engine::heed_stop() {
-  if (journal_ && options_.stop && options_.stop()) journal_->stop();
+  if (journal_ && journal_->stopping()) journal_->stop();
 }
 
 void Engine::start_part(std::size_t part, std::size_t parts) {
@@ -64,7 +64,7 @@ void Engine::progress(const std::string& task, double share) const {
 
 void Engine::within_chunk(double share) {
   const std::lock_guard lock(progress_mutex);
-  if (journal_ && options_.stop && options_.stop()) throw Abandoned();
+  if (journal_ && journal_->stopping()) throw Abandoned();
   within_ += share * (options_.cluster ? options_.cluster->size() : 1);
   progress(task_, 0);
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,6 +7,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/cpu/simd.hpp"
 #include "support/journal.hpp"
+#include "support/stopwatch.hpp"
 #include "tailbound/run.hpp"
 
 namespace tailbound::kernels {
@@ -42,9 +42,9 @@ class Engine {
     job.plan.progress = [&](double share) { progress(job.task, share); };
     task_ = job.task;
     within_ = 0;
-    const auto began = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     Tally tally = journaled<Tally>(job, start);
-    record(job, std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
+    record(job, watch.elapsed_s());
     return tally;
   }
 

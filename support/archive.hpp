@@ -18,7 +18,6 @@ class Archive {
   /// For loading. Throws `InputError` if the text runs out.
   explicit Archive(std::string_view text) : loading_(true), rest_(text) {}
 
-  [[nodiscard]] bool loading() const { return loading_; }
   [[nodiscard]] std::string take_text() { return std::move(text_); }
 
   void word(std::uint64_t& value);

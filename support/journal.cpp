@@ -60,12 +60,8 @@ std::string Journal::from_first(const std::function<std::string()>& bytes) const
              : own;
 }
 
-double Journal::elapsed_s() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
-}
-
 /// A tenth of the run so far. Other processes hear of a signal only when their wave ends, so theirs are kept short.
-double Journal::wave_s() const { return std::clamp(elapsed_s() / 10, 0.25, options_.cluster ? 10.0 : 60.0); }
+double Journal::wave_s() const { return std::clamp(watch_.elapsed_s() / 10, 0.25, options_.cluster ? 10.0 : 60.0); }
 
 std::string Journal::agree(const std::function<std::string()>& own_tables) {
   if (next_job_ < state_.jobs.size()) return state_.jobs[next_job_].tables;
@@ -79,11 +75,10 @@ bool Journal::run_wave(JobState& job, const ChunkPlan& plan, const Work& work, c
   const auto start_of = [&](std::uint64_t process) {
     return pending / processes * process + std::min(pending % processes, process);
   };
-  const auto stopping = [&] { return options_.stop && options_.stop(); };
   ChunkPlan part = plan;
   part.ranges = slice(job.pending, start_of(rank), start_of(rank + 1));
   part.chunks = count_chunks(part.ranges);
-  part.enough = [&, end_s = elapsed_s() + wave_s()] { return stopping() || elapsed_s() > end_s; };
+  part.enough = [&, end_s = watch_.elapsed_s() + wave_s()] { return stopping() || watch_.elapsed_s() > end_s; };
   part.progress = [&](double share) {
     plan.progress(1 - (1 - share) * static_cast<double>(pending) / static_cast<double>(plan.chunks));
   };
@@ -121,7 +116,7 @@ std::string Journal::run(const ChunkPlan& plan, std::uint32_t fingerprint, const
            options_.checkpoint);
   }
   while (!job.pending.empty()) {
-    if (elapsed_s() >= next_save_s_) save();
+    if (watch_.elapsed_s() >= next_save_s_) save();
     const bool stopped = run_wave(job, plan, work, merge);
     unsaved_ = true;
     if (job.pending.empty()) job.tables = std::string();
@@ -132,9 +127,9 @@ std::string Journal::run(const ChunkPlan& plan, std::uint32_t fingerprint, const
 
 void Journal::save() {
   if (options_.checkpoint.empty() || !leads() || !std::exchange(unsaved_, false)) return;
-  const double before_s = elapsed_s();
+  const double before_s = watch_.elapsed_s();
   write_atomically(options_.checkpoint, encode(state_));
-  next_save_s_ = elapsed_s() + std::max(wave_s() / 2, 20 * (elapsed_s() - before_s));
+  next_save_s_ = watch_.elapsed_s() + std::max(wave_s() / 2, 20 * (watch_.elapsed_s() - before_s));
 }
 
 void Journal::stop() {

@@ -5,11 +5,11 @@
 // merged. So a slow node holds up nothing for long, and between waves there is one state to save, whatever the
 // processes.
 
-#include <chrono>
 #include <functional>
 #include <string>
 
 #include "support/checkpoint.hpp"
+#include "support/stopwatch.hpp"
 #include "tailbound/run.hpp"
 
 namespace tailbound {
@@ -35,12 +35,13 @@ class Journal {
   /// Saves, and throws `RunError` to say so.
   [[noreturn]] void stop();
 
+  /// Whether this process has been asked to stop.
+  [[nodiscard]] bool stopping() const { return options_.stop && options_.stop(); }
   [[nodiscard]] bool resumed() const { return resumed_; }
 
  private:
   [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;
   [[nodiscard]] bool leads() const { return !options_.cluster || options_.cluster->rank() == 0; }
-  [[nodiscard]] double elapsed_s() const;
   [[nodiscard]] double wave_s() const;
   /// Returns whether any process was asked to stop.
   bool run_wave(JobState& job, const ChunkPlan& plan, const Work& work, const Cluster::Merge& merge) const;
@@ -51,7 +52,7 @@ class Journal {
   std::string next_tables_;
   bool resumed_ = false;
   bool unsaved_ = false;
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   double next_save_s_ = 0;
 };
 

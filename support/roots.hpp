@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 namespace tailbound {
 
@@ -9,9 +10,16 @@ struct RootEnd {
   double excess;  ///< the function's value there
 };
 
-/// The last place, to the share `tolerance`, at which a rising function is not above 0. It is so at `low`, and not at
-/// `high`.
-[[nodiscard]] double last_within(const std::function<double(double)>& excess, RootEnd low, RootEnd high,
-                                 double tolerance);
+/// A rising function is not above 0 at `low`, and is at `high`.
+struct RootEnds {
+  RootEnd low, high;
+};
+
+/// Tries `guess`, and then four times as far from `start` each time. Nothing if the function is not above 0 at `most`.
+[[nodiscard]] std::optional<RootEnds> enclose_root(const std::function<double(double)>& excess, RootEnd start,
+                                                   double guess, double most);
+
+/// The last place, to the share `tolerance`, at which the function is not above 0.
+[[nodiscard]] double last_within(const std::function<double(double)>& excess, const RootEnds& ends, double tolerance);
 
 }  // namespace tailbound

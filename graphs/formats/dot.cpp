@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "graphs/formats/codecs.hpp"
 #include "graphs/formats/dot_tokens.hpp"
@@ -87,7 +88,7 @@ class DotReader {
                        count + static_cast<double>(builder_.graph().links.size()));
     for (const End& tail : tails) {
       for (const End& head : heads) {
-        if (strict_ && !pairs_.emplace(std::minmax(tail.vertex, head.vertex), 0).second) continue;
+        if (strict_ && !pairs_.emplace(std::minmax(tail.vertex, head.vertex)).second) continue;
         builder_.link({tail.vertex, head.vertex, capacity}, line, {tail.port, head.port});
       }
     }
@@ -127,7 +128,7 @@ class DotReader {
   GraphBuilder& builder_;
   DotTokens tokens_;
   bool strict_ = false;
-  std::map<std::pair<Vertex, Vertex>, int> pairs_;
+  std::set<std::pair<Vertex, Vertex>> pairs_;
   std::map<std::string, std::vector<End>> subgraphs_;
 };
 

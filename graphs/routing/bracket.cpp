@@ -9,7 +9,6 @@
 #include "graphs/routing/bracket.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <numeric>
 
@@ -19,6 +18,7 @@
 #include "support/format.hpp"
 #include "support/memory.hpp"
 #include "support/roots.hpp"
+#include "support/stopwatch.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -66,9 +66,7 @@ class Solver {
   [[nodiscard]] const std::vector<double>& best_lengths() const { return best_lengths_; }
 
  private:
-  [[nodiscard]] bool out_of_time() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count() > goal_.max_time_s;
-  }
+  [[nodiscard]] bool out_of_time() const { return watch_.elapsed_s() > goal_.max_time_s; }
   [[nodiscard]] double busiest() const { return std::ranges::max(loads_); }
   /// With room for the rounding that the verifier may find.
   [[nodiscard]] bool closed(double bound) const { return busiest() <= bound * (1 + goal_.gap * (1 - 1e-4)); }
@@ -136,14 +134,10 @@ class Solver {
       }
       return sum / total;
     };
-    RootEnd low{0, slope(0)};
-    if (low.excess >= 0) return 0;
-    for (double step = std::clamp(2 * last_step_, 1e-6, 1.0);; step = std::min(4 * step, 1.0)) {
-      const RootEnd high{step, slope(step)};
-      if (high.excess > 0) return last_within(slope, low, high, 0.3);
-      if (step == 1) return 1;
-      low = high;
-    }
+    const RootEnd start{0, slope(0)};
+    if (start.excess >= 0) return 0;
+    const auto ends = enclose_root(slope, start, std::clamp(2 * last_step_, 1e-6, 1.0), 1);
+    return ends ? last_within(slope, *ends, 0.3) : 1;
   }
 
   /// Returns the bound that the block's sources stand for, under the lengths of the moment.
@@ -209,7 +203,7 @@ class Solver {
   const FlowProblem& problem_;
   BracketGoal goal_;
   kernels::Engine& engine_;
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   std::vector<SourceFlow> flows_;
   std::size_t block_;
   std::vector<SourceFlow> targets_;

@@ -80,7 +80,7 @@ Solution solve(const Scenario& scenario, const std::string& sought, kernels::Eng
     return Solution{make_scenario(choice_at(value), engine.seed(), warnings), {column, largest}};
   };
 
-  RootEnd low{unknown.least, excess(unknown.least)};
+  const RootEnd low{unknown.least, excess(unknown.least)};
   if (low.excess > 0) {
     add_once(
         warnings,
@@ -90,15 +90,9 @@ Solution solve(const Scenario& scenario, const std::string& sought, kernels::Eng
     return solution(unknown.least, {});
   }
   const double most = unknown.most(scenario);
-  for (double value = std::min(unknown.guess, most);;
-       value = std::min(most, unknown.least + 4 * (value - unknown.least))) {
-    const RootEnd high{value, excess(value)};
-    if (high.excess > 0) {
-      const double root = last_within(excess, low, high, simulated ? 1e-3 : 1e-10);
-      return solution(root, root);
-    }
-    if (value == most) break;
-    low = high;
+  if (const auto ends = enclose_root(excess, low, unknown.guess, most)) {
+    const double root = last_within(excess, *ends, simulated ? 1e-3 : 1e-10);
+    return solution(root, root);
   }
   add_once(warnings, text_of("at {} ranks the loss stays within the budget of {:.3g}% for any {}", scenario.fleet.ranks,
                              100 * budget, unknown.name));

@@ -79,7 +79,7 @@ double half_over_replicas(const Scenario& scenario, const Outcome& outcome, std:
   std::vector<double> middles;
   std::vector<double> gaps;
   for (const auto& [replica, growth] : outcome.sample->growth) {
-    middles.push_back((growth.latest + growth.mean) / 2);
+    middles.push_back(growth.middle());
     gaps.push_back(growth.latest - growth.mean);
   }
   const auto count = static_cast<double>(middles.size());

@@ -12,8 +12,6 @@
 namespace tailbound::stragglers {
 namespace {
 
-bool uses_clocks(const Scenario& scenario) { return !scenario.sync.is_barrier() || scenario.dependent(); }
-
 /// A second or two of one core, as a round number. It depends on the arguments alone, as the result must.
 std::uint64_t default_steps(const Scenario& scenario) {
   constexpr double most_steps = 1e8;
@@ -22,8 +20,8 @@ std::uint64_t default_steps(const Scenario& scenario) {
   const double round_steps = scenario.sync.round_steps();
   if (scenario.method == Method::order) return static_cast<std::uint64_t>(most_steps * round_steps);
   // Clocks look up every rank, a whole group of vectors at a time, and solving runs a dozen times.
-  const double draws_to_spend = (uses_clocks(scenario) ? 2e9 : 1e10) / (scenario.choice.budget ? 8 : 1);
-  const double cost = (static_cast<double>(fleet.ranks) + (uses_clocks(scenario) ? 200 : 0)) *
+  const double draws_to_spend = (scenario.uses_clocks() ? 2e9 : 1e10) / (scenario.choice.budget ? 8 : 1);
+  const double cost = (static_cast<double>(fleet.ranks) + (scenario.uses_clocks() ? 200 : 0)) *
                       (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob));
   const double rounds = std::clamp(draws_to_spend / cost / round_steps, 30.0, most_steps);
   const double decade = std::pow(10, std::floor(std::log10(rounds)));
@@ -62,7 +60,7 @@ void settle_method(Scenario& scenario, std::vector<std::string>& warnings) {
   }
   scenario.method = name == "order" ? Method::order : Method::direct;
   if (scenario.method == Method::direct) check_direct_size(fleet);
-  if (scenario.method == Method::direct && uses_clocks(scenario)) {
+  if (scenario.method == Method::direct && scenario.uses_clocks()) {
     require_memory(text_of("--ranks {} with a clock for each rank", fleet.ranks),
                    32 * static_cast<double>(fleet.ranks));
   }

@@ -34,7 +34,7 @@ double Outcome::mean() const {
   if (!sample) return law->mean();
   if (sample->growth.empty()) return sample->rounds.mean();
   double sum = 0;
-  for (const auto& [replica, growth] : sample->growth) sum += (growth.latest + growth.mean) / 2;
+  for (const auto& [replica, growth] : sample->growth) sum += growth.middle();
   return sum / static_cast<double>(sample->growth.size());
 }
 
@@ -45,7 +45,7 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   const bool order = scenario.method == Method::order;
   kernels::StepArrays arrays = order ? order_arrays(*outcome.law, scenario.fleet.seed) : direct_arrays(scenario.fleet);
   engine.agree(arrays);
-  if (order || (scenario.sync.is_barrier() && !scenario.dependent())) {
+  if (order || !scenario.uses_clocks()) {
     outcome.sample = {simulate(scenario, arrays, engine)};
   } else {
     outcome.warm_up = find_warm_up(scenario, arrays, engine);
@@ -54,9 +54,7 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   return outcome;
 }
 
-double loss_of(const Scenario& scenario, double mean) {
-  return share_lost(1 - scenario.sync.rule.dropped / static_cast<double>(scenario.fleet.ranks), mean);
-}
+double loss_of(const Scenario& scenario, double mean) { return share_lost(scenario.kept_share(), mean); }
 
 Row framed(const Scenario& scenario, const Row& results) {
   const bool exact = scenario.method == Method::exact;

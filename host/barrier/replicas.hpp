@@ -18,6 +18,9 @@ inline constexpr std::uint64_t least_replicas = 8;
 struct Growth {
   double latest = 0;
   double mean = 0;
+
+  /// The estimate of the step time, as the two err in opposite ways during the transient.
+  [[nodiscard]] double middle() const { return (latest + mean) / 2; }
 };
 
 struct ClockTally {

@@ -36,6 +36,10 @@ struct Scenario {
 
   /// Whether a round depends on the one before.
   [[nodiscard]] bool dependent() const { return sync.drifts() || (fleet.sick.episode > 0 && fleet.sick.prob > 0); }
+  /// Whether `direct` needs a clock for each rank.
+  [[nodiscard]] bool uses_clocks() const { return !sync.is_barrier() || dependent(); }
+  /// The share of the work that is not thrown away.
+  [[nodiscard]] double kept_share() const { return 1 - sync.rule.dropped / static_cast<double>(fleet.ranks); }
   /// The columns that say which combination this is.
   [[nodiscard]] Row inputs() const;
   /// For the progress line.

@@ -28,10 +28,6 @@ Progress::~Progress() {
   if (drawn_) std::fputs("\r\x1b[K", stderr);
 }
 
-double Progress::elapsed_s() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count();
-}
-
 void Progress::show(const std::string& task, double share) {
   const double now = elapsed_s();
   if (share < last_share_) request_began_s_ = last_s_;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <string>
+
+#include "support/stopwatch.hpp"
 
 namespace tailbound::cli {
 
@@ -14,10 +15,10 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   void show(const std::string& task, double share);
-  [[nodiscard]] double elapsed_s() const;
+  [[nodiscard]] double elapsed_s() const { return watch_.elapsed_s(); }
 
  private:
-  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   bool terminal_;
   bool drawn_ = false;
   double next_s_;

@@ -14,6 +14,11 @@ namespace {
 /// The fit takes time as their square.
 constexpr std::size_t most_sizes = 5000;
 
+/// The user's word for it, or else what the file's name mentions. Empty if neither says.
+std::string suggested_collective(const TextFile& file, const LogHints& hints) {
+  return hints.collective.empty() ? operation_in(file.name.substr(file.name.rfind('/') + 1)) : hints.collective;
+}
+
 std::vector<Curve> read_any_table(const TextFile& file, const LogHints& hints, std::vector<std::string>& warnings) {
   TableReader table(file, warnings);
   ColumnFinder finder(table);
@@ -30,8 +35,8 @@ std::vector<Curve> read_any_table(const TextFile& file, const LogHints& hints, s
   }
   std::vector<Curve> curves;
   for (const auto& [key, own] : points) {
-    const bool unnamed_pair = key.first.empty() && operation_in(file.name.substr(file.name.rfind('/') + 1)).empty() &&
-                              hints.collective.empty() && key.second.value_or(hints.ranks.value_or(2)) == 2;
+    const bool unnamed_pair = key.first.empty() && suggested_collective(file, hints).empty() &&
+                              key.second.value_or(hints.ranks.value_or(2)) == 2;
     if (unnamed_pair)
       add_once(warnings, file.name + ": it names no collective, so it is taken as a ping-pong between two ranks");
     curves.push_back({"", unnamed_pair ? "pingpong" : key.first, unnamed_pair ? 2 : key.second, own});
@@ -89,9 +94,7 @@ std::vector<Curve> read_benchmark_log(const TextFile& file, const LogHints& hint
       refuse("{}: a table has {} sizes, and the limit is {}", file.name, curve.points.size(), most_sizes);
     if (curve.points.empty()) continue;
     curve.source = file.name;
-    if (curve.collective.empty())
-      curve.collective =
-          hints.collective.empty() ? operation_in(file.name.substr(file.name.rfind('/') + 1)) : hints.collective;
+    if (curve.collective.empty()) curve.collective = suggested_collective(file, hints);
     if (curve.collective.empty())
       add_once(warnings, file.name + ": it does not name its collective; give --collective");
     if (!curve.ranks) curve.ranks = hints.ranks;

@@ -51,13 +51,14 @@ void fit_rows(const Curve& curve, std::size_t number, Table& fits, Table& points
 
 /// The least-squares line through the points, or their mean if that would fall.
 double rising_line_at(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
+  const double centre = mean_of(xs);
   double covariance = 0;
   double variance = 0;
   for (std::size_t i = 0; i < xs.size(); ++i) {
-    covariance += (xs[i] - mean_of(xs)) * ys[i];
-    variance += std::pow(xs[i] - mean_of(xs), 2);
+    covariance += (xs[i] - centre) * ys[i];
+    variance += std::pow(xs[i] - centre, 2);
   }
-  return mean_of(ys) + std::max(covariance / variance, 0.0) * (x - mean_of(xs));
+  return mean_of(ys) + std::max(covariance / variance, 0.0) * (x - centre);
 }
 
 void predict_rows(const std::vector<Curve>& curves, const std::string& predict, Report& report) {

@@ -75,7 +75,7 @@ std::vector<Term> straggler_terms(BarrierRequest noise, const Settings& point, k
   for (const stragglers::Scenario& scenario : stragglers::read_scenarios(noise, engine.seed(), warnings)) {
     const stragglers::Outcome outcome = run_scenario(scenario, engine);
     Term term{(outcome.mean() - 1) * scenario.mean_s, framed(scenario, {}), outcome.sample.has_value(),
-              1 - scenario.sync.rule.dropped / ranks_of(point)};
+              scenario.kept_share()};
     std::erase_if(term.columns, [](const Field& field) {
       return field.column == "ranks" || field.column == "mean_s" || field.column == "evidence";
     });

@@ -24,8 +24,7 @@ class RankNames {
       const auto rank = static_cast<std::uint32_t>(names_.names().size());
       names_.add(graph.name(vertex));
       numbers_are_names_ = numbers_are_names_ || parse_number(graph.name(vertex)).has_value();
-      const std::string label = graph.label(vertex);
-      for (const std::string& alias : {label, label.substr(0, label.find(' '))}) {
+      for (const std::string& alias : graph.aliases(vertex)) {
         if (!alias.empty()) by_alias_[alias].insert(rank);
       }
     }

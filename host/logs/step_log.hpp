@@ -17,7 +17,6 @@ struct StepLog {
   std::size_t steps = 0;
   std::vector<double> times_s;  ///< step by step; NaN where the log has none
 
-  [[nodiscard]] double at(std::size_t step, std::size_t rank) const { return times_s[step * ranks.size() + rank]; }
   /// The times that one step or one rank has.
   [[nodiscard]] std::vector<double> of_step(std::size_t step) const;
   [[nodiscard]] std::vector<double> of_rank(std::size_t rank) const;
