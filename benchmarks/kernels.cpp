@@ -10,8 +10,8 @@
 #include "graphs/topology.hpp"
 #include "host/barrier/scenario.hpp"
 #include "host/barrier/step_arrays.hpp"
-#include "host/barrier/step_tally.hpp"
-#include "kernels/cpu/band_sweeper.hpp"
+#include "kernels/backends/cpu/band_sweeper.hpp"
+#include "kernels/barrier/step_tally.hpp"
 
 namespace tailbound {
 namespace {
@@ -41,7 +41,7 @@ void sample(benchmark::State& state, const SimdKernels* simd, const BarrierReque
 void tally(benchmark::State& state, const SimdKernels* simd) {
   std::vector<float> times(16384);
   for (std::size_t i = 0; i < times.size(); ++i) times[i] = 1 + static_cast<float>(i * 7919 % 1000) * 1e-4F;
-  stragglers::StepTally sums;
+  kernels::StepTally sums;
   while (state.KeepRunning()) sums.add(times, *simd);
   count(state, "steps", static_cast<double>(times.size()));
 }

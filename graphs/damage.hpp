@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "graphs/graph.hpp"
-#include "kernels/philox.hpp"
+#include "kernels/random/philox.hpp"
 
 namespace tailbound::graphs {
 

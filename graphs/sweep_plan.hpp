@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "graphs/weighted_graph.hpp"
-#include "kernels/sweep_graph.hpp"
+#include "kernels/sweep/sweep_graph.hpp"
 
 namespace tailbound::graphs {
 

@@ -7,7 +7,7 @@
 
 #include "graphs/facts.hpp"
 #include "graphs/graph.hpp"
-#include "kernels/philox.hpp"
+#include "kernels/random/philox.hpp"
 
 namespace tailbound::graphs {
 

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp cpu/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp barrier/*.cpp backends/*.cpp backends/cpu/*.cpp)
 tailbound_layer(kernels USES support SOURCES ${sources})
 target_link_libraries(tailbound_kernels PRIVATE hwy::hwy)
 
@@ -6,12 +6,12 @@ target_link_libraries(tailbound_kernels PRIVATE hwy::hwy)
 # The kernels need a vector length that is known when they are compiled, which rules out SVE and RISC-V V.
 set(highway_options HWY_WANT_AVX3_DL HWY_BROKEN_EMU128=0
                     "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-file(GLOB simd_sources cpu/simd*.cpp)
+file(GLOB simd_sources backends/cpu/simd*.cpp)
 set_source_files_properties(${simd_sources} PROPERTIES COMPILE_DEFINITIONS "${highway_options}"
                                                        SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 if(TAILBOUND_HAS_KOKKOS)
-  target_sources(tailbound_kernels PRIVATE kokkos/kokkos_backend.cpp)
+  target_sources(tailbound_kernels PRIVATE backends/kokkos/kokkos_backend.cpp)
   target_compile_definitions(tailbound_kernels PRIVATE TAILBOUND_HAS_KOKKOS)
   target_link_libraries(tailbound_kernels PRIVATE ${TAILBOUND_KOKKOS_TARGET})
 endif()
@@ -21,7 +21,7 @@ if(TAILBOUND_HAS_CUDA)
   list(SORT architectures COMPARE NATURAL)
   list(APPEND architectures 0) # for "native" and "all"
   list(GET architectures 0 oldest)
-  target_sources(tailbound_kernels PRIVATE cuda/cuda_backend.cpp cuda/runtime.cpp cuda/kernels.cu)
+  target_sources(tailbound_kernels PRIVATE backends/cuda/cuda_backend.cpp backends/cuda/runtime.cpp backends/cuda/kernels.cu)
   target_compile_definitions(tailbound_kernels PRIVATE TAILBOUND_HAS_CUDA TAILBOUND_OLDEST_GPU=${oldest})
   target_link_libraries(tailbound_kernels PRIVATE CUDA::cudart_static)
 endif()

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <utility>
 
-#include "kernels/registry.hpp"
-#include "kernels/step_archive.hpp"
+#include "kernels/backends/registry.hpp"
+#include "kernels/barrier/step_archive.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "kernels/backend.hpp"
-#include "kernels/cpu/simd.hpp"
+#include "kernels/backends/backend.hpp"
+#include "kernels/backends/cpu/simd.hpp"
 #include "support/journal.hpp"
 #include "support/stopwatch.hpp"
 #include "tailbound/run.hpp"

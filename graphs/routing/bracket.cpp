@@ -14,7 +14,7 @@
 
 #include "graphs/routing/even_split.hpp"
 #include "graphs/routing/path_tree.hpp"
-#include "kernels/shuffle.hpp"
+#include "kernels/random/shuffle.hpp"
 #include "support/format.hpp"
 #include "support/memory.hpp"
 #include "support/roots.hpp"

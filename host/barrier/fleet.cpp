@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "host/noise/special.hpp"
-#include "kernels/shuffle.hpp"
+#include "kernels/random/shuffle.hpp"
 
 namespace tailbound::stragglers {
 

@@ -99,7 +99,7 @@ double half_over_replicas(const Scenario& scenario, const Outcome& outcome, std:
 
 std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome,
                                     std::vector<std::string>& warnings) {
-  const StepTally& rounds = outcome.sample->rounds;
+  const kernels::StepTally& rounds = outcome.sample->rounds;
   if (step_tail_index(scenario) <= 2) {
     add_once(
         warnings,

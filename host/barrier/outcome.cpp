@@ -65,7 +65,7 @@ Row framed(const Scenario& scenario, const Row& results) {
 
 Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
   const auto& law = outcome.law;
-  const StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
+  const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const auto seconds = [&](std::optional<double> time) { return time ? Cell(*time * scenario.mean_s) : Cell(); };
   const auto exact_mean = law ? std::optional(law->mean()) : std::nullopt;
   const double mean = tally ? outcome.mean() : *exact_mean;
@@ -91,13 +91,14 @@ Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vecto
 
 std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
   const auto& law = outcome.law;
-  const StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
+  const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
   const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
   std::vector<Row> rows;
   double last = -noise::infinity;
   for (const double level : survival_levels(1 / steps)) {
-    const auto tail = tally ? tally->tail(std::max<std::uint64_t>(std::llround(level * steps), 1)) : StepTally::Tail{};
+    const auto tail =
+        tally ? tally->tail(std::max<std::uint64_t>(std::llround(level * steps), 1)) : kernels::StepTally::Tail{};
     const double time = tally ? tail.edge : exact_quantile(Chance::of_above(level));
     // Survival is the chance of a step at least this long, which counts an atom at the time itself. A sampled time
     // reaches an edge if it rounds to it.

@@ -72,7 +72,7 @@ class Runner {
 /// Gathers times, as a tally takes them best many at once.
 class Rounds {
  public:
-  Rounds(StepTally& tally, const kernels::Engine& engine) : tally_(tally), engine_(engine) {}
+  Rounds(kernels::StepTally& tally, const kernels::Engine& engine) : tally_(tally), engine_(engine) {}
   void add(double time) { times_.push_back(static_cast<float>(time)); }
   void flush() {
     tally_.add(times_, engine_.simd());
@@ -80,7 +80,7 @@ class Rounds {
   }
 
  private:
-  StepTally& tally_;
+  kernels::StepTally& tally_;
   const kernels::Engine& engine_;
   std::vector<float> times_;
 };

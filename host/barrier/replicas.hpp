@@ -6,7 +6,7 @@
 #include <string>
 
 #include "host/barrier/scenario.hpp"
-#include "host/barrier/step_tally.hpp"
+#include "kernels/barrier/step_tally.hpp"
 #include "kernels/engine.hpp"
 
 namespace tailbound::stragglers {
@@ -24,7 +24,7 @@ struct Growth {
 };
 
 struct ClockTally {
-  StepTally rounds;                        ///< each round's time over its steps
+  kernels::StepTally rounds;               ///< each round's time over its steps
   std::map<std::uint64_t, Growth> growth;  ///< by replica; empty where rounds are independent
 
   void merge(const ClockTally& other);

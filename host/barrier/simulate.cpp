@@ -14,7 +14,7 @@ std::uint64_t steps_per_chunk(std::uint64_t draws_per_step) {
 
 }  // namespace
 
-StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
+kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
   const std::uint64_t steps = scenario.steps / scenario.sync.round_steps();
   const kernels::Backend& backend = engine.backend();
   const kernels::Appetite appetite = backend.appetite();
@@ -28,7 +28,7 @@ StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, 
                          .amount = static_cast<double>(steps) * static_cast<double>(draws),
                          .unit = "draws",
                          .fingerprint = [&] { return scenario.choice.noise.fingerprint; }};
-  return engine.run<StepTally>(job, [&](StepTally& tally) {
+  return engine.run<kernels::StepTally>(job, [&](kernels::StepTally& tally) {
     return [&, sampler = std::shared_ptr(backend.sampler(arrays)),
             times = std::vector<float>()](ChunkRange range) mutable {
       const std::uint64_t first = range.first * chunk_steps;

@@ -2,12 +2,13 @@
 
 #include "host/barrier/scenario.hpp"
 
-#include "host/barrier/step_tally.hpp"
+#include "kernels/barrier/step_tally.hpp"
 #include "kernels/engine.hpp"
 
 namespace tailbound::stragglers {
 
 /// Draws and tallies steps, or under `order` rounds, that are independent. Its memory does not grow with them.
-[[nodiscard]] StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine);
+[[nodiscard]] kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays,
+                                          kernels::Engine& engine);
 
 }  // namespace tailbound::stragglers

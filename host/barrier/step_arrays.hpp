@@ -6,7 +6,7 @@
 
 #include "host/barrier/fleet.hpp"
 #include "host/barrier/step_law.hpp"
-#include "kernels/step_model.hpp"
+#include "kernels/barrier/step_model.hpp"
 
 namespace tailbound::stragglers {
 

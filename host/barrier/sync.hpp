@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/barrier/fleet.hpp"
-#include "kernels/clock_model.hpp"
+#include "kernels/clocks/clock_model.hpp"
 #include "tailbound/table.hpp"
 
 namespace tailbound::stragglers {

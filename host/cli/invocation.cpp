@@ -12,7 +12,7 @@
 
 #include "host/cli/progress.hpp"
 #include "host/driver/json.hpp"
-#include "kernels/registry.hpp"
+#include "kernels/backends/registry.hpp"
 #include "support/atomic_file.hpp"
 #include "support/chunk_runner.hpp"
 #include "support/format.hpp"

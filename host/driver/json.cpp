@@ -3,7 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/backends/cpu/cpu_backend.hpp"
 #include "support/cells.hpp"
 
 namespace tailbound::driver {

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "kernels/shuffle.hpp"
+#include "kernels/random/shuffle.hpp"
 #include "support/text.hpp"
 
 namespace tailbound::traffic {

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "host/cost/collectives.hpp"
-#include "kernels/shuffle.hpp"
+#include "kernels/random/shuffle.hpp"
 #include "support/columns.hpp"
 #include "support/name_index.hpp"
 #include "support/text.hpp"

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "host/noise/empirical.hpp"
-#include "kernels/philox.hpp"
+#include "kernels/random/philox.hpp"
 
 namespace tailbound::noise {
 namespace {

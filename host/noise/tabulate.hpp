@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "host/noise/distribution.hpp"
-#include "kernels/quantile_table.hpp"
+#include "kernels/random/quantile_table.hpp"
 
 namespace tailbound::noise {
 
@@ -23,7 +23,7 @@ struct Tabulated {
 /// The chances at the far ends of a table.
 inline constexpr double deepest_tail = 0x1p-65;
 
-/// Fits a quantile function in the layout of kernels/quantile_table.hpp. Its values must fit a float.
+/// Fits a quantile function in the layout of kernels/random/quantile_table.hpp. Its values must fit a float.
 [[nodiscard]] Tabulated tabulate(const std::function<double(Chance)>& quantile, double tolerance = table_tolerance);
 
 }  // namespace tailbound::noise

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/executor_backend.hpp"
-#include "kernels/reference.hpp"
-#include "kernels/registry.hpp"
+#include "kernels/backends/executor_backend.hpp"
+#include "kernels/backends/reference.hpp"
+#include "kernels/backends/registry.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound {

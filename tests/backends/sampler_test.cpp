@@ -1,7 +1,7 @@
 #include "host/barrier/outcome.hpp"
 #include "host/barrier/step_arrays.hpp"
-#include "kernels/probe.hpp"
-#include "kernels/step_time.hpp"
+#include "kernels/backends/probe.hpp"
+#include "kernels/barrier/step_time.hpp"
 #include "tests/backends/every_backend.hpp"
 
 namespace tailbound {

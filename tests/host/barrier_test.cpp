@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "host/barrier/step_tally.hpp"
+#include "kernels/barrier/step_tally.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound {
@@ -113,8 +113,8 @@ TEST(StepTally, HasExactMomentsAndQuantilesToAHundredthOfAPercent) {
   std::vector<float> times(count);
   std::iota(times.begin(), times.end(), -1000);
   for (const auto& simd : kernels::cpu::simd_targets()) {
-    stragglers::StepTally tally;
-    stragglers::StepTally rest;
+    kernels::StepTally tally;
+    kernels::StepTally rest;
     tally.add(std::span(times).subspan(777), simd);
     rest.add(std::span(times).first(777), simd);
     tally.merge(rest);

@@ -1,11 +1,11 @@
-#include "kernels/philox.hpp"
+#include "kernels/random/philox.hpp"
 
 #include <Random123/philox.h>
 
 #include <random>
 
-#include "kernels/events.hpp"
-#include "kernels/shuffle.hpp"
+#include "kernels/random/events.hpp"
+#include "kernels/random/shuffle.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound::kernels {

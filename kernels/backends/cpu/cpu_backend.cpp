@@ -1,0 +1,85 @@
+#include "kernels/backends/cpu/cpu_backend.hpp"
+
+#include <fstream>
+#include <limits>
+
+#include "kernels/backends/cpu/band_sweeper.hpp"
+#include "kernels/backends/cpu/row_clocks.hpp"
+#include "kernels/backends/cpu/simd.hpp"
+#include "support/chunk_runner.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::kernels {
+namespace {
+
+class CpuSampler final : public Sampler {
+ public:
+  CpuSampler(const cpu::SimdKernels& simd, const StepArrays& arrays) : simd_(simd), model_(arrays.on_host()) {}
+
+  void sample(std::uint64_t first, std::size_t count, float* times) override {
+    simd_.sample(model_, first, count, times);
+  }
+
+ private:
+  const cpu::SimdKernels& simd_;
+  StepModel model_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const cpu::SimdKernels& simd) : simd_(simd) {}
+
+  [[nodiscard]] std::string name() const override { return "cpu"; }
+  [[nodiscard]] std::string hardware() const override {
+    return text_of("{}, {}", processor_name(), lower(simd_.target));
+  }
+
+  [[nodiscard]] Appetite appetite() const override {
+    return {.sampler_threads = std::numeric_limits<int>::max(), .sweeper_threads = std::numeric_limits<int>::max()};
+  }
+
+  [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override { return cpu::band_sweeper_bytes(graph); }
+
+  [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
+    return std::make_unique<CpuSampler>(simd_, arrays);
+  }
+
+  [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
+    return cpu::make_row_clocks(simd_, arrays, rule);
+  }
+
+  [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
+    return cpu::make_band_sweeper(simd_, graph);
+  }
+
+ private:
+  const cpu::SimdKernels& simd_;
+};
+
+}  // namespace
+
+std::string processor_name() {
+  static const std::string name = []() -> std::string {
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+      if (line.starts_with("model name")) return std::string(split(line, ':').back());
+    }
+    return "CPU";
+  }();
+  return name;
+}
+
+std::vector<Device> cpu_devices() {
+  std::vector<std::string> targets;
+  for (const cpu::SimdKernels& simd : cpu::simd_targets()) targets.push_back(lower(simd.target));
+  return {{.backend = "cpu",
+           .detail = text_of("{}, {}, SIMD targets {}", processor_name(), counted(available_threads(), "thread"),
+                             join(targets, " "))}};
+}
+
+std::unique_ptr<Backend> open_cpu_backend(const RunOptions& options) {
+  return std::make_unique<CpuBackend>(cpu::simd_target(options.simd));
+}
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/backends/backend.hpp"
+#include "tailbound/run.hpp"
+
+namespace tailbound::kernels {
+
+[[nodiscard]] std::vector<Device> cpu_devices();
+[[nodiscard]] std::unique_ptr<Backend> open_cpu_backend(const RunOptions& options);
+
+/// The processor's own name.
+[[nodiscard]] std::string processor_name();
+
+}  // namespace tailbound::kernels

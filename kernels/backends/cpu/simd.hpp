@@ -1,0 +1,87 @@
+#pragma once
+
+// The vector loops of the cpu back end. Each is compiled for every SIMD target, and one set is chosen at run time.
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/clocks/clock_model.hpp"
+
+namespace tailbound::kernels::cpu {
+
+/// One level of the sweep over the vertices that are started and unfinished.
+struct Level {
+  const std::uint32_t* offsets;
+  const std::uint32_t* neighbours;
+  const std::uint32_t* weights;  ///< null when all are 1
+  std::uint32_t row_words;       ///< 8 or 16
+  const std::uint64_t* from;     ///< rows, aligned to 64 bytes
+  std::uint64_t* to;             ///< may be `from`, if no two active vertices are neighbours
+  const std::uint64_t* full;     ///< the row of a finished vertex
+};
+
+/// One step of a replica's clocks, which lie in lines. Each line has a copy of its last clock before it and of its
+/// first after it, and a whole vector may be read or written past the end of any array.
+struct ClockLines {
+  std::uint32_t lines;
+  std::uint32_t length;
+  bool halo;
+  std::uint32_t sides;              ///< the lines that border each
+  const std::uint32_t* neighbours;  ///< where those start
+  const float* work;                ///< without gaps between the lines
+  const float* from;
+  float* to;
+  Pace pace;
+
+  [[nodiscard]] std::size_t pitch() const { return std::size_t{length} + 2; }
+};
+
+/// `draw_row` may write this many floats past the last rank's.
+inline constexpr std::size_t row_slack = 128;
+
+/// The exact sums of floats whose exponents lie close together.
+struct FloatSums {
+  float least = 0;
+  float most = 0;
+  bool summed = false;  ///< false unless all are positive, of ordinary size and within eight octaves
+  /// Each float is an integer times the value of the last mantissa bit of `least`. These add those integers, and the
+  /// upper and lower 32 bits of their squares.
+  std::uint64_t sum = 0;
+  std::uint64_t squares_high = 0;
+  std::uint64_t squares_low = 0;
+};
+
+/// `sum_floats` takes a multiple of this.
+inline constexpr std::size_t widest_vector = 16;
+
+struct SimdKernels {
+  const char* target;
+  void (*sample)(const StepModel& model, std::uint64_t first, std::size_t count, float* times);
+  /// Every rank's time in one step, before any event.
+  void (*draw_row)(const StepModel& model, std::uint64_t step, float* times);
+  /// Returns the latest clock.
+  float (*advance_clocks)(const ClockLines& step);
+  /// Copies the values that reach `bar`, and returns their number.
+  std::size_t (*keep_at_least)(const float* values, std::size_t count, float bar, float* kept);
+  /// Visits the vertices in these words of a `VertexSet`. Returns the weight newly reached, and clears the bits of
+  /// those that finished.
+  std::uint64_t (*sweep_level)(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits);
+  FloatSums (*sum_floats)(const float* values, std::size_t count);
+  /// Makes that many blocks of four words and does nothing with them: the sampler's ceiling, for benchmarks.
+  std::uint32_t (*bare_philox)(std::uint32_t blocks);
+};
+
+// Each sets its own members, for the target that Highway has chosen.
+void choose_sampler_kernels(SimdKernels& kernels);
+void choose_sweep_kernels(SimdKernels& kernels);
+
+/// The sets that this processor can run, the fastest first.
+[[nodiscard]] const std::vector<SimdKernels>& simd_targets();
+
+/// The set with that name, or the fastest for "auto". Refuses any other name.
+[[nodiscard]] const SimdKernels& simd_target(const std::string& name);
+
+}  // namespace tailbound::kernels::cpu

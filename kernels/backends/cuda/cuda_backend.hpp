@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/backends/backend.hpp"
+#include "tailbound/run.hpp"
+
+namespace tailbound::kernels {
+
+[[nodiscard]] std::vector<Device> cuda_devices();
+[[nodiscard]] std::unique_ptr<Backend> open_cuda_backend(const RunOptions& options);
+
+}  // namespace tailbound::kernels

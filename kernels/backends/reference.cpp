@@ -1,0 +1,123 @@
+#include "kernels/backends/reference.hpp"
+
+#include <functional>
+
+#include "kernels/clocks/host_clocks.hpp"
+
+namespace tailbound::kernels {
+namespace {
+
+class ReferenceSampler final : public Sampler {
+ public:
+  explicit ReferenceSampler(const StepArrays& arrays) : model_(arrays.on_host()) {}
+
+  void sample(std::uint64_t first, std::size_t count, float* times) override {
+    for (std::size_t i = 0; i < count; ++i) times[i] = step_time(model_, first + i);
+  }
+
+ private:
+  StepModel model_;
+};
+
+class ReferenceReplica {
+ public:
+  ReferenceReplica(const StepModel& model, const SyncRule& rule)
+      : model_(model), rule_(rule), sick_nodes_(model.sick.units), history_(rule.history()) {}
+
+  void restart() {
+    steps_ = 0;
+    pace_ = {0, 0};
+    clocks_.assign(groups_of(model_.ranks, rule_.group), 0);
+  }
+
+  float step(std::uint64_t number) {
+    const Moment at{model_.seed, number};
+    for (std::uint32_t node = 0; node < model_.falls.units; ++node) {
+      sick_nodes_[node] = in_episode(model_, at, node, steps_ == 0, sick_nodes_[node] != 0) ? 1 : 0;
+    }
+    ++steps_;
+    std::vector<float> work(model_.ranks);
+    for (std::uint32_t rank = 0; rank < model_.ranks; ++rank) {
+      work[rank] = disturbed(model_, at, rank, latest_undisturbed(model_, at, rank, rank + 1),
+                             model_.has_episodes() ? sick_nodes_.data() : nullptr);
+    }
+    if (rule_.coupling == Coupling::drop) {
+      std::ranges::sort(work, std::greater());
+      return work[rule_.dropped];
+    }
+    const std::vector<float> before = clocks_;
+    for (std::uint32_t unit = 0; unit < clocks_.size(); ++unit)
+      clocks_[unit] = next_clock(rule_, model_.ranks, unit, before.data(), work.data(), pace_);
+    pace_ = next_pace(rule_, steps_, std::ranges::max(clocks_), history_.data());
+    return pace_.latest;
+  }
+
+  [[nodiscard]] const std::vector<float>& clocks() const { return clocks_; }
+
+ private:
+  StepModel model_;
+  SyncRule rule_;
+  std::vector<std::uint8_t> sick_nodes_;
+  std::vector<double> history_;
+  std::vector<float> clocks_;
+  Pace pace_{};
+  std::uint64_t steps_ = 0;
+};
+
+class ReferenceSweeper final : public Sweeper {
+ public:
+  explicit ReferenceSweeper(const SweepGraph& graph) : graph_(graph) {}
+
+  std::vector<std::uint64_t> sweep(Batch batch) override {
+    std::vector<std::uint64_t> reached;
+    for (std::uint32_t i = 0; i < batch.count; ++i) search(batch.sources[i], reached);
+    return reached;
+  }
+
+ private:
+  void search(std::uint32_t source, std::vector<std::uint64_t>& reached) const {
+    constexpr std::uint32_t unseen = ~0U;
+    std::vector<std::uint32_t> distance(graph_.vertices(), unseen);
+    std::vector<std::uint32_t> queue{source};
+    distance[source] = 0;
+    for (std::size_t head = 0; head < queue.size(); ++head) {
+      const std::uint32_t vertex = queue[head];
+      for (std::uint32_t link = graph_.offsets[vertex]; link < graph_.offsets[vertex + 1]; ++link) {
+        const std::uint32_t next = graph_.neighbours[link];
+        if (distance[next] != unseen) continue;
+        distance[next] = distance[vertex] + 1;
+        queue.push_back(next);
+        if (reached.size() < distance[next]) reached.push_back(0);
+        reached[distance[vertex]] += graph_.weights[next];
+      }
+    }
+  }
+
+  const SweepGraph& graph_;
+};
+
+class ReferenceBackend final : public Backend {
+ public:
+  [[nodiscard]] std::string name() const override { return "reference"; }
+  [[nodiscard]] std::string hardware() const override { return "scalar code"; }
+  [[nodiscard]] Appetite appetite() const override { return {}; }
+  [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override { return 8.0 * graph.vertices(); }
+
+  [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
+    return std::make_unique<ReferenceSampler>(arrays);
+  }
+
+  [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
+    return std::make_unique<HostClocks<ReferenceReplica>>(ReferenceReplica(arrays.on_host(), rule));
+  }
+
+  [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
+    return std::make_unique<ReferenceSweeper>(graph);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+}  // namespace tailbound::kernels

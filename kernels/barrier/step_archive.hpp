@@ -1,0 +1,22 @@
+#pragma once
+
+// The arrays of a model that come out of libm, for broadcasts and checkpoints. The order is part of the checkpoint
+// format.
+
+#include "kernels/barrier/step_model.hpp"
+#include "support/archive.hpp"
+
+namespace tailbound::kernels {
+
+inline void transfer(Archive& archive, Float4& four) { archive(four.x, four.y, four.z, four.w); }
+inline void transfer(Archive& archive, Words& words) { archive(words.w0, words.w1, words.w2, words.w3); }
+inline void transfer(Archive& archive, Piece& piece) {
+  archive(piece.cubic, piece.first_position, piece.inverse_width);
+}
+
+inline void transfer(Archive& archive, StepArrays& arrays) {
+  archive(arrays.segments, arrays.pieces, arrays.factors, arrays.bars, arrays.scalars.floor, arrays.sick_within,
+          arrays.falls_within, arrays.spike_within);
+}
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,80 @@
+#pragma once
+
+// A fleet as flat arrays. Times are in units of the mean.
+
+#include <vector>
+
+#include "kernels/random/events.hpp"
+#include "kernels/random/quantile_table.hpp"
+
+namespace tailbound::kernels {
+
+/// Ranks are taken a span at a time; an event block is never longer than a span.
+inline constexpr std::uint32_t span_bits = 10;
+inline constexpr std::uint32_t span_ranks = 1U << span_bits;
+/// One Philox call gives the words of a block of this many ranks.
+inline constexpr std::uint32_t block_ranks = 4;
+
+enum class Sampling : std::uint32_t {
+  direct,  ///< the table holds one rank's time, and every rank draws
+  order,   ///< the table holds the step's time, and the step draws once
+};
+
+/// What a kernel sees. Its pointers lead to the memory that the kernel runs in.
+struct StepModel {
+  Sampling sampling = Sampling::direct;
+  std::uint64_t seed = 0;
+  std::uint32_t ranks = 1;
+  std::uint32_t ranks_per_node = 1;
+  QuantileTable table;
+  /// The lasting factors of the first `varied_blocks` blocks of ranks. All later ranks have the factor 1.
+  const Float4* factors = nullptr;
+  std::uint32_t varied_blocks = 0;
+  /// Null, or for each of those ranks a bar: with a word above it, the rank ends before `floor` and is not looked up.
+  const Words* bars = nullptr;
+  float floor = no_time;
+  Events sick;  ///< over nodes
+  float sick_factor = 1;
+  /// Under episodes, `sick` serves a replica's first step alone. After it, healthy nodes fall sick by these events, and
+  /// a sick one recovers if its word is not above `recovery`.
+  Events falls;
+  std::uint64_t recovery = 0;
+  Events spike;  ///< over ranks
+  float spike_delay = 0;
+
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t spans() const { return groups_of(ranks, span_ranks); }
+  [[nodiscard]] bool has_episodes() const { return falls.units > 0; }
+  /// The draws in a step.
+  [[nodiscard]] std::uint32_t draws() const { return sampling == Sampling::order ? 1 : ranks; }
+};
+
+/// A model with the arrays that it needs, on the host.
+struct StepArrays {
+  StepModel scalars;  ///< its pointers are not set
+  std::vector<Cubic> segments;
+  std::vector<Piece> pieces;
+  std::vector<Float4> factors;
+  std::vector<Words> bars;
+  std::vector<std::uint64_t> sick_within;
+  std::vector<std::uint64_t> falls_within;
+  std::vector<std::uint64_t> spike_within;
+
+  /// The model over copies of the arrays: `place(vector)` makes one and returns its address.
+  template <class Place>
+  [[nodiscard]] StepModel placed(Place&& place) const {
+    StepModel model = scalars;
+    model.table = {place(segments), place(pieces)};
+    model.factors = place(factors);
+    model.bars = bars.empty() ? nullptr : place(bars);
+    model.sick.within = place(sick_within);
+    model.falls.within = place(falls_within);
+    model.spike.within = place(spike_within);
+    return model;
+  }
+
+  [[nodiscard]] StepModel on_host() const {
+    return placed([](const auto& array) { return array.data(); });
+  }
+};
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,157 @@
+#pragma once
+
+// The scalar definition of a step's time under a barrier: every back end gives these bits.
+//
+// A step lasts as long as its slowest rank. Among identical ranks that is the one with the smallest word, so only that
+// word is looked up. Sickness and spikes only ever add time, so the maximum is taken over all ranks as if undisturbed,
+// and then again over the few that an event struck. Among ranks that differ, only the few
+// whose words pass their bars can be the slowest, unless the step is so short that it is worked out again. See
+// docs/methods/sampler.md.
+
+#include "kernels/barrier/step_model.hpp"
+
+namespace tailbound::kernels {
+
+/// `order` draws for consecutive steps as `direct` does for consecutive ranks, in rows of this many.
+inline constexpr std::uint32_t order_row_bits = 20;
+
+TAILBOUND_PORTABLE Words lasting_factors(const StepModel& model, std::uint32_t block) {
+  const Float4 factors = block < model.varied_blocks ? load_constant(model.factors + block) : Float4{1, 1, 1, 1};
+  return {bits_of(factors.x), bits_of(factors.y), bits_of(factors.z), bits_of(factors.w)};
+}
+
+/// The latest of the ranks [first, end) before any event, each looked up by itself.
+TAILBOUND_PORTABLE float latest_undisturbed(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
+  float latest = no_time;
+  for (std::uint32_t rank = first; rank < end;) {
+    const Words words = draw(at, Purpose::noise, rank / block_ranks);
+    const Words factors = lasting_factors(model, rank / block_ranks);
+    do {
+      latest = larger(latest, look_up(model.table, words.at(rank), at, rank >> span_bits) * float_of(factors.at(rank)));
+    } while (++rank < end && rank % block_ranks != 0);
+  }
+  return latest;
+}
+
+/// One rank's time, with the sickness of its node but without a spike.
+TAILBOUND_PORTABLE float unspiked_time(const StepModel& model, Moment at, std::uint32_t rank) {
+  const float time = latest_undisturbed(model, at, rank, rank + 1);
+  return strikes(model.sick, at, rank / model.ranks_per_node) ? time * model.sick_factor : time;
+}
+
+/// One rank's whole time.
+TAILBOUND_PORTABLE float rank_time(const StepModel& model, Moment at, std::uint32_t rank) {
+  const float time = unspiked_time(model, at, rank);
+  return strikes(model.spike, at, rank) ? time + model.spike_delay : time;
+}
+
+/// The ranks of one span: [first, split) have lasting factors, and [split, end) are identical.
+struct Span {
+  std::uint32_t first, split, end;
+};
+
+TAILBOUND_PORTABLE Span span_of(const StepModel& model, std::uint32_t span) {
+  const std::uint32_t first = span * span_ranks;
+  const std::uint32_t end = smaller(first + span_ranks, model.ranks);
+  return {first, smaller(larger(first, model.varied_blocks * block_ranks), end), end};
+}
+
+/// The latest rank of a whole block with lasting factors.
+TAILBOUND_PORTABLE float block_noise(const StepModel& model, Moment at, std::uint32_t block) {
+  const Words words = draw(at, Purpose::noise, block);
+  const Float4 factors = load_constant(model.factors + block);
+  const Float4 times{
+      look_up_common(model.table, words.w0) * factors.x, look_up_common(model.table, words.w1) * factors.y,
+      look_up_common(model.table, words.w2) * factors.z, look_up_common(model.table, words.w3) * factors.w};
+  const float sum = (times.x + times.y) + (times.z + times.w);
+  if (sum != sum) return latest_undisturbed(model, at, block * block_ranks, (block + 1) * block_ranks);
+  return larger(larger(times.x, times.y), larger(times.z, times.w));
+}
+
+/// The first block from `block` in which a word passes its bar, or `end`.
+TAILBOUND_PORTABLE std::uint32_t next_contender(const StepModel& model, Moment at, std::uint32_t block,
+                                                std::uint32_t end) {
+  for (; block < end; ++block) {
+    const Words words = draw(at, Purpose::noise, block);
+    const Words bars = load_constant(model.bars + block);
+    if (words.w0 <= bars.w0 || words.w1 <= bars.w1 || words.w2 <= bars.w2 || words.w3 <= bars.w3) break;
+  }
+  return block;
+}
+
+/// The latest rank of a span before any event, if that reaches the model's floor.
+TAILBOUND_PORTABLE float span_noise(const StepModel& model, Moment at, std::uint32_t span) {
+  const Span ranks = span_of(model, span);
+  float latest = no_time;
+  std::uint32_t block = ranks.first / block_ranks;
+  const std::uint32_t end = ranks.split / block_ranks;
+  while (block < end) {
+    if (model.bars != nullptr) block = next_contender(model, at, block, end);
+    if (block < end) latest = larger(latest, block_noise(model, at, block++));
+  }
+  if (ranks.split == ranks.end) return larger(latest, latest_undisturbed(model, at, block * block_ranks, ranks.end));
+
+  std::uint32_t least = ~0U;
+  for (; block < ranks.end / block_ranks; ++block) {
+    const Words words = draw(at, Purpose::noise, block);
+    least = smaller(smaller(least, smaller(words.w0, words.w1)), smaller(words.w2, words.w3));
+  }
+  if (ranks.end % block_ranks != 0) {
+    const Words words = draw(at, Purpose::noise, block);
+    for (std::uint32_t i = 0; i < ranks.end % block_ranks; ++i) least = smaller(least, words.at(i));
+  }
+  return larger(latest, look_up(model.table, least, at, span));
+}
+
+/// The latest rank on the sick nodes among [first, end).
+TAILBOUND_PORTABLE float latest_sick(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
+  float latest = no_time;
+  visit_events(model.sick, at, first, end, [&](std::uint32_t node) {
+    const std::uint32_t rank = node * model.ranks_per_node;
+    const std::uint32_t count = smaller(model.ranks_per_node, model.ranks - rank);
+    latest = larger(latest, latest_undisturbed(model, at, rank, rank + count) * model.sick_factor);
+  });
+  return latest;
+}
+
+/// The latest of the spiked ranks among [first, end).
+TAILBOUND_PORTABLE float latest_spiked(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
+  float latest = no_time;
+  visit_events(model.spike, at, first, end, [&](std::uint32_t rank) {
+    latest = larger(latest, unspiked_time(model, at, rank) + model.spike_delay);
+  });
+  return latest;
+}
+
+/// The latest rank that an event struck, among the ranks of a span and the nodes with the same numbers.
+TAILBOUND_PORTABLE float span_events(const StepModel& model, Moment at, std::uint32_t span) {
+  const std::uint32_t first = span * span_ranks;
+  return larger(latest_sick(model, at, first, first + span_ranks), latest_spiked(model, at, first, first + span_ranks));
+}
+
+/// The step's time from the maximum over its spans. It is worked out rank by rank if it fell short of the floor, or if
+/// every rank drew a negative time, which sickness makes earlier and not later.
+TAILBOUND_PORTABLE float settle_step(const StepModel& model, Moment at, float latest) {
+  if (latest >= model.floor && (latest >= 0 || model.sick.units == 0)) return latest;
+  latest = no_time;
+  for (std::uint32_t rank = 0; rank < model.ranks; ++rank) latest = larger(latest, rank_time(model, at, rank));
+  return latest;
+}
+
+TAILBOUND_PORTABLE float order_step_time(const StepModel& model, std::uint64_t step) {
+  const Moment row{model.seed, step >> order_row_bits};
+  const auto place = static_cast<std::uint32_t>(step) & ((1U << order_row_bits) - 1);
+  return look_up(model.table, draw(row, Purpose::order, place / block_ranks).at(place), row, place >> span_bits);
+}
+
+TAILBOUND_PORTABLE float step_time(const StepModel& model, std::uint64_t step) {
+  if (model.sampling == Sampling::order) return order_step_time(model, step);
+  const Moment at{model.seed, step};
+  float latest = no_time;
+  for (std::uint32_t span = 0; span < model.spans(); ++span) {
+    latest = larger(latest, larger(span_noise(model, at, span), span_events(model, at, span)));
+  }
+  return settle_step(model, at, latest);
+}
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,55 @@
+#pragma once
+
+// Rare events (a node falls sick, a rank spikes) that strike each unit independently in each step. A word a unit would
+// cost as much as the noise itself, so one 64-bit word gives the geometric gap to the next event in a block of units.
+
+#include "kernels/random/philox.hpp"
+
+namespace tailbound::kernels {
+
+struct Events {
+  /// `within[k]` is 2^64 times the chance of an event among k + 1 units, for k below `1 << block_bits`.
+  const std::uint64_t* within = nullptr;
+  std::uint32_t units = 0;  ///< 0 when the event never happens
+  std::uint32_t block_bits = 0;
+  Purpose purpose = Purpose::sick;
+};
+
+/// Calls `visit(unit)` for each event of one block that comes before the unit `end`, in order.
+template <class Visit>
+TAILBOUND_PORTABLE void visit_block(const Events& events, Moment at, std::uint32_t block, std::uint32_t end,
+                                    const Visit& visit) {
+  std::uint32_t unit = block << events.block_bits;
+  end = smaller(end, unit + (1U << events.block_bits));
+  Words words{};
+  for (std::uint32_t drawn = 0; unit < end; ++drawn) {
+    if (drawn % 2 == 0) words = draw(at, events.purpose, block, drawn / 2);
+    const std::uint64_t word = words.wide(drawn);
+    if (word >= load_constant(events.within + (end - unit - 1))) return;
+    std::uint32_t gap = 0;
+    for (std::uint32_t stride = (1U << events.block_bits) / 2; stride > 0; stride /= 2) {
+      gap += word >= load_constant(events.within + gap + stride - 1) ? stride : 0;
+    }
+    visit(unit + gap);
+    unit += gap + 1;
+  }
+}
+
+/// Calls `visit(unit)` for each event in [first, end). `first` starts a block.
+template <class Visit>
+TAILBOUND_PORTABLE void visit_events(const Events& events, Moment at, std::uint32_t first, std::uint32_t end,
+                                     const Visit& visit) {
+  end = smaller(end, events.units);
+  for (std::uint32_t unit = first; unit < end; unit += 1U << events.block_bits) {
+    visit_block(events, at, unit >> events.block_bits, end, visit);
+  }
+}
+
+TAILBOUND_PORTABLE bool strikes(const Events& events, Moment at, std::uint32_t unit) {
+  if (events.units == 0) return false;
+  bool struck = false;
+  visit_block(events, at, unit >> events.block_bits, unit + 1, [&](std::uint32_t hit) { struck = hit == unit; });
+  return struck;
+}
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,90 @@
+#pragma once
+
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3", SC 2011): four random
+// words as a pure function of a counter and a key. Any draw can be made anywhere and in any order, which is what lets
+// every back end and thread count give the same bytes.
+
+#include "kernels/portable/portable.hpp"
+
+namespace tailbound::kernels {
+
+inline constexpr int philox_rounds = 10;
+inline constexpr std::uint32_t philox_multiplier0 = 0xD2511F53;
+inline constexpr std::uint32_t philox_multiplier1 = 0xCD9E8D57;
+inline constexpr std::uint32_t philox_key_step0 = 0x9E3779B9;
+inline constexpr std::uint32_t philox_key_step1 = 0xBB67AE85;
+
+struct alignas(16) Words {
+  std::uint32_t w0, w1, w2, w3;
+
+  /// Selects without indexing, which would move the words out of a GPU's registers.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t at(std::uint32_t i) const {
+    const std::uint32_t even = (i & 2) == 0 ? w0 : w2;
+    const std::uint32_t odd = (i & 2) == 0 ? w1 : w3;
+    return (i & 1) == 0 ? even : odd;
+  }
+
+  /// One of the two 64-bit words.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint64_t wide(std::uint32_t i) const {
+    return (i & 1) == 0 ? std::uint64_t{w0} << 32 | w1 : std::uint64_t{w2} << 32 | w3;
+  }
+};
+
+TAILBOUND_PORTABLE Words load_constant(const Words* address) {
+#ifdef __CUDA_ARCH__
+  const uint4 value = __ldg(reinterpret_cast<const uint4*>(address));
+  return {value.x, value.y, value.z, value.w};
+#else
+  return *address;
+#endif
+}
+
+TAILBOUND_PORTABLE Words philox(Words counter, std::uint64_t key) {
+  auto key0 = static_cast<std::uint32_t>(key);
+  auto key1 = static_cast<std::uint32_t>(key >> 32);
+  for (int round = 0; round < philox_rounds; ++round) {
+    const Product64 product0 = multiply_wide(counter.w0, philox_multiplier0);
+    const Product64 product1 = multiply_wide(counter.w2, philox_multiplier1);
+    counter = {product1.high ^ counter.w1 ^ key0, product1.low, product0.high ^ counter.w3 ^ key1, product0.low};
+    key0 += philox_key_step0;
+    key1 += philox_key_step1;
+  }
+  return counter;
+}
+
+/// What a draw is for. The numbers are part of every seeded result: add to them, never change them.
+enum class Purpose : std::uint32_t {
+  noise = 0,
+  order = 1,
+  deep_tail = 2,
+  sick = 3,
+  spike = 4,
+  deal_factors = 5,
+  fail_links = 6,
+  fail_nodes = 7,
+  fall_sick = 8,
+  recover = 9,
+  resample = 10,
+  wiring = 11,
+  solver_order = 12,
+  placement = 13,
+  permutation = 14,
+  hashing = 15,
+};
+
+/// A seed and a step: the draws that belong to one step of one run.
+struct Moment {
+  std::uint64_t seed;
+  std::uint64_t step;
+};
+
+/// The words of `index` (a block of ranks, say) at one moment. `part`, below 2^24, asks for more of them.
+/// Philox does not multiply words 1 and 3 in its first round, so with the step there, a loop over `index` with steps in
+/// SIMD lanes saves a quarter of its multiplications.
+TAILBOUND_PORTABLE Words draw(Moment at, Purpose purpose, std::uint32_t index, std::uint32_t part = 0) {
+  return philox({index, static_cast<std::uint32_t>(at.step), static_cast<std::uint32_t>(purpose) | part << 8,
+                 static_cast<std::uint32_t>(at.step >> 32)},
+                at.seed);
+}
+
+}  // namespace tailbound::kernels
