@@ -15,7 +15,10 @@ target_include_directories(tailbound_settings INTERFACE "${PROJECT_SOURCE_DIR}/i
 set(cxx_options -ffp-contract=off -fno-math-errno -fno-semantic-interposition -fvisibility-inlines-hidden
                 -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                 "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
-set(cuda_options -fmad=false -lineinfo --default-stream=per-thread --threads=0 -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+set(cuda_options -fmad=false --threads=0 -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
+  list(APPEND cuda_options -lineinfo) # on which CUDA 12.0's ptxas crashes
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 raises these falsely inside std::string and std::function under C++20.
   list(APPEND cxx_options -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds -Wno-maybe-uninitialized)

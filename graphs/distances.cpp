@@ -20,13 +20,8 @@ struct PairTally {
   friend void transfer(Archive& archive, PairTally& tally) { archive(tally.pairs); }
 };
 
-/// Each worker has rows of its own, and together they take at most half the memory.
-int sweep_workers(const SweepPlan& plan, kernels::Engine& engine, const std::string& task) {
-  const double bytes = engine.backend().sweeper_bytes(plan.graph);
-  require_memory(task, bytes);
-  const int threads = std::min(engine.threads(), engine.backend().appetite().sweeper_threads);
-  return static_cast<int>(std::clamp<double>(usable_memory() / 2 / (bytes + 1), 1, threads));
-}
+/// What `auto` expects of a core for each batch and arc: between an expander's few levels and a torus's wide band.
+constexpr double core_s_per_batch_arc = 25e-9;
 
 /// Adds the pairs of twins to those of different vertices.
 Distances summed(PairTally total, const WeightedGraph& collapsed) {
@@ -69,22 +64,27 @@ Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
 Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
   const SweepPlan plan = plan_sweep(collapsed);
   const std::int64_t endpoints = collapsed.endpoints();
-  const kernels::Backend& backend = engine.backend();
+  const auto share = [&](const kernels::Backend& backend) {
+    require_memory(task, backend.sweeper_bytes(plan.graph));
+    return kernels::WorkerShare{.host_bytes = backend.sweeper_bytes(plan.graph)};
+  };
   const kernels::Job job{
       .task = task,
-      .plan = {.chunks = plan.batches(), .workers = sweep_workers(plan, engine, task)},
+      .chunks = plan.batches(),
+      .share = share,
+      .core_s = core_s_per_batch_arc * static_cast<double>(plan.batches()) * (collapsed.arcs() + 1.0),
       .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
       .unit = "pairs",
       .fingerprint = [&] {
         return checksum_of(std::vector{checksum_of(plan.graph.offsets), checksum_of(plan.graph.neighbours),
                                        checksum_of(plan.graph.weights), checksum_of(plan.sources)});
       }};
-  auto total = engine.run<PairTally>(job, [&](PairTally& tally) {
-    return [&, sweeper = std::shared_ptr(backend.sweeper(plan.graph))](ChunkRange range) {
-      for (std::uint64_t i = range.first; i < range.first + range.count; ++i) {
+  auto total = engine.run<PairTally>(job, [&](const kernels::Backend& backend) {
+    const std::shared_ptr sweeper = backend.sweeper(plan.graph);
+    return kernels::Worker<PairTally>{[&plan, sweeper](ChunkRange range, PairTally& tally) {
+      for (std::uint64_t i = range.first; i < range.first + range.count; ++i)
         tally.add(sweeper->sweep(plan.batch(i)), plan.graph.weights[*plan.batch(i).sources]);
-      }
-    };
+    }};
   });
   return summed(std::move(total), collapsed);
 }

@@ -9,7 +9,8 @@ set_source_files_properties(cli/flags.cpp driver/json.cpp PROPERTIES COMPILE_OPT
 # The layers as one shared library, so that a program that uses it needs none of its dependencies' headers or flags.
 add_library(tailbound SHARED)
 add_library(tailbound::tailbound ALIAS tailbound)
-target_link_libraries(tailbound PRIVATE tailbound_support tailbound_kernels tailbound_graphs tailbound_host)
+target_link_libraries(tailbound PRIVATE tailbound_support tailbound_kernels tailbound_graphs tailbound_host
+                                        $<TARGET_NAME_IF_EXISTS:tailbound_kokkos>)
 target_link_options(tailbound PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions LINKER:--as-needed
                                       LINKER:--disable-new-dtags) # so that its run path serves its libraries' libraries too
 target_include_directories(tailbound PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -11,9 +11,17 @@ set_source_files_properties(${simd_sources} PROPERTIES COMPILE_DEFINITIONS "${hi
                                                        SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 if(TAILBOUND_HAS_KOKKOS)
-  target_sources(tailbound_kernels PRIVATE backends/kokkos/kokkos_backend.cpp)
+  # A target of its own, because Kokkos sends whatever links it through its device compiler.
+  add_library(tailbound_kokkos OBJECT backends/kokkos/kokkos_backend.cpp)
+  target_include_directories(tailbound_kokkos PRIVATE "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(tailbound_kokkos PRIVATE ${TAILBOUND_KOKKOS_TARGET})
+  if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
+    # nvcc makes host code that -Wpedantic objects to, and fuses on the device unless it is told apart from the host.
+    target_compile_options(tailbound_kokkos PRIVATE -ffp-contract=off --fmad=false)
+  else()
+    target_link_libraries(tailbound_kokkos PRIVATE tailbound_settings)
+  endif()
   target_compile_definitions(tailbound_kernels PRIVATE TAILBOUND_HAS_KOKKOS)
-  target_link_libraries(tailbound_kernels PRIVATE ${TAILBOUND_KOKKOS_TARGET})
 endif()
 
 if(TAILBOUND_HAS_CUDA)

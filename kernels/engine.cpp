@@ -3,20 +3,38 @@
 #include <mutex>
 #include <utility>
 
-#include "kernels/backends/registry.hpp"
+#include "kernels/backends/cpu/simd.hpp"
 #include "kernels/barrier/step_archive.hpp"
 #include "support/format.hpp"
+#include "support/memory.hpp"
 #include "support/text.hpp"
 
 namespace tailbound::kernels {
 
 namespace {
+
 std::recursive_mutex progress_mutex;
+
+int threads_of(const RunOptions& options) {
+  constexpr int most_threads = 1024;
+  if (options.threads < 0 || options.threads > most_threads)
+    refuse("--threads: {} must be from 1 to {}", options.threads, most_threads);
+  return options.threads == 0 ? available_threads() : options.threads;
+}
+
+/// The processes besides the first on which a device could not serve, and what the first of them met.
+struct Setbacks {
+  std::uint64_t processes = 0;
+  std::string first;
+};
+
+void transfer(Archive& archive, Setbacks& setbacks) { archive(setbacks.processes, setbacks.first); }
+
 }  // namespace
 
 Engine::Engine(RunOptions options, const std::string& arguments)
-    : Engine(std::move(options), std::unique_ptr<Backend>()) {
-  check_backend(options_);
+    : options_(std::move(options)), threads_(threads_of(options_)), placement_(options_) {
+  static_cast<void>(cpu::simd_target(options_.simd));  // refuses an unknown one before any work
   if (arguments.empty() && !options_.checkpoint.empty())
     refuse("--checkpoint {}: only barrier and distances keep one", options_.checkpoint);
   if (options_.cluster || !options_.checkpoint.empty())
@@ -24,20 +42,7 @@ Engine::Engine(RunOptions options, const std::string& arguments)
 }
 
 Engine::Engine(RunOptions options, std::unique_ptr<Backend> backend)
-    : options_(std::move(options)),
-      threads_(options_.threads == 0 ? available_threads() : options_.threads),
-      simd_(cpu::simd_target(options_.simd)),
-      backend_(std::move(backend)) {
-  constexpr int most_threads = 1024;
-  if (options_.threads < 0 || options_.threads > most_threads) {
-    refuse("--threads: {} must be from 1 to {}", options_.threads, most_threads);
-  }
-}
-
-const Backend& Engine::backend() {
-  if (!backend_) backend_ = open_backend(options_);
-  return *backend_;
-}
+    : options_(std::move(options)), threads_(threads_of(options_)), placement_(std::move(backend)) {}
 
 void Engine::agree(StepArrays& arrays) {
   const std::string tables = journal_ ? journal_->agree([&] { return saved(arrays); }) : "";
@@ -69,13 +74,48 @@ void Engine::within_chunk(double share) {
   progress(task_, 0);
 }
 
-void Engine::record(const Job& job, double seconds) {
-  work_ = {.backend = backend().name(),
-           .hardware = backend().hardware(),
-           .threads = std::max(work_.threads, job.plan.workers),
+void Engine::begin(const Job& job) {
+  const double processes = std::min<double>(options_.cluster ? options_.cluster->size() : 1, job.chunks);
+  const double cores = std::clamp<double>(static_cast<double>(job.chunks) / processes, 1, threads_);
+  placement_.choose({job.core_s / processes, static_cast<int>(cores), job.dependent_steps});
+  task_ = job.task;
+  within_ = 0;
+}
+
+void Engine::staff(const Job& job, ChunkPlan& part) const {
+  const Backend& backend = *placement_.chosen().front();
+  const WorkerShare share = job.share(backend);
+  part.chunks_at_once = std::max<std::uint64_t>(share.chunks_at_once, 1);
+  // A GPU's thread only waits for it. Other workers have memory of their own, and together take at most half.
+  part.workers = backend.is_gpu() ? static_cast<int>(placement_.chosen().size())
+                                  : static_cast<int>(std::clamp<double>(usable_memory() / 2 / (share.host_bytes + 1), 1,
+                                                                        std::min(threads_, backend.limits().workers)));
+}
+
+void Engine::record(const Job& job, std::size_t workers, double seconds) {
+  work_ = {.backend = placement_.chosen().front()->name(),
+           .hardware = placement_.hardware(),
+           .threads = std::max({work_.threads, static_cast<int>(workers), 1}),
            .kernel_s = work_.kernel_s + seconds,
            .amount = work_.amount + job.amount,
            .unit = job.unit};
+  if (const std::string why = placement_.explanation(); !why.empty()) add_once(explanations_, why);
+}
+
+/// Only the first process prints, so it has to hear of the others' devices.
+std::string Engine::setbacks_elsewhere() const {
+  if (!options_.cluster) return "";
+  Setbacks own;
+  if (options_.cluster->rank() > 0 && !placement_.setbacks().empty())
+    own = {1, text_of("in process {}, {}", options_.cluster->rank(), placement_.setbacks().front())};
+  const auto all =
+      loaded<Setbacks>(options_.cluster->combine(saved(own), [](const std::string& first, const std::string& second) {
+        auto sum = loaded<Setbacks>(first);
+        const auto other = loaded<Setbacks>(second);
+        sum = {sum.processes + other.processes, sum.processes > 0 ? sum.first : other.first};
+        return saved(sum);
+      }));
+  return all.processes > 1 ? text_of("{}; {} more went without a GPU too", all.first, all.processes - 1) : all.first;
 }
 
 void Engine::account(Report& report, const std::string& forcing_flag) {
@@ -85,10 +125,10 @@ void Engine::account(Report& report, const std::string& forcing_flag) {
     work_.amount = 0;  // some of it was done in another run, so there is no rate
   }
   report.work = work_;
+  for (const std::string& setback : placement_.setbacks()) report.notes.push_back(setback);
+  if (const std::string elsewhere = setbacks_elsewhere(); !elsewhere.empty()) report.notes.push_back(elsewhere);
+  for (const std::string& why : explanations_) report.notes.push_back(why);
   const std::string asked = lower(options_.backend);
-  if (asked == "auto" && !work_.backend.empty()) {
-    report.notes.push_back(text_of("ran on the back end {} ({})", work_.backend, work_.hardware));
-  }
   if (asked != "auto" && asked != "cpu" && work_.backend.empty()) {
     report.warnings.push_back(
         text_of("--backend {} was given no work, because a formula answers; {} forces a kernel", asked, forcing_flag));

@@ -1,28 +1,47 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "kernels/backends/backend.hpp"
-#include "kernels/backends/cpu/simd.hpp"
+#include "kernels/backends/placement.hpp"
 #include "support/journal.hpp"
 #include "support/stopwatch.hpp"
 #include "tailbound/run.hpp"
 
 namespace tailbound::kernels {
 
-/// A stretch of kernel work, for the progress line and the run record.
+/// What one worker on some back end takes.
+struct WorkerShare {
+  std::uint64_t chunks_at_once = 1;
+  double host_bytes = 0;
+};
+
+/// A stretch of kernel work. Its chunks depend on the request alone, and never on a back end.
 struct Job {
-  std::string task;
-  ChunkPlan plan;
-  double amount = 0;
+  std::string task;  ///< for the progress line
+  std::uint64_t chunks = 0;
+  std::function<WorkerShare(const Backend&)> share;
+  double core_s = 0;  ///< roughly, on one core; see `JobCost`
+  double dependent_steps = 0;
+  double amount = 0;  ///< in `unit`, for the run record
   std::string unit;
   /// Of whatever it read from files, so that a checkpoint is not used with other ones. May be null.
   std::function<std::uint32_t()> fingerprint;
 };
 
-/// What one request computes with: its options, a back end that opens on first use (so that a formula never waits for a
+/// A thread's or a device's part in a job. It lasts through all the job's waves.
+template <class Tally>
+struct Worker {
+  std::function<void(ChunkRange, Tally&)> run;
+  /// Hands over what `run` has kept to itself, as a GPU does. May be null.
+  std::function<void(Tally&)> collect;
+};
+
+/// What one request computes with: its options, back ends that open on first use (so that a formula never waits for a
 /// GPU to start), and the account of the work done.
 class Engine {
  public:
@@ -32,28 +51,34 @@ class Engine {
 
   [[nodiscard]] std::uint64_t seed() const { return options_.seed; }
   [[nodiscard]] int threads() const { return threads_; }
-  [[nodiscard]] const Backend& backend();
-  /// The host's vector loops, which tally what any back end draws.
-  [[nodiscard]] const cpu::SimdKernels& simd() const { return simd_; }
 
-  /// `run_chunks`, with progress and timing.
+  /// Runs a job on the back ends that suit it, with progress and timing. `start(backend)` makes a `Worker<Tally>`.
   template <class Tally, class Start>
-  [[nodiscard]] Tally run(Job job, const Start& start) {
-    job.plan.progress = [&](double share) { progress(job.task, share); };
-    task_ = job.task;
-    within_ = 0;
+  [[nodiscard]] Tally run(const Job& job, const Start& start) {
+    begin(job);
     const Stopwatch watch;
-    Tally tally = journaled<Tally>(job, start);
-    record(job, watch.elapsed_s());
+    std::vector<Worker<Tally>> workers;
+    auto tally = journaled<Tally>(
+        job, [&](ChunkPlan& part) { return placement_.attempt([&] { return run_wave(job, part, start, workers); }); });
+    record(job, workers.size(), watch.elapsed_s());
     return tally;
   }
 
-  /// The same for work that no back end does, a chunk at a time on every thread.
+  /// Returns `work(backend)`, for work that one thread does, or one device.
+  template <class Work>
+  [[nodiscard]] auto run_alone(const JobCost& cost, const Work& work) {
+    placement_.choose(cost);
+    return placement_.attempt([&] { return work(*placement_.chosen().front()); });
+  }
+
+  /// `run_chunks` for work that no back end does, a chunk at a time on every thread.
   template <class Tally, class Start>
   [[nodiscard]] Tally run_on_host(const std::string& task, std::uint64_t chunks, const Start& start) {
-    return journaled<Tally>(
-        {task, {.chunks = chunks, .workers = threads_, .progress = [&](double share) { progress(task, share); }}},
-        start);
+    return journaled<Tally>({.task = task, .chunks = chunks}, [&](ChunkPlan& part) {
+      part.workers = threads_;
+      return run_chunks<Tally>(
+          part, [&](int /*worker*/, Tally& tally) { return start(tally); }, &part.ranges);
+    });
   }
 
   /// Replaces the tables of the next job with those that every process and every life of the run is to use.
@@ -69,17 +94,39 @@ class Engine {
   /// the run is to stop.
   void within_chunk(double share);
 
-  /// Enters the work done into `report`, and says what `auto` chose, or that a named back end had nothing to do and
-  /// that `forcing_flag` would change that.
+  /// Enters the work done into `report`, and says what `auto` chose and why, or that a named back end had nothing to do
+  /// and that `forcing_flag` would change that.
   void account(Report& report, const std::string& forcing_flag);
 
  private:
-  /// A `Tally` has `transfer` as well.
+  /// If it throws, nothing of the wave is kept and `part` is as it was, so it can be run again elsewhere.
   template <class Tally, class Start>
-  Tally journaled(const Job& job, const Start& start) {
-    if (!journal_) return run_chunks<Tally>(job.plan, start);
+  Tally run_wave(const Job& job, ChunkPlan& part, const Start& start, std::vector<Worker<Tally>>& kept) {
+    std::vector<Worker<Tally>> workers = std::exchange(kept, {});
+    staff(job, part);
+    workers.resize(part.workers);
+    const auto start_worker = [&](int i, Tally& tally) {
+      if (!workers[i].run) workers[i] = start(*placement_.chosen()[i % placement_.chosen().size()]);
+      return [&run = workers[i].run, &tally](ChunkRange range) { run(range, tally); };
+    };
+    std::vector<ChunkRange> left;
+    auto tally = run_chunks<Tally>(part, start_worker, &left);
+    for (const Worker<Tally>& worker : workers) {
+      if (worker.collect) worker.collect(tally);
+    }
+    part.ranges = std::move(left);
+    kept = std::move(workers);
+    return tally;
+  }
+
+  /// `wave(part)` returns the `Tally`, which has `transfer`, of the ranges that it does, and leaves the others in
+  /// `part`.
+  template <class Tally, class Wave>
+  Tally journaled(const Job& job, const Wave& wave) {
+    ChunkPlan plan{.chunks = job.chunks, .progress = [&](double share) { progress(job.task, share); }};
+    if (!journal_) return wave(plan);
     const auto work = [&](ChunkPlan& part) {
-      auto tally = run_chunks<Tally>(part, start, &part.ranges);
+      Tally tally = wave(part);
       return saved(tally);
     };
     const auto merge = [](const std::string& first, const std::string& second) {
@@ -87,16 +134,21 @@ class Engine {
       sum.merge(loaded<Tally>(second));
       return saved(sum);
     };
-    return loaded<Tally>(journal_->run(job.plan, job.fingerprint ? job.fingerprint() : 0, work, merge));
+    return loaded<Tally>(journal_->run(plan, job.fingerprint ? job.fingerprint() : 0, work, merge));
   }
-  void record(const Job& job, double seconds);
+
+  void begin(const Job& job);
+  /// Sets the workers and the chunks that each takes at once, for the back ends that are chosen.
+  void staff(const Job& job, ChunkPlan& part) const;
+  void record(const Job& job, std::size_t workers, double seconds);
+  [[nodiscard]] std::string setbacks_elsewhere() const;
 
   RunOptions options_;
   int threads_;
-  const cpu::SimdKernels& simd_;
-  std::unique_ptr<Backend> backend_;
+  Placement placement_;
   std::optional<Journal> journal_;  // with a checkpoint or several processes
   Work work_;
+  std::vector<std::string> explanations_;
   double part_ = 0;
   double parts_ = 1;
   std::string task_;

@@ -98,4 +98,11 @@ std::vector<ChunkRange> share_chunks(const ChunkPlan& plan, const StartWorker& s
   return queue.finish();
 }
 
+void parallel_for(std::uint64_t count, int threads, const std::function<void(std::uint64_t, std::uint64_t)>& work) {
+  const std::uint64_t stretch = count / threads + 1;
+  share_chunks({.chunks = (count + stretch - 1) / stretch, .workers = threads}, [&](int /*worker*/) {
+    return [&](ChunkRange range) { work(range.first * stretch, std::min(count, (range.first + 1) * stretch)); };
+  });
+}
+
 }  // namespace tailbound

@@ -42,7 +42,10 @@ using StartWorker = std::function<std::function<void(ChunkRange)>(int worker)>;
 /// Returns the ranges that were not done. The first exception stops all workers and is thrown again here.
 std::vector<ChunkRange> share_chunks(const ChunkPlan& plan, const StartWorker& start);
 
-/// Runs every chunk. `start(tally)` returns a worker's function, which adds a `ChunkRange` into that tally.
+/// Calls `work(first, end)` for stretches that together cover [0, count), on up to `threads` threads.
+void parallel_for(std::uint64_t count, int threads, const std::function<void(std::uint64_t, std::uint64_t)>& work);
+
+/// Runs every chunk. `start(worker, tally)` returns a worker's function, which adds a `ChunkRange` into that tally.
 /// A `Tally` starts empty and has `merge`.
 template <class Tally, class Start>
 [[nodiscard]] Tally run_chunks(const ChunkPlan& plan, const Start& start, std::vector<ChunkRange>* left = nullptr) {
@@ -50,8 +53,8 @@ template <class Tally, class Start>
     Tally tally;
   };
   std::vector<Slot> slots(std::max(plan.workers, 1));
-  const auto undone =
-      share_chunks(plan, [&](int worker) -> std::function<void(ChunkRange)> { return start(slots[worker].tally); });
+  const auto undone = share_chunks(
+      plan, [&](int worker) -> std::function<void(ChunkRange)> { return start(worker, slots[worker].tally); });
   if (left != nullptr) *left = undone;
   for (std::size_t i = 1; i < slots.size(); ++i) slots[0].tally.merge(slots[i].tally);
   return std::move(slots[0].tally);

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
 #include <fstream>
 #include <limits>
 
@@ -50,22 +52,29 @@ double address_space_limit() {
   return limited ? static_cast<double>(limit.rlim_cur) : unlimited;
 }
 
+std::atomic<int> sharing_processes = 1;
+
 }  // namespace
 
 double usable_memory() {
-  static const double bytes =
-      std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-                control_group_limit(), address_space_limit()});
-  return bytes;
+  static const double shared = std::min(
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)), control_group_limit());
+  static const double own = address_space_limit();
+  return std::min(shared / sharing_processes, own);
 }
+
+void share_memory_among(int processes) { sharing_processes = processes; }
 
 void require_memory(std::string_view what, double bytes, double available) {
   if (bytes > available) {
-    refuse("{} needs about {} of memory, and there is {}", what, bytes_text(bytes), bytes_text(available));
+    const int sharers = sharing_processes;
+    refuse("{} needs about {} of memory, and there is {}{}", what, bytes_text(bytes), bytes_text(available),
+           sharers > 1 ? text_of(" for each of the {} processes on this machine", sharers) : "");
   }
 }
 
 std::string bytes_text(double bytes) {
+  if (bytes < 1e6) return text_of("{:.0f} kB", std::ceil(bytes / 1e3));
   return bytes < 1e9 ? text_of("{:.0f} MB", bytes / 1e6) : text_of("{:.1f} GB", bytes / 1e9);
 }
 

@@ -5,9 +5,12 @@
 
 namespace tailbound {
 
-/// The bytes that this process may hope to use: the least of the machine's memory, its control group's limit (which is
-/// how Slurm and containers set one) and its address-space limit.
+/// The bytes that this process may hope to use: its share of the machine's memory and of its control group's limit
+/// (which is how Slurm and containers set one), within its own address-space limit.
 [[nodiscard]] double usable_memory();
+
+/// Says that this many processes of one run share the machine.
+void share_memory_among(int processes);
 
 /// Refuses work that needs more than `available` bytes. Call it before allocating.
 void require_memory(std::string_view what, double bytes, double available = usable_memory());

@@ -17,10 +17,7 @@ struct Sync {
   Row columns;
   kernels::SyncRule rule;  ///< a halo's sides are set by `fitted`
 
-  /// The steps between two meetings of everyone, or 1 where there are none.
-  [[nodiscard]] std::uint32_t round_steps() const {
-    return rule.coupling == kernels::Coupling::rounds ? rule.period : 1;
-  }
+  [[nodiscard]] std::uint32_t round_steps() const { return rule.round_steps(); }
   /// Whether ranks can drift apart for good, so that no single step has a time.
   [[nodiscard]] bool drifts() const {
     return rule.coupling == kernels::Coupling::stale || rule.coupling == kernels::Coupling::halo;

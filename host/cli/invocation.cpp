@@ -1,7 +1,5 @@
 #include "host/cli/invocation.hpp"
 
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -12,10 +10,9 @@
 
 #include "host/cli/progress.hpp"
 #include "host/driver/json.hpp"
-#include "kernels/backends/registry.hpp"
 #include "support/atomic_file.hpp"
-#include "support/chunk_runner.hpp"
 #include "support/format.hpp"
+#include "support/lists.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -35,10 +32,7 @@ void say_warnings(const std::vector<std::string>& warnings) {
   }
 }
 
-int read_small(const char* flag, const std::string& text, double least) {
-  return text.empty() ? 0
-                      : static_cast<int>(read_quantity(flag, text, {.unit = Unit::count, .low = least, .high = 1024}));
-}
+Domain small_count(double least) { return {.unit = Unit::count, .low = least, .high = 1024}; }
 
 std::uint64_t read_seed(const std::string& text) {
   std::uint64_t seed = 0;
@@ -78,8 +72,10 @@ void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
 }
 
 Flags Invocation::hardware_flags() {
-  return {{"--backend", &options_.backend, "NAME", "auto, cpu, cuda or kokkos; auto takes a GPU where there is one"},
-          {"--device", &device_, "N", "which GPU (default 0)"},
+  return {{"--backend", &options_.backend, "NAME",
+           "auto, cpu, cuda or kokkos; auto takes a GPU where one is free and the work repays starting it"},
+          {"--device", &device_, "LIST",
+           "the GPUs that share the work, such as 1 or 0,2,3, or all (default: the first free one)"},
           {"--threads", &threads_, "N", "(default: every core)"},
           {"--simd", &options_.simd, "NAME", "force one of the SIMD targets that `tailbound devices` lists"},
           {"--seed", &seed_, "N", "(default 1)"}};
@@ -101,20 +97,20 @@ void Invocation::check_destinations(const std::string& rows, const std::string& 
 }
 
 void Invocation::settle_options() {
-  options_.device = read_small("--device", device_, 0);
-  options_.threads = read_small("--threads", threads_, 1);
+  options_.all_devices = lower(trim(device_)) == "all";
+  options_.devices.clear();
+  if (!device_.empty() && !options_.all_devices) {
+    for (const double number : read_list("--device", device_, small_count(0)))
+      options_.devices.push_back(static_cast<int>(number));
+  }
+  if (!threads_.empty()) options_.threads = static_cast<int>(read_quantity("--threads", threads_, small_count(1)));
   if (!seed_.empty()) options_.seed = read_seed(seed_);
   if (!options_.checkpoint.empty()) options_.stop = stop_on_signals();
   if (!launch_) return;
   options_.cluster = launch_;
-  // The processes on a machine share out its GPUs, and its cores unless the launcher has.
-  const std::string backend = lower(options_.backend);
-  if (device_.empty() && (backend == "auto" || backend == "cuda")) {
-    const std::vector<kernels::Device> gpus = choose_entry("", "cuda", kernels::backend_entries()).devices();
-    options_.device = launch_->local_rank() % static_cast<int>(gpus.size());
-  }
-  if (threads_.empty() && available_threads() == sysconf(_SC_NPROCESSORS_ONLN))
-    options_.threads = std::max(available_threads() / launch_->local_size(), 1);
+  options_.local_rank = launch_->local_rank();
+  options_.local_size = launch_->local_size();
+  if (threads_.empty()) options_.threads = launch_->own_cores();
 }
 
 Report Invocation::run(const Command& command) {

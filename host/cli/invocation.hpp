@@ -18,6 +18,8 @@ class Launch : public Cluster {
   /// Among the processes on this machine.
   [[nodiscard]] virtual int local_rank() const = 0;
   [[nodiscard]] virtual int local_size() const = 0;
+  /// This process's share of the cores that it may run on, where others may run on them too.
+  [[nodiscard]] virtual int own_cores() const = 0;
 
   struct Ending {
     int status;   ///< of the first process that failed, or 0

@@ -118,7 +118,8 @@ void check_device(const kernels::Device& device, RunOptions options, Table& tabl
   };
   if (!device.usable) return add("all", "skip", device.detail);
   options.backend = device.backend;
-  options.device = device.number;
+  options.devices = {device.number};
+  options.all_devices = false;
   options.cluster = nullptr;  // each process checks its own machine
   kernels::Engine engine(options);
   for (const Check& check : checks()) {
@@ -154,10 +155,10 @@ Report selfcheck(const RunOptions& options) {
   const std::string named = lower(options.backend);
   Report report;
   for (const kernels::BackendEntry& entry : kernels::backend_entries()) {
-    for (const kernels::Device& device : entry.devices()) {
-      if (named == "auto" || (named == device.backend && options.device == device.number))
-        check_device(device, options, report.table);
-    }
+    if (named != "auto" && named != entry.name) continue;
+    std::vector<kernels::Device> devices = named == "auto" ? entry.devices() : own_devices(entry, options);
+    if (named != "auto" && !options.all_devices && kernels::named_devices(options).empty()) devices.resize(1);
+    for (const kernels::Device& device : devices) check_device(device, options, report.table);
   }
   return report;
 }

@@ -1,10 +1,16 @@
 #include "host/mpi/mpi_launch.hpp"
 
 #include <mpi.h>
+#include <sched.h>
 
 #include <array>
 #include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
 
+#include "support/chunk_runner.hpp"
+#include "support/memory.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound::mpi {
@@ -16,9 +22,30 @@ void move_bytes(std::string& bytes, const Move& move) {
   constexpr std::uint64_t part = 1 << 30;
   std::uint64_t size = bytes.size();
   move(&size, 1, MPI_UINT64_T);
-  bytes.resize(size);
+  try {
+    bytes.resize(size);
+  } catch (const std::bad_alloc&) {
+    // The sender is already waiting in the next call, where nothing else can reach it.
+    std::fputs("error: ran out of memory for a message from another process\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
   for (std::uint64_t first = 0; first < size; first += part)
     move(&bytes[first], static_cast<int>(std::min(part, size - first)), MPI_BYTE);
+}
+
+/// A core that n processes of this machine may run on counts as 1/n for each, however the launcher bound them.
+int share_of_cores(MPI_Comm machine, int processes) {
+  cpu_set_t own;
+  if (sched_getaffinity(0, sizeof own, &own) != 0) CPU_ZERO(&own);
+  std::array<int, CPU_SETSIZE> sharers{};
+  for (int core = 0; core < CPU_SETSIZE; ++core) sharers[core] = CPU_ISSET(core, &own) ? 1 : 0;
+  MPI_Allreduce(MPI_IN_PLACE, sharers.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, machine);
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return available_threads();
+  double share = CPU_COUNT(&own) == 0 ? 1.0 / processes : 0;
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &own)) share += 1.0 / sharers[core] / CPU_COUNT(&own);
+  }
+  return std::max(static_cast<int>(available_threads() * share + 1e-6), 1);
 }
 
 }  // namespace
@@ -32,7 +59,9 @@ MpiLaunch::MpiLaunch() {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine);
   MPI_Comm_rank(machine, &local_rank_);
   MPI_Comm_size(machine, &local_size_);
+  own_cores_ = share_of_cores(machine, local_size_);
   MPI_Comm_free(&machine);
+  share_memory_among(local_size_);
 }
 
 MpiLaunch::~MpiLaunch() { MPI_Finalize(); }
@@ -52,9 +81,11 @@ void MpiLaunch::roll_call() {
 }
 
 std::string MpiLaunch::combine(const std::string& own, const Merge& merge) {
-  roll_call();
-  // Up a binomial tree, and then down again.
   std::string bytes = own;
+  roll_call();
+  // Up a binomial tree, and then down again. A process whose merge fails still takes its part on the way up, or others
+  // would wait for it for ever. It then leaves, and they hear of that at the second roll call.
+  std::exception_ptr failure;
   for (int apart = 1; apart < size_ && rank_ % apart == 0; apart *= 2) {
     if (rank_ % (2 * apart) != 0) {
       move_bytes(bytes, [&](void* data, int count, MPI_Datatype type) {
@@ -64,9 +95,15 @@ std::string MpiLaunch::combine(const std::string& own, const Merge& merge) {
       move_bytes(other, [&](void* data, int count, MPI_Datatype type) {
         MPI_Recv(data, count, type, rank_ + apart, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
       });
-      bytes = merge(bytes, other);
+      try {
+        if (!failure) bytes = merge(bytes, other);
+      } catch (...) {
+        failure = std::current_exception();
+      }
     }
   }
+  if (failure) std::rethrow_exception(failure);
+  roll_call();
   move_bytes(bytes, [](void* data, int count, MPI_Datatype type) { MPI_Bcast(data, count, type, 0, MPI_COMM_WORLD); });
   return bytes;
 }

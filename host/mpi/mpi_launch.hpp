@@ -18,6 +18,7 @@ class MpiLaunch final : public cli::Launch {
   [[nodiscard]] int size() const override { return size_; }
   [[nodiscard]] int local_rank() const override { return local_rank_; }
   [[nodiscard]] int local_size() const override { return local_size_; }
+  [[nodiscard]] int own_cores() const override { return own_cores_; }
   [[nodiscard]] std::string combine(const std::string& own, const Merge& merge) override;
   Ending conclude(int own_status) override;
 
@@ -32,6 +33,7 @@ class MpiLaunch final : public cli::Launch {
   int size_ = 1;
   int local_rank_ = 0;
   int local_size_ = 1;
+  int own_cores_ = 1;
   std::optional<Ending> failure_;
 };
 

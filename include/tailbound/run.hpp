@@ -26,6 +26,11 @@ struct RunOptions {
   /// Asked often, from any thread, in a run with a checkpoint. Once it says yes, the run saves and throws `RunError`.
   std::function<bool()> stop;
   std::shared_ptr<Cluster> cluster;  ///< null for one process
+  std::vector<int> devices;          ///< GPUs that share the work, in place of `device`
+  bool all_devices = false;          ///< takes every GPU that is usable
+  /// This process's place among those on its machine, which deal out the GPUs between them.
+  int local_rank = 0;
+  int local_size = 1;
 };
 
 /// What the kernels did for a report. It varies from run to run, so it is kept apart from the rows.

@@ -1,7 +1,7 @@
 #pragma once
 
-// The one seam to hardware. A back end makes workers, each of which belongs to one thread and keeps its own buffers.
-// All back ends return the same bits.
+// The one seam to hardware. A back end is one device. It makes workers, each of which is used by one thread at a time.
+// All back ends give the same bits.
 
 #include <cstddef>
 #include <memory>
@@ -10,25 +10,36 @@
 
 #include "kernels/clocks/clock_model.hpp"
 #include "kernels/sweep/sweep_graph.hpp"
+#include "tailbound/errors.hpp"
 
 namespace tailbound::kernels {
+
+class StepTally;
 
 class Sampler {
  public:
   virtual ~Sampler() = default;
-  /// Writes `step_time` of the steps [first, first + count).
-  virtual void sample(std::uint64_t first, std::size_t count, float* times) = 0;
+  /// Tallies `step_time` of the steps [first, first + count).
+  virtual void sample(std::uint64_t first, std::uint64_t count) = 0;
+  /// Moves all that it has tallied into `tally`.
+  virtual void collect(StepTally& tally) = 0;
 };
 
 class Clocks {
  public:
   virtual ~Clocks() = default;
-  /// Sets the clocks of these replicas to 0, and forgets any others.
+  /// Sets the clocks and totals of these replicas to 0, and forgets any others.
   virtual void start(Replicas replicas) = 0;
-  /// Writes how far each of the next steps moves the latest clock: `growth[replica * steps + step]`.
-  virtual void advance(std::uint32_t steps, float* growth) = 0;
-  /// Every clock, replica by replica.
+  /// Runs more steps. In the first `measured` replicas, each round that ends is tallied and added to their totals.
+  virtual void advance(std::uint32_t steps, std::uint32_t measured) = 0;
+  /// For each replica, the sum over its measured rounds of their time per step.
+  [[nodiscard]] virtual std::vector<double> totals() = 0;
+  /// Only between two rounds.
+  virtual void clear_totals() = 0;
+  /// Every clock, replica by replica. `drop` keeps none.
   [[nodiscard]] virtual std::vector<float> read() = 0;
+  /// Moves all that it has tallied into `tally`.
+  virtual void collect(StepTally& tally) = 0;
 };
 
 class Sweeper {
@@ -39,13 +50,12 @@ class Sweeper {
   [[nodiscard]] virtual std::vector<std::uint64_t> sweep(Batch batch) = 0;
 };
 
-/// How a back end likes to be fed. It changes the speed alone.
-struct Appetite {
-  int sampler_threads = 1;
-  int sweeper_threads = 1;  ///< for clocks too
-  std::uint64_t draws_at_once = 1;
-  std::uint64_t steps_at_once = 1;
-  std::uint64_t clocks_at_once = 1;  ///< over the replicas that run side by side
+/// How much work a back end should be given at a time. It changes the speed alone.
+struct BatchLimits {
+  int workers = 1;                               ///< that may exist at once
+  std::uint64_t draws = std::uint64_t{1} << 24;  ///< in one call of a worker
+  std::uint64_t steps = 1;                       ///< in one call of a sampler, beyond one chunk
+  std::uint64_t clocks = 1;                      ///< over the replicas that run side by side
 };
 
 class Backend {
@@ -54,7 +64,9 @@ class Backend {
 
   [[nodiscard]] virtual std::string name() const = 0;
   [[nodiscard]] virtual std::string hardware() const = 0;
-  [[nodiscard]] virtual Appetite appetite() const = 0;
+  /// A GPU has memory of its own, takes no core's time, and is checked before its first use.
+  [[nodiscard]] virtual bool is_gpu() const { return false; }
+  [[nodiscard]] virtual BatchLimits limits() const = 0;
   /// The host memory that one sweeper takes.
   [[nodiscard]] virtual double sweeper_bytes(const SweepGraph& graph) const = 0;
 
@@ -71,6 +83,16 @@ struct Device {
   bool built_in = true;
   bool usable = true;
   std::string detail;  ///< what it is, or why it is not usable
+};
+
+/// A device is busy or full. Nothing is wrong with the work, so another device can do it.
+class DeviceUnavailable : public RunError {
+ public:
+  DeviceUnavailable(int device, const std::string& message) : RunError(message), device_(device) {}
+  [[nodiscard]] int device() const { return device_; }
+
+ private:
+  int device_;
 };
 
 }  // namespace tailbound::kernels

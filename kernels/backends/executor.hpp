@@ -1,65 +1,57 @@
 #pragma once
 
-// The GPU-shaped loops (executor_sampler, executor_clocks and executor_sweeper) are written once, over an executor. One
-// executor belongs to one thread, runs its calls in order, and has:
+// The GPU-shaped loops (the files executor_*.hpp) are written once, over an executor. An executor drives one device. It
+// is called by one thread at a time, runs its calls in order, and has:
 //
-//   Buffer<T>                             device memory, with data(); constructed from a size, and not initialised
-//   Range                                 names a stretch of work for a profiler while it lives
-//   require_memory(what, bytes)           refuses what the device cannot hold
-//   upload(buffer, from, count)           copies to the start of a buffer
-//   download(buffer, count, to)           copies from the start of one, and waits for it
-//   for_each(count, f)                    calls f(i) for each i, in any order
-//   sum(count, f, total)                  adds the f(i) into *total, a 64-bit integer on the device
-//   max_per_segment(segments, length, f)  calls f.finish(s, the largest f(s, i)) for each segment s
-//   kth_per_segment(segments, length, k, f)  the same with the largest but k
+//   allocate(what, bytes)            a shared pointer to uninitialised device memory; throws `DeviceUnavailable`
+//   upload(to, from, bytes)          copies to the device
+//   download(to, from, bytes)        copies from it, after all that came before
+//   clear(address, bytes)            sets device memory to zeros
+//   wait()                           returns when all that came before is done
+//   for_each(count, f)               calls f(i) for each i, in any order
+//   for_each_team(teams, bytes, f)   calls f(team) on every thread of each team, which shares that many bytes
+//   Range                            names a stretch of work for a profiler while it lives
 //
-// Counts are 32-bit, and each functor has a `label`, which is its kernel's name.
+// A team is a block of CUDA threads. All its threads make the same calls, and each loop ends in a barrier:
+//
+//   index(), count()                 which team this is, and of how many
+//   shared()                         its uninitialised memory, aligned to 16 bytes
+//   for_each(count, g)               calls g(i) for each i, on any of its threads
+//   reduce<T>(count, g, finish)      calls g(i, part) on parts that start as T(), and then finish(the parts merged)
+//
+// Counts are 32-bit, and each f has a `label`, which is its kernel's name.
 
-#include <memory>
-#include <vector>
+#include <string>
 
-#include "kernels/portable/portable.hpp"
+#include "kernels/backends/executor_tuning.hpp"
+#include "kernels/portable/atomics.hpp"
 
 namespace tailbound::kernels {
 
-/// Keeps device copies of host arrays for as long as it lives.
-template <class Executor>
-class Uploads {
- public:
-  explicit Uploads(Executor& executor) : executor_(executor) {}
-
-  template <class T>
-  const T* operator()(const std::vector<T>& array) {
-    if (array.empty()) return nullptr;
-    auto buffer = std::make_shared<typename Executor::template Buffer<T>>(array.size());
-    executor_.upload(*buffer, array.data(), array.size());
-    buffers_.push_back(buffer);
-    return buffer->data();
-  }
-
- private:
-  Executor& executor_;
-  std::vector<std::shared_ptr<void>> buffers_;
+struct ExecutorTraits {
+  std::string name;
+  std::string hardware;
+  bool is_gpu = false;
+  std::uint32_t teams = 1;  ///< that fill the device, for a loop that any number can share
 };
 
-/// A device buffer that grows on demand, losing what it held.
-template <class Executor, class T>
-class Scratch {
- public:
-  using Buffer = typename Executor::template Buffer<T>;
+/// The teams that are to share `items` through `reduce_share`.
+inline std::uint32_t teams_for(std::uint32_t items, const ExecutorTraits& traits) {
+  return smaller(groups_of(items, tuning::team_threads), traits.teams);
+}
 
-  Buffer& at_least(std::size_t size) {
-    if (!buffer_ || size > size_) {
-      buffer_.reset();
-      buffer_ = std::make_unique<Buffer>(size);
-      size_ = size;
-    }
-    return *buffer_;
-  }
-
- private:
-  std::unique_ptr<Buffer> buffer_;
-  std::size_t size_ = 0;
-};
+/// `team.reduce` over this team's share of `items`. The teams take runs of items in turn, so that neighbouring threads
+/// read side by side, and work that is crowded into one stretch is still spread over all the teams.
+template <class T, class Team, class Add, class Finish>
+TAILBOUND_PORTABLE void reduce_share(const Team& team, std::uint32_t items, const Add& add, const Finish& finish) {
+  constexpr std::uint32_t run = tuning::team_threads;
+  team.template reduce<T>(
+      groups_of(groups_of(items, run), team.count()) * run,
+      [&](std::uint32_t i, T& part) {
+        const std::uint32_t item = (i / run * team.count() + team.index()) * run + i % run;
+        if (item < items) add(item, part);
+      },
+      finish);
+}
 
 }  // namespace tailbound::kernels

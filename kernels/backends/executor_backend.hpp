@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <utility>
 
 #include "kernels/barrier/executor_sampler.hpp"
@@ -8,48 +9,45 @@
 
 namespace tailbound::kernels {
 
-struct ExecutorTraits {
-  std::string name;
-  std::string hardware;
-  int sampler_threads = 1;  ///< more than one lets the host tally one chunk while the device draws the next
-  bool uses_host_memory = true;
-};
-
-/// A whole back end from an executor. Each worker gets a copy of `executor`, made on its own thread.
+/// A whole back end from an executor. One worker at a time fills the device, and has all its buffers.
 template <class Executor>
 class ExecutorBackend final : public Backend {
  public:
   ExecutorBackend(Executor executor, ExecutorTraits traits)
-      : executor_(std::move(executor)), traits_(std::move(traits)) {}
+      : workspace_(std::make_shared<Workspace<Executor>>(std::move(executor), std::move(traits))) {}
 
-  [[nodiscard]] std::string name() const override { return traits_.name; }
-  [[nodiscard]] std::string hardware() const override { return traits_.hardware; }
+  [[nodiscard]] std::string name() const override { return workspace_->traits().name; }
+  [[nodiscard]] std::string hardware() const override { return workspace_->traits().hardware; }
+  [[nodiscard]] bool is_gpu() const override { return workspace_->traits().is_gpu; }
 
-  [[nodiscard]] Appetite appetite() const override {
-    return {traits_.sampler_threads, 1, std::uint64_t{tuning::sampler_launch_threads} * span_ranks,
-            tuning::sampler_launch_threads,
-            traits_.uses_host_memory ? tuning::host_clocks : tuning::sampler_launch_threads};
+  [[nodiscard]] BatchLimits limits() const override {
+    if (is_gpu()) return {1, tuning::gpu_draws, tuning::gpu_steps, tuning::gpu_clocks};
+    return {1, tuning::host_draws, tuning::host_steps, tuning::host_clocks};
   }
 
   [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override {
-    return traits_.uses_host_memory ? executor_sweeper_bytes(graph) : 0;
+    return is_gpu() ? 0 : executor_sweeper_bytes(graph);
   }
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
-    return std::make_unique<ExecutorSampler<Executor>>(executor_, arrays);
+    return std::make_unique<ExecutorSampler<Executor>>(lend(), arrays, limits());
   }
 
   [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
-    return std::make_unique<ExecutorClocks<Executor>>(executor_, arrays, rule);
+    return std::make_unique<ExecutorClocks<Executor>>(lend(), arrays, rule, limits());
   }
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
-    return std::make_unique<ExecutorSweeper<Executor>>(executor_, graph);
+    return std::make_unique<ExecutorSweeper<Executor>>(lend(), graph);
   }
 
  private:
-  Executor executor_;
-  ExecutorTraits traits_;
+  [[nodiscard]] std::shared_ptr<Workspace<Executor>> lend() const {
+    if (workspace_.use_count() > 1) throw std::logic_error("two workers would share one device's buffers");
+    return workspace_;
+  }
+
+  std::shared_ptr<Workspace<Executor>> workspace_;
 };
 
 }  // namespace tailbound::kernels

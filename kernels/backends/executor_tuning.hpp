@@ -7,17 +7,38 @@
 
 namespace tailbound::kernels::tuning {
 
-/// The most threads in a launch of the sampler: 15 waves, and at most 2^32 draws, so that it lasts milliseconds.
-inline constexpr std::uint32_t sampler_launch_threads = 1U << 22;
+/// The threads of a team on a GPU.
+inline constexpr std::uint32_t team_threads = 256;
 
-/// Clocks side by side where the executor runs on the host, and wants them in its cache.
-inline constexpr std::uint32_t host_clocks = 1U << 16;
+/// Teams for each multiprocessor, in a loop that any number can share. Whole waves result whether 3, 4 or 6 fit on one.
+inline constexpr std::uint32_t teams_per_multiprocessor = 12;
 
-/// Up to this many spans, one thread takes a step's maximum; beyond, a block of threads does.
-inline constexpr std::uint32_t spans_for_one_thread = 32;
+/// The most draws, and the most steps, between two waits for a GPU: some milliseconds, beside 10 us for the wait.
+inline constexpr std::uint64_t gpu_draws = std::uint64_t{1} << 32;
+inline constexpr std::uint64_t gpu_steps = std::uint64_t{1} << 29;
+/// The ranks of all the replicas that a GPU runs side by side: eight waves of threads that take four ranks each.
+inline constexpr std::uint64_t gpu_clocks = std::uint64_t{1} << 23;
 
-/// The levels of the sweep that are queued between two looks at whether it has ended. A level past the end only reads
-/// one word a vertex, while a look waits for the device.
+/// The same where the executor runs on the host, which is slower and wants its clocks in the cache.
+inline constexpr std::uint64_t host_draws = std::uint64_t{1} << 24;
+inline constexpr std::uint64_t host_steps = std::uint64_t{1} << 22;
+inline constexpr std::uint64_t host_clocks = std::uint64_t{1} << 16;
+
+/// The buckets of a histogram that a team counts in its shared memory: an octave, in 32 KB.
+inline constexpr std::uint32_t window_buckets = 8192;
+
+/// Up to this many ranks, a team keeps a replica's clocks in its shared memory (32 KB), or selects among its times.
+inline constexpr std::uint32_t team_ranks = 4096;
+
+/// Up to this many ranks, `drop` compares each with all the others, which takes less than four passes over 256 bins.
+inline constexpr std::uint32_t counting_ranks = 64;
+
+/// The most steps of all replicas together whose results, and the most nodes whose sickness, are held at once.
+inline constexpr std::uint64_t tile_steps = std::uint64_t{1} << 24;
+inline constexpr std::uint64_t tile_nodes = std::uint64_t{1} << 26;
+
+/// The levels of the sweep that are queued between two looks at whether it has ended. A level past the end reads one
+/// word, while a look waits for the device.
 inline constexpr std::uint32_t levels_per_look = 8;
 
 }  // namespace tailbound::kernels::tuning

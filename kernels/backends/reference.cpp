@@ -11,12 +11,15 @@ class ReferenceSampler final : public Sampler {
  public:
   explicit ReferenceSampler(const StepArrays& arrays) : model_(arrays.on_host()) {}
 
-  void sample(std::uint64_t first, std::size_t count, float* times) override {
-    for (std::size_t i = 0; i < count; ++i) times[i] = step_time(model_, first + i);
+  void sample(std::uint64_t first, std::uint64_t count) override {
+    for (std::uint64_t i = 0; i < count; ++i) tally_.add(step_time(model_, first + i));
   }
+
+  void collect(StepTally& tally) override { tally.merge(std::exchange(tally_, {})); }
 
  private:
   StepModel model_;
+  StepTally tally_;
 };
 
 class ReferenceReplica {
@@ -25,17 +28,15 @@ class ReferenceReplica {
       : model_(model), rule_(rule), sick_nodes_(model.sick.units), history_(rule.history()) {}
 
   void restart() {
-    steps_ = 0;
     pace_ = {0, 0};
     clocks_.assign(groups_of(model_.ranks, rule_.group), 0);
   }
 
-  float step(std::uint64_t number) {
+  float step(std::uint64_t number, StepCount done) {
     const Moment at{model_.seed, number};
     for (std::uint32_t node = 0; node < model_.falls.units; ++node) {
-      sick_nodes_[node] = in_episode(model_, at, node, steps_ == 0, sick_nodes_[node] != 0) ? 1 : 0;
+      sick_nodes_[node] = in_episode(model_, at, node, done.steps == 0, sick_nodes_[node] != 0) ? 1 : 0;
     }
-    ++steps_;
     std::vector<float> work(model_.ranks);
     for (std::uint32_t rank = 0; rank < model_.ranks; ++rank) {
       work[rank] = disturbed(model_, at, rank, latest_undisturbed(model_, at, rank, rank + 1),
@@ -48,7 +49,7 @@ class ReferenceReplica {
     const std::vector<float> before = clocks_;
     for (std::uint32_t unit = 0; unit < clocks_.size(); ++unit)
       clocks_[unit] = next_clock(rule_, model_.ranks, unit, before.data(), work.data(), pace_);
-    pace_ = next_pace(rule_, steps_, std::ranges::max(clocks_), history_.data());
+    pace_ = next_pace(rule_, done.next(rule_), std::ranges::max(clocks_), history_.data());
     return pace_.latest;
   }
 
@@ -61,7 +62,6 @@ class ReferenceReplica {
   std::vector<double> history_;
   std::vector<float> clocks_;
   Pace pace_{};
-  std::uint64_t steps_ = 0;
 };
 
 class ReferenceSweeper final : public Sweeper {
@@ -100,7 +100,7 @@ class ReferenceBackend final : public Backend {
  public:
   [[nodiscard]] std::string name() const override { return "reference"; }
   [[nodiscard]] std::string hardware() const override { return "scalar code"; }
-  [[nodiscard]] Appetite appetite() const override { return {}; }
+  [[nodiscard]] BatchLimits limits() const override { return {}; }
   [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override { return 8.0 * graph.vertices(); }
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
@@ -108,7 +108,7 @@ class ReferenceBackend final : public Backend {
   }
 
   [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {
-    return std::make_unique<HostClocks<ReferenceReplica>>(ReferenceReplica(arrays.on_host(), rule));
+    return std::make_unique<HostClocks<ReferenceReplica>>(ReferenceReplica(arrays.on_host(), rule), rule);
   }
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {

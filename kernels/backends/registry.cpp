@@ -9,25 +9,27 @@
 namespace tailbound::kernels {
 namespace {
 
-/// Why device `number` of a back end cannot be used; empty if it can.
-std::string obstacle(const BackendEntry& entry, int number) {
-  const std::vector<Device> devices = entry.devices();
-  const auto device = std::ranges::find(devices, number, &Device::number);
-  if (device != devices.end()) return device->usable ? "" : device->detail;
-  if (!devices.front().usable) return devices.front().detail;
-  return text_of("it has {}, numbered from 0", counted(static_cast<double>(devices.size()), "device"));
+/// The device with that number, or one that says why there is none.
+Device device_numbered(const std::vector<Device>& devices, int number) {
+  const auto found = std::ranges::find(devices, number, &Device::number);
+  if (found != devices.end()) return *found;
+  Device missing = devices.front();
+  missing.number = number;
+  if (missing.usable || devices.size() > 1)
+    missing.detail = text_of("it has {}, numbered from 0", counted(static_cast<double>(devices.size()), "device"));
+  missing.usable = false;
+  return missing;
 }
 
-std::string chosen_name(const RunOptions& options) {
-  std::vector<std::string> names{"auto"};
-  for (const BackendEntry& entry : backend_entries()) names.push_back(entry.name);
-  std::string name = choose("--backend", options.backend, names);
-  if (name != "auto") return name;
-  if (options.device != 0) return "cuda";
-  return lower(options.simd) == "auto" ? "auto" : "cpu";
+/// Those that all the processes of this machine may use.
+std::vector<Device> offered_devices(const BackendEntry& entry, const RunOptions& options) {
+  const std::vector<Device> all = entry.devices();
+  std::vector<Device> offered;
+  for (const int number : named_devices(options)) offered.push_back(device_numbered(all, number));
+  if (offered.empty()) std::ranges::copy_if(all, std::back_inserter(offered), &Device::usable);
+  if (offered.empty()) offered.push_back(all.front());
+  return offered;
 }
-
-const BackendEntry& entry_of(const std::string& name) { return choose_entry("--backend", name, backend_entries()); }
 
 }  // namespace
 
@@ -56,20 +58,47 @@ const std::vector<BackendEntry>& backend_entries() {
   return entries;
 }
 
-void check_backend(const RunOptions& options) {
-  const std::string name = chosen_name(options);
-  if (name == "auto") return;
-  const std::string why = obstacle(entry_of(name), options.device);
-  if (why.empty()) return;
-  if (options.device == 0) refuse("--backend {} is not usable: {}", name, why);
-  refuse("--device {} of the back end {} is not usable: {}", options.device, name, why);
+const BackendEntry& backend_entry(const std::string& name) {
+  return choose_entry("--backend", name, backend_entries());
 }
 
-std::unique_ptr<Backend> open_backend(const RunOptions& options) {
-  check_backend(options);
-  std::string name = chosen_name(options);
-  if (name == "auto") name = obstacle(entry_of("cuda"), 0).empty() ? "cuda" : "cpu";
-  return entry_of(name).open(options);
+std::vector<int> named_devices(const RunOptions& options) {
+  if (options.all_devices) return {};
+  return options.devices.empty() && options.device != 0 ? std::vector{options.device} : options.devices;
+}
+
+std::string asked_backend(const RunOptions& options) {
+  std::vector<std::string> names{"auto"};
+  for (const BackendEntry& entry : backend_entries()) names.push_back(entry.name);
+  std::string name = choose("--backend", options.backend, names);
+  if (name != "auto") return name;
+  if (std::ranges::any_of(named_devices(options), [](int number) { return number != 0; })) return "cuda";
+  return lower(options.simd) == "auto" ? "auto" : "cpu";
+}
+
+std::vector<Device> own_devices(const BackendEntry& entry, const RunOptions& options) {
+  const std::vector<Device> offered = offered_devices(entry, options);
+  std::vector<Device> own;
+  for (std::size_t i = options.local_rank % offered.size(); i < offered.size(); i += options.local_size)
+    own.push_back(offered[i]);
+  return own;
+}
+
+void check_backend(const RunOptions& options) {
+  if (options.local_rank < 0 || options.local_rank >= options.local_size)
+    refuse("the local rank {} is not among {} processes", options.local_rank, options.local_size);
+  const std::vector<int> named = named_devices(options);
+  for (const int number : named) {
+    if (std::ranges::count(named, number) > 1) refuse("--device names {} twice", number);
+  }
+  const std::string name = asked_backend(options);
+  if (name == "auto") return;
+  for (const Device& device : offered_devices(backend_entry(name), options)) {
+    if (device.usable) continue;
+    if (device.number == 0 && lower(options.backend) == name)
+      refuse("--backend {} is not usable: {}", name, device.detail);
+    refuse("--device {} of the back end {} is not usable: {}", device.number, name, device.detail);
+  }
 }
 
 }  // namespace tailbound::kernels

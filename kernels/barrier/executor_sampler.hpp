@@ -1,26 +1,70 @@
 #pragma once
 
 // The sampler for wide devices. A thread takes one span of ranks in one step, and neighbouring threads take
-// neighbouring steps: a warp then reads each block's factors as one broadcast, and writes side by side. Threads number
-// steps times spans, which fills a card at 8 ranks as well as at a million.
+// neighbouring steps: a warp then reads each block's factors as one broadcast. Threads number steps times spans, which
+// fills a card at 8 ranks as well as at a million. Where a thread has a whole step, it tallies it at once; otherwise a
+// step's spans meet in one word of device memory first. No step's time reaches the host.
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/backends/backend.hpp"
-#include "kernels/backends/executor.hpp"
-#include "kernels/backends/executor_tuning.hpp"
+#include "kernels/barrier/executor_tally.hpp"
 #include "kernels/barrier/step_time.hpp"
 
 namespace tailbound::kernels {
 
-/// The steps of one launch, and the latest time of each span in each: `latest[span * steps + step]`.
-struct SpanGrid {
+/// The steps of one launch.
+struct StepRange {
   StepModel model;
-  std::uint64_t first_step;
-  std::uint32_t steps;
-  float* latest;
+  std::uint64_t first;
+  std::uint32_t count;
 
-  [[nodiscard]] TAILBOUND_PORTABLE Moment moment(std::uint32_t step) const { return {model.seed, first_step + step}; }
+  [[nodiscard]] TAILBOUND_PORTABLE Moment moment(std::uint32_t step) const { return {model.seed, first + step}; }
+};
+
+/// An item is the four consecutive steps that one Philox call serves, whether or not all lie in the range.
+struct DrawOrder {
+  static constexpr const char* label = "draw_order";
+  StepRange steps;
+  float typical;
+
+  [[nodiscard]] std::uint32_t items() const {
+    return groups_of(static_cast<std::uint32_t>(steps.first % block_ranks) + steps.count, block_ranks);
+  }
+  [[nodiscard]] TAILBOUND_PORTABLE float typical_time() const { return typical; }
+
+  template <class Keep>
+  TAILBOUND_PORTABLE void operator()(std::uint32_t item, const Keep& keep) const {
+    const OrderPlace at = order_place(steps.model, (steps.first / block_ranks + item) * block_ranks);
+    const Float4 times = look_up_four(steps.model.table, draw(at.row, Purpose::order, at.place / block_ranks), at.row,
+                                      at.place >> span_bits);
+    // Steps before the range wrap around, and so fail the same comparison as those after it.
+    const std::uint32_t step = item * block_ranks - static_cast<std::uint32_t>(steps.first % block_ranks);
+    for (std::uint32_t i = 0; i < block_ranks; ++i) {
+      if (step + i < steps.count) keep(times.at(i));
+    }
+  }
+};
+
+/// An item is a whole step of one span.
+struct DrawSteps {
+  static constexpr const char* label = "draw_steps";
+  StepRange steps;
+  float typical;
+
+  [[nodiscard]] TAILBOUND_PORTABLE float typical_time() const { return typical; }
+
+  template <class Keep>
+  TAILBOUND_PORTABLE void operator()(std::uint32_t step, const Keep& keep) const {
+    keep(direct_step_time(steps.model, steps.moment(step)));
+  }
+};
+
+/// Steps of several spans. `latest` holds the `ordered` bits of each one's maximum so far, and starts as zeros.
+struct SpanGrid {
+  StepRange steps;
+  std::uint32_t* latest;
 };
 
 struct DrawNoise {
@@ -28,7 +72,9 @@ struct DrawNoise {
   SpanGrid grid;
 
   TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    grid.latest[i] = span_noise(grid.model, grid.moment(i % grid.steps), i / grid.steps);
+    const std::uint32_t step = i % grid.steps.count;
+    atomic_max(grid.latest + step,
+               ordered(span_noise(grid.steps.model, grid.steps.moment(step), i / grid.steps.count)));
   }
 };
 
@@ -38,86 +84,82 @@ struct DrawEvents {
   SpanGrid grid;
 
   TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    grid.latest[i] = larger(grid.latest[i], span_events(grid.model, grid.moment(i % grid.steps), i / grid.steps));
+    const std::uint32_t step = i % grid.steps.count;
+    atomic_max(grid.latest + step,
+               ordered(span_events(grid.steps.model, grid.steps.moment(step), i / grid.steps.count)));
   }
 };
 
-struct ReduceSteps {
-  static constexpr const char* label = "reduce_steps";
+struct SettleSteps {
+  static constexpr const char* label = "settle_steps";
   SpanGrid grid;
-  float* times;
 
-  TAILBOUND_PORTABLE float operator()(std::uint32_t step, std::uint32_t span) const {
-    return grid.latest[span * grid.steps + step];
-  }
-  TAILBOUND_PORTABLE void finish(std::uint32_t step, float latest) const {
-    times[step] = settle_step(grid.model, grid.moment(step), latest);
-  }
-};
+  [[nodiscard]] TAILBOUND_PORTABLE float typical_time() const { return unordered(grid.latest[0]); }
 
-struct ReduceShortSteps {
-  static constexpr const char* label = "reduce_short_steps";
-  ReduceSteps reduce;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t step) const {
-    float latest = no_time;
-    for (std::uint32_t span = 0; span < reduce.grid.model.spans(); ++span) latest = larger(latest, reduce(step, span));
-    reduce.finish(step, latest);
+  template <class Keep>
+  TAILBOUND_PORTABLE void operator()(std::uint32_t step, const Keep& keep) const {
+    keep(settle_step(grid.steps.model, grid.steps.moment(step), unordered(grid.latest[step])));
   }
 };
 
-struct DrawOrder {
-  static constexpr const char* label = "draw_order";
-  StepModel model;
-  std::uint64_t first_step;
-  float* times;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const { times[i] = order_step_time(model, first_step + i); }
-};
+/// The model over the device's copies of its arrays.
+template <class Executor>
+[[nodiscard]] StepModel uploaded_model(Workspace<Executor>& workspace, const StepArrays& arrays) {
+  const typename Executor::Range range("upload_model");
+  return arrays.placed([&](const char* name, const auto& array) { return workspace.uploaded(name, array); });
+}
 
 template <class Executor>
 class ExecutorSampler final : public Sampler {
  public:
-  ExecutorSampler(Executor executor, const StepArrays& arrays) : executor_(std::move(executor)), uploads_(executor_) {
-    const typename Executor::Range range("upload_model");
-    executor_.require_memory("the fleet",
-                             static_cast<double>((arrays.factors.size() + arrays.bars.size()) * sizeof(Float4)));
-    model_ = arrays.placed(uploads_);
+  ExecutorSampler(std::shared_ptr<Workspace<Executor>> workspace, const StepArrays& arrays, const BatchLimits& limits)
+      : workspace_(std::move(workspace)),
+        tally_(*workspace_),
+        model_(uploaded_model(*workspace_, arrays)),
+        launch_steps_(std::clamp<std::uint64_t>(limits.draws / model_.draws(), 1, limits.steps)),
+        typical_(model_.draws() <= span_ranks ? median_of_first_steps(arrays.on_host()) : 0) {}
+
+  void sample(std::uint64_t first, std::uint64_t count) override {
+    const typename Executor::Range range("sample_steps");
+    for (std::uint64_t done = 0; done < count; done += launch_steps_) {
+      const StepRange steps{model_, first + done, static_cast<std::uint32_t>(std::min(launch_steps_, count - done))};
+      if (model_.sampling == Sampling::order) {
+        const DrawOrder order{steps, typical_};
+        tally_.add(order.items(), order);
+      } else if (model_.spans() == 1) {
+        tally_.add(steps.count, DrawSteps{steps, typical_});
+      } else {
+        draw_spans(steps);
+      }
+    }
+    workspace_->executor().wait();
   }
 
-  void sample(std::uint64_t first, std::size_t count, float* times) override {
-    const typename Executor::Range range("sample_steps");
-    const std::uint32_t spans = model_.sampling == Sampling::order ? 1 : model_.spans();
-    const std::size_t steps_per_launch = std::max(tuning::sampler_launch_threads / spans, 1U);
-    for (std::size_t done = 0; done < count; done += steps_per_launch) {
-      const auto steps = static_cast<std::uint32_t>(std::min(steps_per_launch, count - done));
-      auto& results = times_.at_least(steps);
-      if (model_.sampling == Sampling::order) {
-        executor_.for_each(steps, DrawOrder{model_, first + done, results.data()});
-      } else {
-        draw_ranks({model_, first + done, steps, latest_.at_least(std::size_t{steps} * spans).data()}, results.data());
-      }
-      executor_.download(results, steps, times + done);
-    }
-  }
+  void collect(StepTally& tally) override { tally_.collect(tally); }
 
  private:
-  void draw_ranks(const SpanGrid& grid, float* times) {
-    const std::uint32_t spans = model_.spans();
-    executor_.for_each(grid.steps * spans, DrawNoise{grid});
-    if (model_.sick.units > 0 || model_.spike.units > 0) executor_.for_each(grid.steps * spans, DrawEvents{grid});
-    if (spans <= tuning::spans_for_one_thread) {
-      executor_.for_each(grid.steps, ReduceShortSteps{{grid, times}});
-    } else {
-      executor_.max_per_segment(grid.steps, spans, ReduceSteps{grid, times});
-    }
+  static float median_of_first_steps(const StepModel& model) {
+    std::array<float, 9> times{};
+    for (std::size_t step = 0; step < times.size(); ++step) times[step] = step_time(model, step);
+    std::sort(times.begin(), times.end());
+    return times[times.size() / 2];
   }
 
-  Executor executor_;
-  Uploads<Executor> uploads_;
+  void draw_spans(const StepRange& steps) {
+    const SpanGrid grid{steps, workspace_->template buffer<std::uint32_t>("the steps' maxima", steps.count)};
+    workspace_->clear(grid.latest, steps.count);
+    Executor& executor = workspace_->executor();
+    executor.for_each(steps.count * model_.spans(), DrawNoise{grid});
+    if (model_.sick.units > 0 || model_.spike.units > 0)
+      executor.for_each(steps.count * model_.spans(), DrawEvents{grid});
+    tally_.add(steps.count, SettleSteps{grid});
+  }
+
+  std::shared_ptr<Workspace<Executor>> workspace_;
+  ExecutorTally<Executor> tally_;
   StepModel model_;
-  Scratch<Executor, float> latest_;
-  Scratch<Executor, float> times_;
+  std::uint64_t launch_steps_;
+  float typical_;
 };
 
 }  // namespace tailbound::kernels

@@ -59,21 +59,21 @@ struct StepArrays {
   std::vector<std::uint64_t> falls_within;
   std::vector<std::uint64_t> spike_within;
 
-  /// The model over copies of the arrays: `place(vector)` makes one and returns its address.
+  /// The model over copies of the arrays: `place(name, vector)` makes one and returns its address.
   template <class Place>
-  [[nodiscard]] StepModel placed(Place&& place) const {
+  [[nodiscard]] StepModel placed(const Place& place) const {
     StepModel model = scalars;
-    model.table = {place(segments), place(pieces)};
-    model.factors = place(factors);
-    model.bars = bars.empty() ? nullptr : place(bars);
-    model.sick.within = place(sick_within);
-    model.falls.within = place(falls_within);
-    model.spike.within = place(spike_within);
+    model.table = {place("the quantile table", segments), place("the quantile table's pieces", pieces)};
+    model.factors = place("the ranks' factors", factors);
+    model.bars = bars.empty() ? nullptr : place("the ranks' thresholds", bars);
+    model.sick.within = place("the table of sick nodes", sick_within);
+    model.falls.within = place("the table of episodes", falls_within);
+    model.spike.within = place("the table of spikes", spike_within);
     return model;
   }
 
   [[nodiscard]] StepModel on_host() const {
-    return placed([](const auto& array) { return array.data(); });
+    return placed([](const char* /*name*/, const auto& array) { return array.data(); });
   }
 };
 

@@ -3,16 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tailbound/integer.hpp"
-
 namespace tailbound::kernels {
 namespace {
 
-constexpr std::uint32_t mantissa_bits = 23;
-
-/// The mantissa bits that a bucket ignores, which leaves 13.
-constexpr std::uint32_t bucket_shift = 10;
-constexpr std::uint32_t octave_buckets = 1U << (mantissa_bits - bucket_shift);
 /// The last mantissa bit of a float with the exponent field e is worth 2^(e - 150).
 constexpr int unit_exponent = -150;
 
@@ -40,37 +33,36 @@ Integer total(const Part& part, int radix, bool signs) {
 void StepTally::cover(float least, float most) {
   least_ = std::min(least_, least);
   most_ = std::max(most_, most);
-  const std::uint32_t first = (ordered(least) >> bucket_shift) / octave_buckets * octave_buckets;
-  const std::uint32_t end = ((ordered(most) >> bucket_shift) / octave_buckets + 1) * octave_buckets;
+  const std::uint32_t first = bucket_of(least) / octave_buckets * octave_buckets;
+  const std::uint32_t end = (bucket_of(most) / octave_buckets + 1) * octave_buckets;
   if (buckets_.empty()) first_bucket_ = first;
   if (first < first_bucket_) buckets_.insert(buckets_.begin(), first_bucket_ - first, 0);
   first_bucket_ = std::min(first_bucket_, first);
   if (end > first_bucket_ + buckets_.size()) buckets_.resize(end - first_bucket_);
 }
 
-void StepTally::add_one(float time) {
+void StepTally::add(float time) {
   time += 0.0F;  // so that -0 is 0
+  ++count_;
   cover(time, time);
-  ++buckets_[(ordered(time) >> bucket_shift) - first_bucket_];
-  const std::uint32_t octave = bits_of(time) >> mantissa_bits;
-  const std::uint64_t fraction = bits_of(time) & ((1U << mantissa_bits) - 1);
-  const std::uint64_t mantissa = octave % 256 == 0 ? 2 * fraction : fraction | 1U << mantissa_bits;
-  sums_[octave].values += mantissa;
-  sums_[octave].squares += Wide{mantissa} * mantissa;
+  ++buckets_[bucket_of(time) - first_bucket_];
+  const std::uint64_t mantissa = mantissa_of(time);
+  sums_[octave_of(time)].values += mantissa;
+  sums_[octave_of(time)].squares += Wide{mantissa} * mantissa;
 }
 
 void StepTally::add(std::span<const float> times, const cpu::SimdKernels& simd) {
-  count_ += times.size();
   while (times.size() >= cpu::widest_vector) {
     const auto tile = times.first(std::min(tile_times, times.size() - times.size() % cpu::widest_vector));
     times = times.subspan(tile.size());
     const cpu::FloatSums sums = simd.sum_floats(tile.data(), tile.size());
     if (!sums.summed) {
-      for (const float time : tile) add_one(time);
+      for (const float time : tile) add(time);
       continue;
     }
+    count_ += tile.size();
     cover(sums.least, sums.most);
-    Sums& octave = sums_[bits_of(sums.least) >> mantissa_bits];
+    Sums& octave = sums_[octave_of(sums.least)];
     octave.values += sums.sum;
     octave.squares += (Wide{sums.squares_high} << 32) + sums.squares_low;
     std::uint64_t* const buckets = buckets_.data();
@@ -78,7 +70,7 @@ void StepTally::add(std::span<const float> times, const cpu::SimdKernels& simd) 
 #pragma GCC unroll 8
     for (const float time : tile) ++buckets[(bits_of(time) >> bucket_shift) + offset];
   }
-  for (const float time : times) add_one(time);
+  for (const float time : times) add(time);
 }
 
 void StepTally::merge(const StepTally& other) {
@@ -93,22 +85,47 @@ void StepTally::merge(const StepTally& other) {
   }
 }
 
+void StepTally::merge(const TallyImage& image) {
+  if (image.buckets.empty()) return;
+  cover(image.totals.least(), image.totals.most());
+  for (std::size_t i = 0; i < image.buckets.size(); ++i) {
+    buckets_[image.first_bucket - first_bucket_ + i] += image.buckets[i];
+    count_ += image.buckets[i];
+  }
+  const auto wide = [](Sum128 sum) { return Wide{sum.high} << 64 | sum.low; };
+  for (std::size_t i = 0; i < sums_.size(); ++i) {
+    sums_[i].values += wide(image.totals.octaves[i].values);
+    sums_[i].squares += wide(image.totals.octaves[i].squares);
+  }
+}
+
+void merge_into(StepTally& tally, const TallyImage& image) { tally.merge(image); }
+
+bool StepTally::operator==(const StepTally& other) const {
+  return count_ == other.count_ && least_ == other.least_ && most_ == other.most_ && buckets_ == other.buckets_ &&
+         sum() == other.sum() && squares() == other.squares();
+}
+
 void transfer(Archive& archive, StepTally& tally) {
   archive(tally.count_, tally.least_, tally.most_, tally.first_bucket_, tally.buckets_);
   // Each octave's sums in the units of the tile that they came from: the parts vary, and their total does not.
   for (auto& sums : tally.sums_) archive(sums.values, sums.squares);
 }
 
-double StepTally::mean() const {
-  const Integer sum = total([&](int i) { return sums_[i].values; }, 2, true);
-  return std::ldexp(sum.to_double(), unit_exponent) / static_cast<double>(count_);
+Integer StepTally::sum() const {
+  return total([&](int i) { return sums_[i].values; }, 2, true);
 }
 
+Integer StepTally::squares() const {
+  return total([&](int i) { return sums_[i].squares; }, 4, false);
+}
+
+double StepTally::mean() const { return std::ldexp(sum().to_double(), unit_exponent) / static_cast<double>(count_); }
+
 double StepTally::variance() const {
-  const Integer sum = total([&](int i) { return sums_[i].values; }, 2, true);
-  const Integer squares = total([&](int i) { return sums_[i].squares; }, 4, false);
+  const Integer values = sum();
   const auto count = static_cast<double>(count_);
-  return std::ldexp((squares * count_ - sum * sum).to_double(), 2 * unit_exponent) / (count * (count - 1));
+  return std::ldexp((squares() * count_ - values * values).to_double(), 2 * unit_exponent) / (count * (count - 1));
 }
 
 StepTally::Tail StepTally::tail(std::uint64_t place) const {

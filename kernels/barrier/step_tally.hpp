@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "kernels/backends/cpu/simd.hpp"
+#include "kernels/barrier/tally_image.hpp"
 #include "support/archive.hpp"
+#include "tailbound/integer.hpp"
 
 namespace tailbound::kernels {
 
@@ -15,8 +17,13 @@ namespace tailbound::kernels {
 /// an octave. It is all integers, so tallies merge to the same result in any order.
 class StepTally {
  public:
+  void add(float time);
   void add(std::span<const float> times, const cpu::SimdKernels& simd);
   void merge(const StepTally& other);
+  void merge(const TallyImage& image);
+
+  /// Whether the two hold the same count, extremes, sums and histogram.
+  [[nodiscard]] bool operator==(const StepTally& other) const;
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
   [[nodiscard]] double mean() const;
@@ -44,14 +51,15 @@ class StepTally {
     Wide squares = 0;
   };
 
-  void add_one(float time);
+  [[nodiscard]] Integer sum() const;
+  [[nodiscard]] Integer squares() const;
   /// Widens the range of the tally to hold these.
   void cover(float least, float most);
 
   std::uint64_t count_ = 0;
   float least_ = std::numeric_limits<float>::infinity();
   float most_ = -std::numeric_limits<float>::infinity();
-  std::array<Sums, 512> sums_{};
+  std::array<Sums, tally_octaves> sums_{};
   std::uint32_t first_bucket_ = 0;
   std::vector<std::uint64_t> buckets_;
 };

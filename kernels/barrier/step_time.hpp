@@ -15,9 +15,8 @@ namespace tailbound::kernels {
 /// `order` draws for consecutive steps as `direct` does for consecutive ranks, in rows of this many.
 inline constexpr std::uint32_t order_row_bits = 20;
 
-TAILBOUND_PORTABLE Words lasting_factors(const StepModel& model, std::uint32_t block) {
-  const Float4 factors = block < model.varied_blocks ? load_constant(model.factors + block) : Float4{1, 1, 1, 1};
-  return {bits_of(factors.x), bits_of(factors.y), bits_of(factors.z), bits_of(factors.w)};
+TAILBOUND_PORTABLE Float4 lasting_factors(const StepModel& model, std::uint32_t block) {
+  return block < model.varied_blocks ? load_constant(model.factors + block) : Float4{1, 1, 1, 1};
 }
 
 /// The latest of the ranks [first, end) before any event, each looked up by itself.
@@ -25,9 +24,9 @@ TAILBOUND_PORTABLE float latest_undisturbed(const StepModel& model, Moment at, s
   float latest = no_time;
   for (std::uint32_t rank = first; rank < end;) {
     const Words words = draw(at, Purpose::noise, rank / block_ranks);
-    const Words factors = lasting_factors(model, rank / block_ranks);
+    const Float4 factors = lasting_factors(model, rank / block_ranks);
     do {
-      latest = larger(latest, look_up(model.table, words.at(rank), at, rank >> span_bits) * float_of(factors.at(rank)));
+      latest = larger(latest, look_up(model.table, words.at(rank), at, rank >> span_bits) * factors.at(rank));
     } while (++rank < end && rank % block_ranks != 0);
   }
   return latest;
@@ -56,27 +55,29 @@ TAILBOUND_PORTABLE Span span_of(const StepModel& model, std::uint32_t span) {
   return {first, smaller(larger(first, model.varied_blocks * block_ranks), end), end};
 }
 
-/// The latest rank of a whole block with lasting factors.
-TAILBOUND_PORTABLE float block_noise(const StepModel& model, Moment at, std::uint32_t block) {
-  const Words words = draw(at, Purpose::noise, block);
-  const Float4 factors = load_constant(model.factors + block);
-  const Float4 times{
-      look_up_common(model.table, words.w0) * factors.x, look_up_common(model.table, words.w1) * factors.y,
-      look_up_common(model.table, words.w2) * factors.z, look_up_common(model.table, words.w3) * factors.w};
-  const float sum = (times.x + times.y) + (times.z + times.w);
-  if (sum != sum) return latest_undisturbed(model, at, block * block_ranks, (block + 1) * block_ranks);
-  return larger(larger(times.x, times.y), larger(times.z, times.w));
+/// The times of a block of ranks before any event.
+TAILBOUND_PORTABLE Float4 block_noise(const StepModel& model, Moment at, std::uint32_t block) {
+  const Float4 draws = look_up_four(model.table, draw(at, Purpose::noise, block), at, block * block_ranks >> span_bits);
+  const Float4 factors = lasting_factors(model, block);
+  return {draws.x * factors.x, draws.y * factors.y, draws.z * factors.z, draws.w * factors.w};
 }
 
-/// The first block from `block` in which a word passes its bar, or `end`.
-TAILBOUND_PORTABLE std::uint32_t next_contender(const StepModel& model, Moment at, std::uint32_t block,
-                                                std::uint32_t end) {
-  for (; block < end; ++block) {
+/// The blocks whose contenders one mask holds.
+inline constexpr std::uint32_t mask_blocks = 32;
+
+/// Bit i says whether any rank of the block `first + i` has to be looked up. The loop has no branch, so the lanes of a
+/// warp stay together in it whichever of them find a contender.
+TAILBOUND_PORTABLE std::uint32_t contending_blocks(const StepModel& model, Moment at, std::uint32_t first,
+                                                   std::uint32_t count) {
+  if (model.bars == nullptr) return ~0U >> (mask_blocks - count);
+  std::uint32_t mask = 0;
+  for (std::uint32_t block = first + count; block-- > first;) {
     const Words words = draw(at, Purpose::noise, block);
     const Words bars = load_constant(model.bars + block);
-    if (words.w0 <= bars.w0 || words.w1 <= bars.w1 || words.w2 <= bars.w2 || words.w3 <= bars.w3) break;
+    const bool passes = words.w0 <= bars.w0 || words.w1 <= bars.w1 || words.w2 <= bars.w2 || words.w3 <= bars.w3;
+    mask = 2 * mask + (passes ? 1 : 0);
   }
-  return block;
+  return mask;
 }
 
 /// The latest rank of a span before any event, if that reaches the model's floor.
@@ -84,10 +85,13 @@ TAILBOUND_PORTABLE float span_noise(const StepModel& model, Moment at, std::uint
   const Span ranks = span_of(model, span);
   float latest = no_time;
   std::uint32_t block = ranks.first / block_ranks;
-  const std::uint32_t end = ranks.split / block_ranks;
-  while (block < end) {
-    if (model.bars != nullptr) block = next_contender(model, at, block, end);
-    if (block < end) latest = larger(latest, block_noise(model, at, block++));
+  while (block < ranks.split / block_ranks) {
+    const std::uint32_t count = smaller(mask_blocks, ranks.split / block_ranks - block);
+    for (std::uint32_t left = contending_blocks(model, at, block, count); left != 0; left &= left - 1) {
+      const Float4 times = block_noise(model, at, block + lowest_bit(left));
+      latest = larger(latest, larger(larger(times.x, times.y), larger(times.z, times.w)));
+    }
+    block += count;
   }
   if (ranks.split == ranks.end) return larger(latest, latest_undisturbed(model, at, block * block_ranks, ranks.end));
 
@@ -138,20 +142,28 @@ TAILBOUND_PORTABLE float settle_step(const StepModel& model, Moment at, float la
   return latest;
 }
 
-TAILBOUND_PORTABLE float order_step_time(const StepModel& model, std::uint64_t step) {
-  const Moment row{model.seed, step >> order_row_bits};
-  const auto place = static_cast<std::uint32_t>(step) & ((1U << order_row_bits) - 1);
-  return look_up(model.table, draw(row, Purpose::order, place / block_ranks).at(place), row, place >> span_bits);
-}
-
-TAILBOUND_PORTABLE float step_time(const StepModel& model, std::uint64_t step) {
-  if (model.sampling == Sampling::order) return order_step_time(model, step);
-  const Moment at{model.seed, step};
+TAILBOUND_PORTABLE float direct_step_time(const StepModel& model, Moment at) {
   float latest = no_time;
   for (std::uint32_t span = 0; span < model.spans(); ++span) {
     latest = larger(latest, larger(span_noise(model, at, span), span_events(model, at, span)));
   }
   return settle_step(model, at, latest);
+}
+
+/// Where `order` finds a step's word.
+struct OrderPlace {
+  Moment row;
+  std::uint32_t place;
+};
+
+TAILBOUND_PORTABLE OrderPlace order_place(const StepModel& model, std::uint64_t step) {
+  return {{model.seed, step >> order_row_bits}, static_cast<std::uint32_t>(step) & ((1U << order_row_bits) - 1)};
+}
+
+TAILBOUND_PORTABLE float step_time(const StepModel& model, std::uint64_t step) {
+  if (model.sampling == Sampling::direct) return direct_step_time(model, {model.seed, step});
+  const auto [row, place] = order_place(model, step);
+  return look_up(model.table, draw(row, Purpose::order, place / block_ranks).at(place), row, place >> span_bits);
 }
 
 }  // namespace tailbound::kernels

@@ -27,9 +27,23 @@ struct SyncRule {
   std::uint32_t dims = 0;
   std::uint32_t sides[most_halo_dims] = {};  ///< the first varies fastest; a device has no std::array
 
-  /// The entries of a replica's history.
+  /// The steps between two meetings of everyone, or 1 where there are none.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t round_steps() const {
+    return coupling == Coupling::rounds ? period : 1;
+  }
+  /// The entries of a replica's history: a ring in which no step writes an entry that it also reads.
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t history() const {
-    return coupling == Coupling::stale ? period + 1 : 1;
+    return coupling == Coupling::stale ? period + 2 : 0;
+  }
+};
+
+/// How many steps are done.
+struct StepCount {
+  std::uint64_t steps = 0;
+  std::uint32_t phase = 0;  ///< `steps` modulo the length of the history or of a round, kept to save the division
+
+  [[nodiscard]] TAILBOUND_PORTABLE StepCount next(const SyncRule& rule) const {
+    return {steps + 1, phase + 1 == larger(rule.history(), rule.round_steps()) ? 0 : phase + 1};
   }
 };
 
@@ -75,32 +89,50 @@ TAILBOUND_PORTABLE float next_clock(const SyncRule& rule, std::uint32_t ranks, s
   return larger(start - pace.latest, pace.gate) + longest;
 }
 
-/// The pace after `steps` steps, the last of which moved the latest clock on by `latest`. `history` keeps the whole
-/// time after each of the last few steps.
-TAILBOUND_PORTABLE Pace next_pace(const SyncRule& rule, std::uint64_t steps, float latest, double* history) {
+/// The pace after the steps `done`, the last of which moved the latest clock on by `latest`. `history` keeps the whole
+/// time after each of the last few steps. Any number of threads may ask at once, if just one of them `records`.
+TAILBOUND_PORTABLE Pace next_pace(const SyncRule& rule, StepCount done, float latest, double* history,
+                                  bool records = true) {
+  if (done.steps == 0) return {0, 0};
   if (rule.coupling == Coupling::halo) return {latest, no_time};
-  if (rule.coupling != Coupling::stale) return {latest, steps % rule.period == 0 ? 0 : no_time};
-  const double now = (steps == 1 ? 0 : history[(steps - 1) % rule.history()]) + latest;
-  history[steps % rule.history()] = now;
-  return {latest,
-          steps <= rule.period ? no_time : static_cast<float>(history[(steps - rule.period) % rule.history()] - now)};
+  if (rule.coupling != Coupling::stale) return {latest, done.phase == 0 ? 0 : no_time};
+  const auto steps_ago = [&](std::uint32_t steps) {
+    return history[done.phase >= steps ? done.phase - steps : done.phase + rule.history() - steps];
+  };
+  const double now = (done.steps == 1 ? 0 : steps_ago(1)) + latest;
+  if (records) history[done.phase] = now;
+  if (done.steps <= rule.period) return {latest, no_time};
+  return {latest, rule.period == 0 ? 0 : static_cast<float>(steps_ago(rule.period) - now)};
 }
 
-/// The float that `larger_count` others exceed at most, found bit by bit from `count_at_least(ordered_bits)`.
-template <class Count>
-TAILBOUND_PORTABLE float kth_largest(std::uint32_t larger_count, const Count& count_at_least) {
-  std::uint32_t key = 0;
-  for (std::uint32_t bit = 1U << 31; bit != 0; bit /= 2) {
-    if (count_at_least(key | bit) > larger_count) key |= bit;
+/// Adds up how far one replica's steps move its latest clock. It starts as zeros.
+struct RoundSum {
+  double growth;  ///< in the round that is under way
+  double total;   ///< of the measured rounds' times
+
+  /// Takes the last of the steps `done`. If that ends a measured round, calls `keep` with its time per step.
+  template <class Keep>
+  TAILBOUND_PORTABLE void add(const SyncRule& rule, StepCount done, float latest, bool measured, const Keep& keep) {
+    growth += latest;
+    if (rule.round_steps() > 1 && done.phase != 0) return;
+    const double time = rule.round_steps() > 1 ? growth / rule.round_steps() : growth;
+    growth = 0;
+    if (!measured) return;
+    total += time;
+    keep(static_cast<float>(time));
   }
-  return unordered(key);
-}
+};
 
 /// Replicas that run side by side. The i-th takes its draws from the steps `first_step + i * stride` and on.
 struct Replicas {
   std::uint64_t first_step = 0;
   std::uint64_t stride = 0;
   std::uint32_t count = 1;
+
+  /// The number of the draws of a replica's `step`-th step.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint64_t step_number(std::uint32_t replica, std::uint64_t step) const {
+    return first_step + replica * stride + step;
+  }
 };
 
 }  // namespace tailbound::kernels

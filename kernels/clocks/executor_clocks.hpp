@@ -1,187 +1,180 @@
 #pragma once
 
-// Coupled clocks for wide devices. Steps depend on each other, so a step is a few launches over all the ranks of all
-// the replicas, and nothing returns to the host until the last step asked for.
+// Coupled clocks for wide devices, a tile of steps at a time. The episodes of sickness are drawn first, then each
+// step's growth is found, and last the growths are added into rounds and tallied. None of it reaches the host.
 
-#include "kernels/backends/backend.hpp"
-#include "kernels/backends/executor.hpp"
+#include <algorithm>
+#include <array>
+
+#include "kernels/barrier/executor_sampler.hpp"
+#include "kernels/clocks/advance_kernels.hpp"
+#include "kernels/clocks/drop_kernels.hpp"
 
 namespace tailbound::kernels {
 
-/// One step of some replicas. Each array holds the replicas one after another.
-struct ClockGrid {
-  StepModel model;
-  SyncRule rule;
-  Replicas replicas;
-  std::uint64_t steps_done;
-  std::uint8_t* sick_nodes;  ///< null without episodes
-  float* work;
-  const float* from;
-  float* to;
-  float* span_latest;
-  Pace* paces;
-  double* history;
-  float* growth;  ///< this step's entry for the first replica
-  std::uint32_t growth_stride;
+struct ResetMaxima {
+  static constexpr const char* label = "reset_maxima";
+  float* maxima;
 
-  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t units() const { return groups_of(model.ranks, rule.group); }
-  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t unit_spans() const { return groups_of(units(), span_ranks); }
-  [[nodiscard]] TAILBOUND_PORTABLE Moment moment(std::uint32_t replica) const {
-    return {model.seed, replicas.first_step + replica * replicas.stride + steps_done};
-  }
+  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const { maxima[i] = no_time; }
 };
 
-struct ClearClocks {
-  static constexpr const char* label = "clear_clocks";
-  ClockGrid grid;
+/// A thread takes a replica, whose sums of doubles must be made in order.
+struct SumRounds {
+  static constexpr const char* label = "sum_rounds";
+  StepTile tile;
+  std::uint32_t measured;
+  RoundSum* sums;
+  float* last_growth;
+  float* round_times;  ///< by round and measured replica
 
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    grid.to[i] = 0;
-    if (i < grid.replicas.count) grid.paces[i] = {0, 0};
-  }
-};
-
-struct DrawEpisodes {
-  static constexpr const char* label = "draw_episodes";
-  ClockGrid grid;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    const std::uint32_t nodes = grid.model.sick.units;
-    const bool first = grid.steps_done == 0;
-    grid.sick_nodes[i] =
-        in_episode(grid.model, grid.moment(i / nodes), i % nodes, first, !first && grid.sick_nodes[i] != 0) ? 1 : 0;
-  }
-};
-
-/// A thread draws a block of ranks.
-struct DrawWork {
-  static constexpr const char* label = "draw_work";
-  ClockGrid grid;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    const StepModel& model = grid.model;
-    const std::uint32_t blocks = groups_of(model.ranks, block_ranks);
-    const std::uint32_t replica = i / blocks;
-    const Moment at = grid.moment(replica);
-    const Words words = draw(at, Purpose::noise, i % blocks);
-    const Words factors = lasting_factors(model, i % blocks);
-    const std::uint8_t* sick_nodes =
-        grid.sick_nodes == nullptr ? nullptr : grid.sick_nodes + replica * model.sick.units;
-    const std::uint32_t first = i % blocks * block_ranks;
-    for (std::uint32_t rank = first; rank < smaller(first + block_ranks, model.ranks); ++rank) {
-      const float time = look_up(model.table, words.at(rank), at, rank >> span_bits) * float_of(factors.at(rank));
-      grid.work[replica * model.ranks + rank] = disturbed(model, at, rank, time, sick_nodes);
+  TAILBOUND_PORTABLE void operator()(std::uint32_t replica) const {
+    RoundSum sum = sums[replica];
+    StepCount done = tile.done;
+    std::uint32_t rounds = 0;
+    for (std::uint32_t step = 0; step < tile.steps; ++step) {
+      done = done.next(tile.rule);
+      sum.add(tile.rule, done, load_constant(tile.growth + tile.index({step, replica})), replica < measured,
+              [&](float time) { round_times[rounds++ * measured + replica] = time; });
     }
+    sums[replica] = sum;
+    last_growth[replica] = load_constant(tile.growth + tile.index({tile.steps - 1, replica}));
   }
 };
 
-/// A segment is one span of one replica's clocks.
-struct AdvanceClocks {
-  static constexpr const char* label = "advance_clocks";
-  ClockGrid grid;
+struct TallyRounds {
+  static constexpr const char* label = "tally_rounds";
+  const float* round_times;
 
-  TAILBOUND_PORTABLE float operator()(std::uint32_t segment, std::uint32_t i) const {
-    const std::uint32_t replica = segment / grid.unit_spans();
-    const std::uint32_t unit = segment % grid.unit_spans() * span_ranks + i;
-    if (unit >= grid.units()) return no_time;
-    const std::uint32_t first = replica * grid.units();
-    return grid.to[first + unit] = next_clock(grid.rule, grid.model.ranks, unit, grid.from + first,
-                                              grid.work + replica * grid.model.ranks, grid.paces[replica]);
-  }
-  TAILBOUND_PORTABLE void finish(std::uint32_t segment, float latest) const { grid.span_latest[segment] = latest; }
-};
+  [[nodiscard]] TAILBOUND_PORTABLE float typical_time() const { return round_times[0]; }
 
-struct SetPace {
-  static constexpr const char* label = "set_pace";
-  ClockGrid grid;
-
-  TAILBOUND_PORTABLE float operator()(std::uint32_t replica, std::uint32_t span) const {
-    return grid.span_latest[replica * grid.unit_spans() + span];
-  }
-  TAILBOUND_PORTABLE void finish(std::uint32_t replica, float latest) const {
-    grid.growth[replica * grid.growth_stride] = latest;
-    grid.paces[replica] =
-        next_pace(grid.rule, grid.steps_done + 1, latest, grid.history + replica * grid.rule.history());
-  }
-};
-
-struct DropSlowest {
-  static constexpr const char* label = "drop_slowest";
-  ClockGrid grid;
-
-  TAILBOUND_PORTABLE float operator()(std::uint32_t replica, std::uint32_t rank) const {
-    return grid.work[replica * grid.model.ranks + rank];
-  }
-  TAILBOUND_PORTABLE void finish(std::uint32_t replica, float time) const {
-    grid.growth[replica * grid.growth_stride] = time;
+  template <class Keep>
+  TAILBOUND_PORTABLE void operator()(std::uint32_t i, const Keep& keep) const {
+    keep(round_times[i]);
   }
 };
 
 template <class Executor>
 class ExecutorClocks final : public Clocks {
  public:
-  ExecutorClocks(Executor executor, const StepArrays& arrays, const SyncRule& rule)
-      : executor_(std::move(executor)), uploads_(executor_) {
-    const typename Executor::Range range("upload_model");
-    executor_.require_memory("the clocks", 17.0 * arrays.scalars.ranks);
-    grid_.model = arrays.placed(uploads_);
-    grid_.rule = rule;
+  ExecutorClocks(std::shared_ptr<Workspace<Executor>> workspace, const StepArrays& arrays, const SyncRule& rule,
+                 const BatchLimits& limits)
+      : workspace_(std::move(workspace)), tally_(*workspace_), most_ranks_(limits.clocks) {
+    tile_.model = uploaded_model(*workspace_, arrays);
+    tile_.rule = rule;
+    tile_.blocks = Divisor(groups_of(tile_.model.ranks, block_ranks));
+    tile_.node_ranks = Divisor(tile_.model.ranks_per_node);
+    layout_.units = rule.coupling == Coupling::drop ? 0 : groups_of(tile_.model.ranks, rule.group);
+    layout_.group = Divisor(rule.group);
+    for (std::uint32_t dim = 0; dim < rule.dims; ++dim) layout_.sides[dim] = Divisor(rule.sides[dim]);
   }
 
   void start(Replicas replicas) override {
-    const std::size_t count = replicas.count;
-    grid_.replicas = replicas;
-    grid_.steps_done = 0;
-    grid_.sick_nodes =
-        grid_.model.has_episodes() ? sick_nodes_.at_least(count * grid_.model.sick.units).data() : nullptr;
-    grid_.work = work_.at_least(count * grid_.model.ranks).data();
-    grid_.span_latest = span_latest_.at_least(count * grid_.unit_spans()).data();
-    grid_.paces = paces_.at_least(count).data();
-    grid_.history = history_.at_least(count * grid_.rule.history()).data();
-    grid_.to = clocks(0).data();
-    executor_.for_each(replicas.count * grid_.units(), ClearClocks{grid_});
+    tile_.replicas = replicas;
+    tile_.done = {};
+    sums_ = buffer<RoundSum>("the replicas' sums", replicas.count);
+    layout_.last_growth = buffer<float>("the replicas' last steps", replicas.count);
+    layout_.history = buffer<double>("the replicas' histories", std::size_t{replicas.count} * tile_.rule.history());
+    workspace_->clear(sums_, replicas.count);
+    workspace_->clear(layout_.last_growth, replicas.count);
+
+    const std::size_t copies = fits_a_team() ? 1 : tile_.rule.group == 1 ? 2 : 3;
+    float* const all = buffer<float>("the clocks", copies * clock_count());
+    copies_.clear();
+    for (std::size_t i = 0; i < copies; ++i) copies_.push_back(all + i * clock_count());
+    workspace_->clear(all, clock_count());
+    if (copies == 3) workspace_->executor().for_each(clock_count(), ResetMaxima{copies_[1]});
   }
 
-  void advance(std::uint32_t steps, float* growth) override {
-    const typename Executor::Range range("advance_replicas");
-    const std::uint32_t count = grid_.replicas.count;
-    auto& results = growth_.at_least(std::size_t{count} * steps);
-    grid_.growth_stride = steps;
-    for (std::uint32_t step = 0; step < steps; ++step, ++grid_.steps_done) {
-      grid_.growth = results.data() + step;
-      if (grid_.sick_nodes != nullptr) executor_.for_each(count * grid_.model.sick.units, DrawEpisodes{grid_});
-      executor_.for_each(count * groups_of(grid_.model.ranks, block_ranks), DrawWork{grid_});
-      if (grid_.rule.coupling == Coupling::drop) {
-        executor_.kth_per_segment(count, grid_.model.ranks, grid_.rule.dropped, DropSlowest{grid_});
-        continue;
+  void advance(std::uint32_t steps, std::uint32_t measured) override {
+    const typename Executor::Range range("advance_clocks");
+    const std::uint64_t nodes = std::max(tile_.model.falls.units, 1U);
+    const std::uint64_t longest =
+        std::max<std::uint64_t>(std::min(tuning::tile_steps, tuning::tile_nodes / nodes) / tile_.replicas.count, 1);
+    for (std::uint32_t left = steps; left > 0; left -= tile_.steps) {
+      tile_.steps = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, longest));
+      tile_.growth = buffer<float>("the steps' growth", cell_count());
+      if (tile_.model.has_episodes()) draw_episodes();
+      if (tile_.rule.coupling == Coupling::drop) {
+        drop_slowest(*workspace_, tile_, most_ranks_);
+      } else if (fits_a_team()) {
+        advance_in_teams();
+      } else {
+        advance_step_by_step();
       }
-      grid_.from = clocks(grid_.steps_done).data();
-      grid_.to = clocks(grid_.steps_done + 1).data();
-      executor_.max_per_segment(count * grid_.unit_spans(), smaller(grid_.units(), span_ranks), AdvanceClocks{grid_});
-      executor_.max_per_segment(count, grid_.unit_spans(), SetPace{grid_});
+      end_tile(measured);
     }
-    executor_.download(results, std::size_t{count} * steps, growth);
+    workspace_->executor().wait();
   }
 
-  std::vector<float> read() override {
-    std::vector<float> all(std::size_t{grid_.replicas.count} * grid_.units());
-    executor_.download(clocks(grid_.steps_done), all.size(), all.data());
+  std::vector<double> totals() override {
+    std::vector<double> all;
+    for (const RoundSum& sum : workspace_->downloaded(sums_, tile_.replicas.count)) all.push_back(sum.total);
     return all;
   }
 
+  void clear_totals() override { workspace_->clear(sums_, tile_.replicas.count); }
+  std::vector<float> read() override { return workspace_->downloaded(copies_.front(), clock_count()); }
+  void collect(StepTally& tally) override { tally_.collect(tally); }
+
  private:
-  /// The copy that holds the clocks after that many steps.
-  auto& clocks(std::uint64_t steps) {
-    return (steps % 2 == 0 ? even_ : odd_).at_least(std::size_t{grid_.replicas.count} * grid_.units());
+  template <class T>
+  T* buffer(const char* name, std::size_t count) {
+    return workspace_->template buffer<T>(name, count);
   }
 
-  Executor executor_;
-  Uploads<Executor> uploads_;
-  ClockGrid grid_{};
-  Scratch<Executor, std::uint8_t> sick_nodes_;
-  Scratch<Executor, float> work_, even_, odd_, span_latest_, growth_;
-  Scratch<Executor, Pace> paces_;
-  Scratch<Executor, double> history_;
+  [[nodiscard]] bool fits_a_team() const { return tile_.model.ranks <= tuning::team_ranks; }
+  [[nodiscard]] std::uint32_t clock_count() const { return tile_.replicas.count * layout_.units; }
+  [[nodiscard]] std::uint32_t cell_count() const { return tile_.replicas.count * tile_.steps; }
+
+  void draw_episodes() {
+    const std::uint32_t nodes = tile_.model.sick.units;
+    const DrawEpisodes draw{tile_, Divisor(nodes), buffer<std::uint8_t>("the sick nodes", tile_.replicas.count * nodes),
+                            buffer<std::uint8_t>("the episodes", std::size_t{cell_count()} * nodes)};
+    workspace_->executor().for_each(tile_.replicas.count * nodes, draw);
+    tile_.sick_nodes = draw.sick_nodes;
+  }
+
+  /// Replicas share a team only if there are more than the device has teams, and only until every thread has a block.
+  void advance_in_teams() {
+    const std::uint32_t count = tile_.replicas.count;
+    const std::uint32_t team_replicas =
+        std::max(std::min(count / workspace_->traits().teams, tuning::team_threads / tile_.blocks.value()), 1U);
+    const AdvanceReplicas kernel{tile_, layout_, team_replicas, copies_.front()};
+    workspace_->executor().for_each_team(groups_of(count, team_replicas), kernel.shared_bytes(), kernel);
+  }
+
+  void advance_step_by_step() {
+    Executor& executor = workspace_->executor();
+    executor.for_each(cell_count(), ResetMaxima{tile_.growth});
+    const Divisor slices(groups_of(tile_.blocks.value(), tuning::team_threads));
+    StepCount done = tile_.done;
+    for (std::uint32_t step = 0; step < tile_.steps; ++step) {
+      float* const next_to = copies_.size() == 3 ? copies_[2] : nullptr;
+      executor.for_each_team(tile_.replicas.count * slices.value(), 0,
+                             AdvanceStep{tile_, layout_, slices, step, done, copies_[0], copies_[1], next_to});
+      std::rotate(copies_.begin(), copies_.begin() + 1, copies_.end());
+      done = done.next(tile_.rule);
+    }
+  }
+
+  void end_tile(std::uint32_t measured) {
+    const std::uint32_t round_steps = tile_.rule.round_steps();
+    const auto rounds = static_cast<std::uint32_t>((tile_.done.steps % round_steps + tile_.steps) / round_steps);
+    float* const times = buffer<float>("the rounds' times", rounds * measured);
+    workspace_->executor().for_each(tile_.replicas.count,
+                                    SumRounds{tile_, measured, sums_, layout_.last_growth, times});
+    if (rounds * measured > 0) tally_.add(rounds * measured, TallyRounds{times});
+    for (std::uint32_t step = 0; step < tile_.steps; ++step) tile_.done = tile_.done.next(tile_.rule);
+  }
+
+  std::shared_ptr<Workspace<Executor>> workspace_;
+  ExecutorTally<Executor> tally_;
+  std::uint64_t most_ranks_;
+  StepTile tile_{};
+  ClockLayout layout_{};
+  RoundSum* sums_ = nullptr;
+  std::vector<float*> copies_;  // of the clocks: the present ones, and then those that the next steps write
 };
 
 }  // namespace tailbound::kernels

@@ -1,43 +1,64 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "kernels/backends/backend.hpp"
+#include "kernels/barrier/step_tally.hpp"
 
 namespace tailbound::kernels {
 
-/// `Clocks` from a `Replica` that runs on the host by itself, and has `restart()`, `step(number)` and `clocks()`.
+/// `Clocks` from a `Replica` that runs on the host by itself. It has `restart()`, `clocks()`, and `step(number, done)`,
+/// which draws the step of that number after the steps `done`, and returns how far the latest clock moves.
 template <class Replica>
 class HostClocks final : public Clocks {
  public:
-  explicit HostClocks(Replica replica) : all_{std::move(replica)} {}
+  HostClocks(Replica replica, const SyncRule& rule) : rule_(rule), all_{std::move(replica)} {}
 
   void start(Replicas replicas) override {
     replicas_ = replicas;
-    steps_ = 0;
+    done_ = {};
     while (all_.size() < replicas.count) all_.push_back(all_.front());
     for (std::uint32_t i = 0; i < replicas.count; ++i) all_[i].restart();
+    clear_totals();
   }
 
-  void advance(std::uint32_t steps, float* growth) override {
-    for (std::uint32_t i = 0; i < replicas_.count; ++i) {
-      for (std::uint32_t step = 0; step < steps; ++step)
-        *growth++ = all_[i].step(replicas_.first_step + i * replicas_.stride + steps_ + step);
+  void advance(std::uint32_t steps, std::uint32_t measured) override {
+    for (std::uint32_t step = 0; step < steps; ++step) {
+      const StepCount after = done_.next(rule_);
+      for (std::uint32_t i = 0; i < replicas_.count; ++i) {
+        const float growth = all_[i].step(replicas_.step_number(i, done_.steps), done_);
+        sums_[i].add(rule_, after, growth, i < measured, [&](float time) { tally_.add(time); });
+      }
+      done_ = after;
     }
-    steps_ += steps;
   }
+
+  std::vector<double> totals() override {
+    std::vector<double> all(sums_.size());
+    std::ranges::transform(sums_, all.begin(), &RoundSum::total);
+    return all;
+  }
+
+  void clear_totals() override { sums_.assign(replicas_.count, {}); }
 
   std::vector<float> read() override {
     std::vector<float> clocks;
-    for (std::uint32_t i = 0; i < replicas_.count; ++i) std::ranges::copy(all_[i].clocks(), std::back_inserter(clocks));
+    for (std::uint32_t i = 0; i < replicas_.count && rule_.coupling != Coupling::drop; ++i)
+      std::ranges::copy(all_[i].clocks(), std::back_inserter(clocks));
     return clocks;
   }
 
+  void collect(StepTally& tally) override { tally.merge(std::exchange(tally_, {})); }
+
  private:
+  SyncRule rule_;
   std::vector<Replica> all_;
+  std::vector<RoundSum> sums_;
   Replicas replicas_;
-  std::uint64_t steps_ = 0;
+  StepCount done_;
+  StepTally tally_;
 };
 
 }  // namespace tailbound::kernels

@@ -4,7 +4,6 @@
 // function and are compiled without fused multiply-add, so that every back end computes the same bits.
 
 #include <cstdint>
-#include <cstring>
 
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define TAILBOUND_PORTABLE __host__ __device__ inline
@@ -33,17 +32,17 @@ TAILBOUND_PORTABLE T groups_of(T count, T size) {
   return count / size + (count % size == 0 ? 0 : 1);
 }
 
-TAILBOUND_PORTABLE std::uint32_t bits_of(float value) {
-  std::uint32_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
+/// The same bits as another type. HIP has the builtin, but not the library's `memcpy`, on a device.
+template <class To, class From>
+TAILBOUND_PORTABLE To same_bits(From from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to = 0;
+  __builtin_memcpy(&to, &from, sizeof to);
+  return to;
 }
 
-TAILBOUND_PORTABLE float float_of(std::uint32_t bits) {
-  float value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
+TAILBOUND_PORTABLE std::uint32_t bits_of(float value) { return same_bits<std::uint32_t>(value); }
+TAILBOUND_PORTABLE float float_of(std::uint32_t bits) { return same_bits<float>(bits); }
 
 inline constexpr std::uint32_t sign_bit = 1U << 31;
 
@@ -63,6 +62,15 @@ TAILBOUND_PORTABLE std::uint32_t count_ones(std::uint64_t word) {
 #endif
 }
 
+/// The place of the lowest set bit. `word` is not 0.
+TAILBOUND_PORTABLE std::uint32_t lowest_bit(std::uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __ffs(word) - 1;
+#else
+  return __builtin_ctz(word);
+#endif
+}
+
 struct Product64 {
   std::uint32_t high, low;
 };
@@ -77,9 +85,19 @@ TAILBOUND_PORTABLE Product64 multiply_wide(std::uint32_t a, std::uint32_t b) {
 #endif
 }
 
+/// Element `i % 4`, selected without indexing, which would move the four out of a GPU's registers.
+template <class T>
+TAILBOUND_PORTABLE T one_of_four(std::uint32_t i, T first, T second, T third, T fourth) {
+  const T even = (i & 2) == 0 ? first : third;
+  const T odd = (i & 2) == 0 ? second : fourth;
+  return (i & 1) == 0 ? even : odd;
+}
+
 /// Four floats that one instruction loads.
 struct alignas(16) Float4 {
   float x, y, z, w;
+
+  [[nodiscard]] TAILBOUND_PORTABLE float at(std::uint32_t i) const { return one_of_four(i, x, y, z, w); }
 };
 
 /// Loads what no kernel writes; a GPU takes it through its read-only cache.

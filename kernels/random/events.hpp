@@ -45,11 +45,17 @@ TAILBOUND_PORTABLE void visit_events(const Events& events, Moment at, std::uint3
   }
 }
 
-TAILBOUND_PORTABLE bool strikes(const Events& events, Moment at, std::uint32_t unit) {
-  if (events.units == 0) return false;
-  bool struck = false;
-  visit_block(events, at, unit >> events.block_bits, unit + 1, [&](std::uint32_t hit) { struck = hit == unit; });
+/// Bit i says whether an event strikes the unit `first + i`, for at most 32 units that end before `end`.
+TAILBOUND_PORTABLE std::uint32_t struck_units(const Events& events, Moment at, std::uint32_t first, std::uint32_t end) {
+  std::uint32_t struck = 0;
+  visit_events(events, at, first >> events.block_bits << events.block_bits, end, [&](std::uint32_t unit) {
+    if (unit >= first) struck |= 1U << (unit - first);
+  });
   return struck;
+}
+
+TAILBOUND_PORTABLE bool strikes(const Events& events, Moment at, std::uint32_t unit) {
+  return struck_units(events, at, unit, unit + 1) != 0;
 }
 
 }  // namespace tailbound::kernels

@@ -17,12 +17,7 @@ inline constexpr std::uint32_t philox_key_step1 = 0xBB67AE85;
 struct alignas(16) Words {
   std::uint32_t w0, w1, w2, w3;
 
-  /// Selects without indexing, which would move the words out of a GPU's registers.
-  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t at(std::uint32_t i) const {
-    const std::uint32_t even = (i & 2) == 0 ? w0 : w2;
-    const std::uint32_t odd = (i & 2) == 0 ? w1 : w3;
-    return (i & 1) == 0 ? even : odd;
-  }
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t at(std::uint32_t i) const { return one_of_four(i, w0, w1, w2, w3); }
 
   /// One of the two 64-bit words.
   [[nodiscard]] TAILBOUND_PORTABLE std::uint64_t wide(std::uint32_t i) const {

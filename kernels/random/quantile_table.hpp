@@ -84,4 +84,14 @@ TAILBOUND_PORTABLE float look_up(const QuantileTable& table, std::uint32_t word,
   return quantile_at(table, tail);
 }
 
+/// `look_up` of four words, whose loads overlap.
+TAILBOUND_PORTABLE Float4 look_up_four(const QuantileTable& table, Words words, Moment at, std::uint32_t span) {
+  Float4 draws{look_up_common(table, words.w0), look_up_common(table, words.w1), look_up_common(table, words.w2),
+               look_up_common(table, words.w3)};
+  const float sum = (draws.x + draws.y) + (draws.z + draws.w);
+  if (sum == sum) return draws;
+  for (std::uint32_t i = 0; i < 4; ++i) draws = {draws.y, draws.z, draws.w, look_up(table, words.at(i), at, span)};
+  return draws;
+}
+
 }  // namespace tailbound::kernels

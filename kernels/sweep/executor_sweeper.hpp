@@ -1,106 +1,15 @@
 #pragma once
 
-// Bit-parallel breadth-first search for wide devices (after Then and others, "The more the merrier", VLDB 2014).
-//
-// Each vertex has a row of one bit a source: those that have reached it. A level ors the neighbours' rows into it, and
-// the bits that are new are pairs at that distance. Eight neighbouring threads share a row, 16 bytes each, so each
-// neighbour costs one whole 128-byte line. Rows are kept twice, read from one copy and written to the other. A vertex
-// is due at a level only if it or a neighbour changed in the last, so on a torus most threads leave after one load, and
-// a row that is not due is the same in both copies. See docs/methods/distances.md.
+// Queues the levels of level_kernels.hpp. Each learns on the device what the one before found, so the host looks only
+// now and then at whether the search has ended.
 
-#include <array>
+#include <utility>
 
 #include "kernels/backends/backend.hpp"
-#include "kernels/backends/executor.hpp"
-#include "kernels/backends/executor_tuning.hpp"
+#include "kernels/backends/workspace.hpp"
+#include "kernels/sweep/level_kernels.hpp"
 
 namespace tailbound::kernels {
-
-/// A thread's part of a row.
-struct alignas(16) RowPart {
-  std::uint64_t low, high;
-};
-
-inline constexpr std::uint32_t part_sources = 128;
-inline constexpr std::uint32_t row_parts = batch_sources / part_sources;
-
-/// One copy of the state.
-struct SweepCopy {
-  RowPart* rows;
-  std::uint32_t* due;  ///< the level at which a vertex next reads this copy
-};
-
-struct SweepView {
-  const std::uint32_t* offsets;
-  const std::uint32_t* neighbours;
-  const std::uint32_t* weights;
-
-  /// Threads that call this together write the same value.
-  TAILBOUND_PORTABLE void wake_around(std::uint32_t vertex, std::uint32_t* due, std::uint32_t level) const {
-    due[vertex] = level;
-    const std::uint32_t end = load_constant(offsets + vertex + 1);
-    for (std::uint32_t i = load_constant(offsets + vertex); i < end; ++i) due[load_constant(neighbours + i)] = level;
-  }
-};
-
-struct ClearRows {
-  static constexpr const char* label = "clear_rows";
-  SweepCopy even, odd;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    even.rows[i] = odd.rows[i] = {0, 0};
-    if (i % row_parts == 0) even.due[i / row_parts] = odd.due[i / row_parts] = 0;
-  }
-};
-
-struct ClearCounts {
-  static constexpr const char* label = "clear_counts";
-  std::uint64_t* counts;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const { counts[i] = 0; }
-};
-
-struct SeedSources {
-  static constexpr const char* label = "seed_sources";
-  SweepView graph;
-  const std::uint32_t* sources;
-  SweepCopy start;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
-    const std::uint64_t bit = std::uint64_t{1} << (i % 64);
-    start.rows[sources[i] * row_parts + i / part_sources] = i % part_sources < 64 ? RowPart{bit, 0} : RowPart{0, bit};
-    graph.wake_around(sources[i], start.due, 1);
-  }
-};
-
-/// Returns the weight newly reached.
-struct SweepLevel {
-  static constexpr const char* label = "sweep_level";
-  SweepView graph;
-  SweepCopy from, to;
-  std::uint32_t level;
-  std::uint64_t* last_change;  ///< the last level that changed a row; reaching a switch adds no weight
-
-  TAILBOUND_PORTABLE std::uint64_t operator()(std::uint32_t i) const {
-    const std::uint32_t vertex = i / row_parts;
-    if (from.due[vertex] != level) return 0;
-    const RowPart before = from.rows[i];
-    RowPart after = before;
-    if (~(before.low & before.high) != 0) {
-      const std::uint32_t end = load_constant(graph.offsets + vertex + 1);
-      for (std::uint32_t link = load_constant(graph.offsets + vertex); link < end; ++link) {
-        const RowPart other = from.rows[load_constant(graph.neighbours + link) * row_parts + i % row_parts];
-        after = {after.low | other.low, after.high | other.high};
-      }
-    }
-    to.rows[i] = after;
-    const std::uint32_t reached = count_ones(after.low ^ before.low) + count_ones(after.high ^ before.high);
-    if (reached == 0) return 0;
-    graph.wake_around(vertex, to.due, level + 1);
-    if (*last_change != level) *last_change = level;
-    return std::uint64_t{reached} * load_constant(graph.weights + vertex);
-  }
-};
 
 /// The device memory that a sweeper takes.
 inline double executor_sweeper_bytes(const SweepGraph& graph) {
@@ -111,50 +20,69 @@ inline double executor_sweeper_bytes(const SweepGraph& graph) {
 template <class Executor>
 class ExecutorSweeper final : public Sweeper {
  public:
-  ExecutorSweeper(Executor executor, const SweepGraph& graph)
-      : executor_(std::move(executor)), uploads_(executor_), parts_(graph.vertices() * row_parts) {
+  ExecutorSweeper(std::shared_ptr<Workspace<Executor>> workspace, const SweepGraph& graph)
+      : workspace_(std::move(workspace)), graph_(graph), parts_(graph.vertices() * row_parts) {
     const typename Executor::Range range("upload_graph");
-    executor_.require_memory("the sweep", executor_sweeper_bytes(graph));
-    graph_ = {uploads_(graph.offsets), uploads_(graph.neighbours), uploads_(graph.weights)};
-    RowPart* rows = rows_.at_least(std::size_t{2} * parts_).data();
-    std::uint32_t* due = due_.at_least(std::size_t{2} * graph.vertices()).data();
-    copies_ = {{{rows, due}, {rows + parts_, due + graph.vertices()}}};
+    first_.from = workspace_->template buffer<RowPart>("the sweep's rows", std::size_t{2} * parts_);
+    first_.to = first_.from + parts_;
+    first_.offsets = workspace_->uploaded("the network's offsets", graph.offsets);
+    first_.neighbours = workspace_->uploaded("the network's links", graph.neighbours);
+    first_.weights = workspace_->uploaded("the network's weights", graph.weights);
+    first_.vertices = graph.vertices();
+    first_.spreads_at =
+        workspace_->template buffer<std::uint32_t>("the sweep's marks", std::size_t{2} * first_.vertices);
+    first_.due_at = first_.spreads_at + first_.vertices;
+    first_.level = 1;
+    sources_ = workspace_->template buffer<std::uint32_t>("the sweep's sources", batch_sources);
+    counts_ = workspace_->template buffer<LevelCount>("the sweep's counts", tuning::levels_per_look + 1);
   }
 
   std::vector<std::uint64_t> sweep(Batch batch) override {
     const typename Executor::Range range("sweep_batch");
-    auto& sources = sources_.at_least(batch_sources);
-    executor_.upload(sources, batch.sources, batch.count);
-    executor_.for_each(parts_, ClearRows{copies_[0], copies_[1]});
-    executor_.for_each(batch.count, SeedSources{graph_, sources.data(), copies_[0]});
+    Executor& executor = workspace_->executor();
+    SweepLevelView view = first_;
+    view.sources = batch.count;
+    executor.upload(sources_, batch.sources, batch.count * sizeof(std::uint32_t));
+    workspace_->clear(view.from, std::size_t{2} * parts_);
+    workspace_->clear(view.spreads_at, std::size_t{2} * view.vertices);
+    executor.for_each(batch.count, SeedSources{view, sources_});
 
-    constexpr std::uint32_t levels = tuning::levels_per_look;
-    std::array<std::uint64_t, levels + 1> seen{};  // the levels' weights, and then the last level that changed a row
-    auto& counts = counts_.at_least(seen.size());
+    const std::uint32_t pushed = graph_.sparse_levels(batch.count);
     std::vector<std::uint64_t> reached;
-    do {
-      executor_.for_each(levels + 1, ClearCounts{counts.data()});
-      for (std::uint32_t i = 0; i < levels; ++i) {
-        const auto level = static_cast<std::uint32_t>(reached.size()) + i + 1;
-        const SweepLevel step{graph_, copies_[(level - 1) % 2], copies_[level % 2], level, counts.data() + levels};
-        executor_.sum(parts_, step, counts.data() + i);
+    for (std::uint64_t changed = batch.count; changed != 0;) {
+      std::vector<LevelCount> counts(tuning::levels_per_look + 1);
+      counts.front().changed = changed;
+      executor.upload(counts_, counts.data(), counts.size() * sizeof(LevelCount));
+      for (std::uint32_t i = 1; i < counts.size(); ++i) {
+        view.count = counts_ + i;
+        queue_level(view, view.level <= pushed);
+        std::swap(view.from, view.to);
+        ++view.level;
       }
-      executor_.download(counts, seen.size(), seen.data());
-      reached.insert(reached.end(), seen.begin(), seen.end() - 1);
-    } while (seen.back() == reached.size());
+      counts = workspace_->downloaded(counts_, counts.size());
+      for (std::uint32_t i = 1; i < counts.size(); ++i) reached.push_back(counts[i].weight);
+      changed = counts.back().changed;
+    }
     return reached;
   }
 
  private:
-  Executor executor_;
-  Uploads<Executor> uploads_;
+  void queue_level(const SweepLevelView& view, bool pushed) {
+    Executor& executor = workspace_->executor();
+    if (pushed) {
+      executor.for_each(parts_, PushRows{view});
+    } else {
+      executor.for_each(view.vertices, WakeNeighbours{view});
+    }
+    executor.for_each_team(teams_for(parts_, workspace_->traits()), 0, SweepLevel{view, pushed});
+  }
+
+  std::shared_ptr<Workspace<Executor>> workspace_;
+  const SweepGraph& graph_;
   std::uint32_t parts_;
-  SweepView graph_{};
-  std::array<SweepCopy, 2> copies_{};
-  Scratch<Executor, RowPart> rows_;
-  Scratch<Executor, std::uint32_t> due_;
-  Scratch<Executor, std::uint32_t> sources_;
-  Scratch<Executor, std::uint64_t> counts_;
+  SweepLevelView first_{};
+  std::uint32_t* sources_ = nullptr;
+  LevelCount* counts_ = nullptr;
 };
 
 }  // namespace tailbound::kernels

@@ -18,6 +18,17 @@ struct SweepGraph {
   std::vector<std::uint8_t> sides;
 
   [[nodiscard]] std::uint32_t vertices() const { return static_cast<std::uint32_t>(weights.size()); }
+
+  /// The first levels from that many sources, in which pushing their bits along every walk is likely to touch far fewer
+  /// rows than pulling over every link.
+  [[nodiscard]] std::uint32_t sparse_levels(std::uint32_t sources) const {
+    constexpr std::uint32_t most = 4;
+    const auto arcs = static_cast<double>(neighbours.size());
+    const double degree = arcs / vertices();
+    std::uint32_t levels = 0;
+    for (double pushes = sources * degree; levels < most && 3 * pushes <= arcs; pushes *= degree) ++levels;
+    return levels;
+  }
 };
 
 /// Distinct vertices to search from. Those of one component stand together, and in a bipartite graph all are on one

@@ -13,30 +13,76 @@ std::vector<stragglers::Scenario> scenarios_of(const BarrierRequest& request) {
 const std::vector<std::string> every_pattern{"barrier",       "every:steps=3",    "groups:size=7,every=4",
                                              "stale:steps=2", "halo:dims=1:4:+1", "drop:ranks=1"};
 
-/// The growth of a few steps, in two calls, and then the clocks.
-std::vector<float> clock_bits(kernels::Engine engine, const stragglers::Scenario& scenario,
-                              const kernels::StepArrays& arrays) {
-  const auto clocks = engine.backend().clocks(arrays, scenario.sync.rule);
-  std::vector<float> values(3 * 9);
-  for (const std::uint32_t replicas : {1, 3}) {
-    clocks->start({11, 1ULL << 52, replicas});
-    clocks->advance(4, values.data());
-    clocks->advance(5, values.data() + 3 * 4);
+struct ClockRun {
+  std::vector<double> totals;
+  std::vector<float> clocks;
+  kernels::StepTally tally;
+
+  bool operator==(const ClockRun&) const = default;
+};
+
+/// A start that is given up, and then a few steps in calls that end within rounds and measure unequal numbers.
+ClockRun run_of(const kernels::Backend& backend, const stragglers::Scenario& scenario,
+                const kernels::StepArrays& arrays, std::uint32_t replicas) {
+  const auto clocks = backend.clocks(arrays, scenario.sync.rule);
+  clocks->start({5, 0, 1});
+  clocks->advance(1, 0);
+  clocks->start({11, 1ULL << 40, replicas});
+  clocks->advance(4, replicas);
+  clocks->advance(5, replicas - 1);
+  ClockRun run{clocks->totals(), clocks->read()};
+  clocks->collect(run.tally);
+  return run;
+}
+
+void expect_defined_clocks(const kernels::Backend& backend, const kernels::Backend& definition,
+                           const BarrierRequest& request, std::uint32_t replicas = 3) {
+  for (const auto& scenario : scenarios_of(request)) {
+    const kernels::StepArrays arrays = direct_arrays(scenario.fleet);
+    const ClockRun expected = run_of(definition, scenario, arrays, replicas);
+    ASSERT_GT(expected.tally.count(), 0);
+    ASSERT_TRUE(run_of(backend, scenario, arrays, replicas) == expected) << scenario.task();
   }
-  if (scenario.sync.rule.dropped == 0) std::ranges::copy(clocks->read(), std::back_inserter(values));
-  return values;
+}
+
+BarrierRequest troubled(const std::string& ranks, const std::vector<std::string>& patterns) {
+  return {.ranks = ranks,
+          .noise = {"exponential:cv=0.9"},
+          .sick = {"prob=0.1,factor=1.5", "prob=0.2,factor=1.5,episode=3"},
+          .ranks_per_node = "5",
+          .spike = {"prob=0.01,delay=1"},
+          .rank_spread = "0.1",
+          .sync = patterns};
 }
 
 TEST_P(EveryBackend, ClocksGiveTheDefinedBits) {
-  for (const auto& scenario : scenarios_of({.ranks = "2,36,1155",
-                              .noise = {"exponential:cv=0.9"},
-                              .sick = {"prob=0.1,factor=1.5", "prob=0.2,factor=1.5,episode=3"},
-                              .ranks_per_node = "5",
-                              .spike = {"prob=0.01,delay=1"},
-                              .rank_spread = "0.1",
-                              .sync = every_pattern})) {
-    const kernels::StepArrays arrays = direct_arrays(scenario.fleet);
-    ASSERT_EQ(clock_bits(engine(), scenario, arrays), clock_bits(reference(), scenario, arrays)) << scenario.task();
+  expect_defined_clocks(backend(), definition(), troubled("2,36,1155", every_pattern));
+}
+
+TEST_P(EveryBackend, ClocksTooManyForSharedMemoryGiveTheDefinedBits) {
+  const std::vector<std::string> patterns{"every:steps=3",      "groups:size=2,every=4", "groups:size=1500,every=2",
+                                          "stale:steps=0:2:+1", "halo:dims=1,3",         "drop:ranks=1"};
+  expect_defined_clocks(backend(), definition(), troubled("4199", patterns), 2);
+}
+
+TEST_P(EveryBackend, ReplicasThatShareATeamGiveTheDefinedBits) {
+  const BarrierRequest request{.ranks = "5", .sync = {"groups:size=2,every=3", "stale:steps=1", "halo:dims=1"}};
+  expect_defined_clocks(backend(), definition(), request, 3301);
+}
+
+TEST_P(EveryBackend, HalosOfEveryShapeGiveTheDefinedBits) {
+  const BarrierRequest request{.ranks = "17,2310,16384", .noise = {"normal:cv=0.3"}, .sync = {"halo:dims=2,3,6"}};
+  expect_defined_clocks(backend(), definition(), request, 2);
+}
+
+TEST_P(EveryBackend, DropFindsItsRankAmongTiesAndNegativeTimes) {
+  for (const int ranks : {64, 65, 4096, 4097}) {
+    const BarrierRequest request{
+        .ranks = std::to_string(ranks),
+        .noise = {"normal:cv=0", "normal:cv=3"},
+        .spike = {"prob=0.3,delay=1"},
+        .sync = {"drop:ranks=" + std::to_string(ranks / 3), "drop:ranks=" + std::to_string(ranks - 1)}};
+    expect_defined_clocks(backend(), definition(), request, 2);
   }
 }
 
@@ -45,13 +91,14 @@ TEST_P(EveryBackend, EachPatternHasALimitInWhichItIsTheBarrier) {
                               .spike = {"prob=0.1,delay=1"},
                               .sync = {"every:steps=1", "groups:size=4,every=1", "stale:steps=0", "drop:ranks=0"}})) {
     const kernels::StepArrays arrays = direct_arrays(scenario.fleet);
-    kernels::Engine on = engine();
-    const auto clocks = on.backend().clocks(arrays, scenario.sync.rule);
-    std::vector<float> growth(50);
+    const auto clocks = backend().clocks(arrays, scenario.sync.rule);
     clocks->start({});
-    clocks->advance(growth.size(), growth.data());
-    for (std::size_t step = 0; step < growth.size(); ++step)
-      ASSERT_EQ(growth[step], step_time(arrays.on_host(), step)) << scenario.task();
+    clocks->advance(50, 1);
+    kernels::StepTally got;
+    clocks->collect(got);
+    kernels::StepTally expected;
+    for (std::size_t step = 0; step < 50; ++step) expected.add(step_time(arrays.on_host(), step));
+    EXPECT_TRUE(got == expected) << scenario.task();
   }
 }
 

@@ -1,82 +1,14 @@
 #include "tests/backends/every_backend.hpp"
 
-#include <algorithm>
-#include <cstring>
-#include <numeric>
-
+#include "kernels/backends/cpu/simd.hpp"
 #include "kernels/backends/executor_backend.hpp"
 #include "kernels/backends/reference.hpp"
 #include "kernels/backends/registry.hpp"
 #include "tailbound/errors.hpp"
+#include "tests/backends/shuffled_executor.hpp"
 
 namespace tailbound {
 namespace {
-
-/// Takes work items in a scrambled order, and hands out buffers full of garbage.
-class ShuffledExecutor {
- public:
-  template <class T>
-  class Buffer {
-   public:
-    explicit Buffer(std::size_t size) : items_(size) {
-      std::memset(static_cast<void*>(data()), 0x5b, size * sizeof(T));
-    }
-    [[nodiscard]] T* data() const { return items_.data(); }
-
-   private:
-    mutable std::vector<T> items_;
-  };
-
-  struct Range {
-    explicit Range(const char* /*name*/) {}
-  };
-
-  static void require_memory(const char* /*what*/, double /*bytes*/) {}
-
-  template <class T>
-  static void upload(Buffer<T>& buffer, const T* from, std::size_t count) {
-    std::copy_n(from, count, buffer.data());
-  }
-
-  template <class T>
-  static void download(const Buffer<T>& buffer, std::size_t count, T* to) {
-    std::copy_n(buffer.data(), count, to);
-  }
-
-  /// Steps by a prime above any count, from a start that moves.
-  template <class Functor>
-  void for_each(std::uint32_t count, const Functor& functor) {
-    const std::uint64_t start = calls_ += 7919;
-    for (std::uint64_t i = 0; i < count; ++i) functor(static_cast<std::uint32_t>((start + i * 4294967311) % count));
-  }
-
-  template <class Functor>
-  void sum(std::uint32_t count, const Functor& functor, std::uint64_t* total) {
-    for_each(count, [&](std::uint32_t i) { *total += functor(i); });
-  }
-
-  template <class Functor>
-  void max_per_segment(std::uint32_t segments, std::uint32_t length, const Functor& functor) {
-    for_each(segments, [&](std::uint32_t segment) {
-      float largest = kernels::no_time;
-      for_each(length, [&](std::uint32_t i) { largest = std::max(largest, functor(segment, i)); });
-      functor.finish(segment, largest);
-    });
-  }
-
-  template <class Functor>
-  void kth_per_segment(std::uint32_t segments, std::uint32_t length, std::uint32_t k, const Functor& functor) {
-    for_each(segments, [&](std::uint32_t segment) {
-      std::vector<float> values;
-      for_each(length, [&](std::uint32_t i) { values.push_back(functor(segment, i)); });
-      std::ranges::sort(values);
-      functor.finish(segment, values[length - 1 - k]);
-    });
-  }
-
- private:
-  std::uint64_t calls_ = 0;
-};
 
 std::vector<std::string> backend_names() {
   std::vector<std::string> names{"cuda", "kokkos", "shuffled"};
@@ -89,6 +21,13 @@ RunOptions options_of(const std::string& name, int threads) {
   return {.backend = name == "shuffled" ? "cpu" : name, .threads = threads};
 }
 
+std::unique_ptr<kernels::Backend> open_backend(const std::string& name) {
+  const RunOptions options = options_of(name, 1);
+  if (name != "shuffled") return kernels::backend_entry(options.backend).open(options, 0);
+  return std::make_unique<kernels::ExecutorBackend<ShuffledExecutor>>(
+      ShuffledExecutor(), kernels::ExecutorTraits{.name = "shuffled", .teams = 3});
+}
+
 }  // namespace
 
 void EveryBackend::SetUp() {
@@ -99,11 +38,19 @@ void EveryBackend::SetUp() {
   }
 }
 
+const kernels::Backend& EveryBackend::backend() {
+  if (!backend_) backend_ = open_backend(GetParam());
+  return *backend_;
+}
+
 kernels::Engine EveryBackend::engine(int threads) {
   const RunOptions options = options_of(GetParam(), threads);
-  if (GetParam() != "shuffled") return kernels::Engine(options);
-  return {options, std::make_unique<kernels::ExecutorBackend<ShuffledExecutor>>(ShuffledExecutor(),
-                                                                                kernels::ExecutorTraits{"shuffled"})};
+  return GetParam() == "shuffled" ? kernels::Engine(options, open_backend(GetParam())) : kernels::Engine(options);
+}
+
+const kernels::Backend& EveryBackend::definition() {
+  static const auto backend = kernels::make_reference_backend();
+  return *backend;
 }
 
 kernels::Engine EveryBackend::reference() { return {{}, kernels::make_reference_backend()}; }

@@ -17,6 +17,13 @@ class EveryBackend : public testing::TestWithParam<std::string> {
 
   [[nodiscard]] static kernels::Engine engine(int threads = 1);
   [[nodiscard]] static kernels::Engine reference();
+
+  /// The same one throughout a test, so that what it keeps from one worker to the next is tested too.
+  [[nodiscard]] const kernels::Backend& backend();
+  [[nodiscard]] static const kernels::Backend& definition();
+
+ private:
+  std::unique_ptr<kernels::Backend> backend_;
 };
 
 }  // namespace tailbound

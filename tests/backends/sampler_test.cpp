@@ -1,6 +1,6 @@
 #include "host/barrier/outcome.hpp"
 #include "host/barrier/step_arrays.hpp"
-#include "kernels/backends/probe.hpp"
+#include "kernels/backends/startup_check.hpp"
 #include "kernels/barrier/step_time.hpp"
 #include "tests/backends/every_backend.hpp"
 
@@ -12,22 +12,49 @@ stragglers::Scenario scenario_of(const BarrierRequest& request) {
   return stragglers::read_scenarios(request, 0x1234567890, warnings).front();
 }
 
-void expect_defined_bits(kernels::Engine engine, const kernels::StepArrays& arrays, std::uint64_t first,
+/// Equal tallies have the same exact sums, squares, extremes and histogram, so one wrong bit in one step shows.
+void expect_defined_bits(const kernels::Backend& backend, const kernels::StepArrays& arrays, std::uint64_t first,
                          std::size_t count) {
-  std::vector<float> times(count);
-  engine.backend().sampler(arrays)->sample(first, count, times.data());
-  for (std::size_t i = 0; i < count; ++i) {
-    ASSERT_EQ(kernels::bits_of(times[i]), kernels::bits_of(step_time(arrays.on_host(), first + i)))
-        << "step " << first + i << " of " << arrays.scalars.ranks << " ranks";
-  }
+  kernels::StepTally expected;
+  for (std::size_t i = 0; i < count; ++i) expected.add(step_time(arrays.on_host(), first + i));
+  kernels::StepTally got;
+  const auto sampler = backend.sampler(arrays);
+  sampler->sample(first, count / 3);
+  sampler->sample(first + count / 3, count - count / 3);
+  sampler->collect(got);
+  sampler->collect(got);
+  ASSERT_TRUE(got == expected) << count << " steps from " << first << " of " << arrays.scalars.ranks << " ranks";
+}
+
+TEST(StepTallies, DifferIfOneTimeIsOffByItsLastBit) {
+  const auto tally_with = [](float time) {
+    kernels::StepTally tally;
+    for (const float each : {0.5F, time, 3.0F}) tally.add(each);
+    return tally;
+  };
+  EXPECT_TRUE(tally_with(1) == tally_with(1));
+  EXPECT_FALSE(tally_with(1) == tally_with(1 + 0x1p-23F));
+}
+
+TEST_P(EveryBackend, PassesTheStartUpCheck) { EXPECT_EQ(kernels::startup_mismatch(backend()), ""); }
+
+TEST_P(EveryBackend, TalliesTimesThatSpanManyOctaves) {
+  for (const char* noise : {"lognormal:cv=300", "pareto:alpha=1.01,scale=1", "normal:cv=0"})
+    expect_defined_bits(backend(), direct_arrays(scenario_of({.ranks = "1", .noise = {noise}}).fleet), 0, 30'000);
+}
+
+TEST_P(EveryBackend, ATallyThatWasNeverCollectedLeavesNoTrace) {
+  const auto arrays = direct_arrays(scenario_of({.ranks = "8"}).fleet);
+  backend().sampler(arrays)->sample(1000, 100);
+  expect_defined_bits(backend(), arrays, 0, 100);
 }
 
 TEST_P(EveryBackend, DirectGivesTheDefinedBitsAtAwkwardSizes) {
   for (const char* ranks : {"1", "3", "8", "1023", "1025", "35001"}) {
     for (const char* spread : {"0", "0.02"}) {
       const auto arrays = direct_arrays(scenario_of({.ranks = ranks, .rank_spread = spread}).fleet);
-      expect_defined_bits(engine(), arrays, 0, 0);
-      expect_defined_bits(engine(), arrays, (1ULL << 32) - 3, arrays.scalars.ranks > 2000 ? 7 : 67);
+      expect_defined_bits(backend(), arrays, 0, 0);
+      expect_defined_bits(backend(), arrays, (1ULL << 32) - 3, arrays.scalars.ranks > 2000 ? 7 : 67);
     }
   }
 }
@@ -41,7 +68,7 @@ TEST_P(EveryBackend, DirectGivesTheDefinedBitsWithSicknessAndSpikes) {
                                    .ranks_per_node = "3",
                                    .spike = {"prob=1e-3,delay=0.1"},
                                    .rank_spread = spread};
-      expect_defined_bits(engine(), direct_arrays(scenario_of(request).fleet), 5, 40);
+      expect_defined_bits(backend(), direct_arrays(scenario_of(request).fleet), 5, 40);
     }
   }
 }
@@ -52,10 +79,11 @@ TEST_P(EveryBackend, BarsChangeNoStep) {
     ASSERT_FALSE(arrays.bars.empty()) << noise;
     // The second time, no rank passes and every step falls short.
     for (int round = 0; round < 2; ++round) {
-      std::vector<float> times(40);
-      engine().backend().sampler(arrays)->sample(0, times.size(), times.data());
-      for (std::size_t step = 0; step < times.size(); ++step) {
-        ASSERT_EQ(times[step], latest_undisturbed(arrays.on_host(), {arrays.scalars.seed, step}, 0, 4099)) << noise;
+      expect_defined_bits(backend(), arrays, 0, 40);
+      for (std::size_t step = 0; step < 40; ++step) {
+        ASSERT_EQ(step_time(arrays.on_host(), step),
+                  latest_undisturbed(arrays.on_host(), {arrays.scalars.seed, step}, 0, 4099))
+            << noise;
       }
       std::ranges::fill(arrays.bars, kernels::Words{});
       arrays.scalars.floor = 1e30F;
@@ -66,24 +94,24 @@ TEST_P(EveryBackend, BarsChangeNoStep) {
 TEST_P(EveryBackend, NegativeTimesGiveTheDefinedBits) {
   const BarrierRequest request{
       .ranks = "2", .noise = {"normal:cv=3"}, .sick = {"prob=0.5,factor=2"}, .rank_spread = "0.1"};
-  expect_defined_bits(engine(), direct_arrays(scenario_of(request).fleet), 0, 500);
+  expect_defined_bits(backend(), direct_arrays(scenario_of(request).fleet), 0, 500);
 }
 
 TEST_P(EveryBackend, SplitSegmentsGiveTheDefinedBits) {
-  expect_defined_bits(engine(), kernels::probe_model(), 1, 2000);
+  expect_defined_bits(backend(), kernels::probe_model(), 1, 2000);
 }
 
 TEST_P(EveryBackend, DeepWordsGiveTheDefinedBits) {
   // One word in a million is deep in the upper tail, and decides its step.
   for (const char* spread : {"0", "0.001"}) {
     const BarrierRequest request{.ranks = "100k", .noise = {"pareto:alpha=3,cv=0.02"}, .rank_spread = spread};
-    expect_defined_bits(engine(), direct_arrays(scenario_of(request).fleet), 0, 40);
+    expect_defined_bits(backend(), direct_arrays(scenario_of(request).fleet), 0, 40);
   }
 }
 
 TEST_P(EveryBackend, OrderGivesTheDefinedBitsAcrossRows) {
   const stragglers::StepLaw law(scenario_of({.ranks = "100k", .spike = {"prob=3e-6,delay=0.5"}}).fleet);
-  expect_defined_bits(engine(), order_arrays(law, 7), (1 << 20) - 200'003, 1'000'007);
+  expect_defined_bits(backend(), order_arrays(law, 7), (1 << 20) - 200'003, 1'000'007);
 }
 
 TEST_P(EveryBackend, TheRowDoesNotDependOnThreads) {

@@ -8,14 +8,14 @@ namespace {
 
 TEST(ChunkRunner, RunsEachChunkOnceWhateverTheWorkers) {
   for (const int workers : {1, 3, 50}) {
-    const auto sums =
-        run_chunks<ExactSums>({.chunks = 37, .workers = workers, .chunks_at_once = 5}, [](ExactSums& tally) {
-          return [&tally](ChunkRange range) {
-            std::vector<double> taken(range.first + range.count);
-            std::fill_n(taken.rbegin(), range.count, 1);
-            tally.add(taken);
-          };
-        });
+    const auto sums = run_chunks<ExactSums>({.chunks = 37, .workers = workers, .chunks_at_once = 5},
+                                            [](int /*worker*/, ExactSums& tally) {
+                                              return [&tally](ChunkRange range) {
+                                                std::vector<double> taken(range.first + range.count);
+                                                std::fill_n(taken.rbegin(), range.count, 1);
+                                                tally.add(taken);
+                                              };
+                                            });
     EXPECT_EQ(sums.totals(), std::vector<double>(37, 1));
   }
 }

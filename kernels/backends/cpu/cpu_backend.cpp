@@ -2,10 +2,13 @@
 
 #include <fstream>
 #include <limits>
+#include <utility>
 
 #include "kernels/backends/cpu/band_sweeper.hpp"
 #include "kernels/backends/cpu/row_clocks.hpp"
 #include "kernels/backends/cpu/simd.hpp"
+#include "kernels/backends/cpu/tuning.hpp"
+#include "kernels/barrier/step_tally.hpp"
 #include "support/chunk_runner.hpp"
 #include "support/format.hpp"
 #include "support/text.hpp"
@@ -17,13 +20,21 @@ class CpuSampler final : public Sampler {
  public:
   CpuSampler(const cpu::SimdKernels& simd, const StepArrays& arrays) : simd_(simd), model_(arrays.on_host()) {}
 
-  void sample(std::uint64_t first, std::size_t count, float* times) override {
-    simd_.sample(model_, first, count, times);
+  void sample(std::uint64_t first, std::uint64_t count) override {
+    for (std::uint64_t done = 0; done < count; done += times_.size()) {
+      times_.resize(std::min(count - done, cpu::tuning::steps_per_tally));
+      simd_.sample(model_, first + done, times_.size(), times_.data());
+      tally_.add(times_, simd_);
+    }
   }
+
+  void collect(StepTally& tally) override { tally.merge(std::exchange(tally_, {})); }
 
  private:
   const cpu::SimdKernels& simd_;
   StepModel model_;
+  std::vector<float> times_;
+  StepTally tally_;
 };
 
 class CpuBackend final : public Backend {
@@ -35,9 +46,7 @@ class CpuBackend final : public Backend {
     return text_of("{}, {}", processor_name(), lower(simd_.target));
   }
 
-  [[nodiscard]] Appetite appetite() const override {
-    return {.sampler_threads = std::numeric_limits<int>::max(), .sweeper_threads = std::numeric_limits<int>::max()};
-  }
+  [[nodiscard]] BatchLimits limits() const override { return {.workers = std::numeric_limits<int>::max()}; }
 
   [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override { return cpu::band_sweeper_bytes(graph); }
 
@@ -78,7 +87,7 @@ std::vector<Device> cpu_devices() {
                              join(targets, " "))}};
 }
 
-std::unique_ptr<Backend> open_cpu_backend(const RunOptions& options) {
+std::unique_ptr<Backend> open_cpu_backend(const RunOptions& options, int /*device*/) {
   return std::make_unique<CpuBackend>(cpu::simd_target(options.simd));
 }
 

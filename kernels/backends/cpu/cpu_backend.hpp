@@ -6,7 +6,7 @@
 namespace tailbound::kernels {
 
 [[nodiscard]] std::vector<Device> cpu_devices();
-[[nodiscard]] std::unique_ptr<Backend> open_cpu_backend(const RunOptions& options);
+[[nodiscard]] std::unique_ptr<Backend> open_cpu_backend(const RunOptions& options, int device);
 
 /// The processor's own name.
 [[nodiscard]] std::string processor_name();

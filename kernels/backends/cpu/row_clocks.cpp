@@ -68,7 +68,7 @@ class RowReplica {
     if (rule_.coupling != Coupling::drop) std::ranges::fill(copies_[0], 0);
   }
 
-  float step(std::uint64_t number) {
+  float step(std::uint64_t number, StepCount done) {
     draw_work({model_.seed, number});
     ++steps_;
     if (rule_.coupling == Coupling::drop) return latest_kept();
@@ -83,7 +83,7 @@ class RowReplica {
     shape_.work = work_.data();
     shape_.from = copies_[(steps_ - 1) % 2].data() + 1;
     shape_.to = copies_[steps_ % 2].data() + 1;
-    shape_.pace = next_pace(rule_, steps_, simd_->advance_clocks(shape_), history_.data());
+    shape_.pace = next_pace(rule_, done.next(rule_), simd_->advance_clocks(shape_), history_.data());
     return shape_.pace.latest;
   }
 
@@ -144,7 +144,7 @@ class RowReplica {
 }  // namespace
 
 std::unique_ptr<Clocks> make_row_clocks(const SimdKernels& simd, const StepArrays& arrays, const SyncRule& rule) {
-  return std::make_unique<HostClocks<RowReplica>>(RowReplica(simd, arrays.on_host(), rule));
+  return std::make_unique<HostClocks<RowReplica>>(RowReplica(simd, arrays.on_host(), rule), rule);
 }
 
 }  // namespace tailbound::kernels::cpu

@@ -19,6 +19,9 @@ namespace tailbound::kernels::cpu::tuning {
 /// vector stores.
 inline constexpr std::uint32_t tile_blocks = 8;
 
+/// Steps that are drawn before they are tallied, so that their times stay in the second-level cache.
+inline constexpr std::uint64_t steps_per_tally = 16384;
+
 /// The levels that share a walk. On a damaged 45x45x45 torus, 1, 4 and 8 took 7.7, 5.1 and 4.2 s, and 16 gained
 /// nothing.
 inline constexpr std::size_t walk_levels = 8;

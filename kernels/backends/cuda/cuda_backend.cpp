@@ -3,8 +3,6 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/backends/cuda/runtime.hpp"
-#include "kernels/backends/probe.hpp"
-#include "kernels/barrier/step_time.hpp"
 #include "support/format.hpp"
 #include "support/memory.hpp"
 
@@ -15,8 +13,8 @@ std::string why_no_device(cudaError_t status) {
   int driver = 0;
   if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
   if (status == cudaErrorInsufficientDriver) {
-    return text_of("the driver supports CUDA {}.{}, and this build needs {}", driver / 1000, driver % 1000 / 10,
-                   CUDART_VERSION / 1000);
+    return text_of("the driver supports CUDA {}.{}, and this build needs {}{}", driver / 1000, driver % 1000 / 10,
+                   CUDART_VERSION / 1000, CUDART_VERSION / 1000 == 13 ? " (driver 580 or later)" : "");
   }
   return status == cudaSuccess || status == cudaErrorNoDevice ? "no GPU is visible" : cudaGetErrorString(status);
 }
@@ -36,21 +34,6 @@ Device describe(int number) {
   return device;
 }
 
-void check_against_definition(int device) {
-  const cuda::Range range("startup_check");
-  constexpr std::uint32_t steps = 64;
-  const StepArrays arrays = probe_model();
-  const std::vector<float> times = cuda::startup_sample(device, arrays, steps);
-  for (std::uint32_t step = 0; step < steps; ++step) {
-    const float expected = step_time(arrays.on_host(), step);
-    if (bits_of(times[step]) != bits_of(expected)) {
-      throw RunError(
-          text_of("GPU {} failed its start-up check: step {} gave {} in place of {}; --backend cpu avoids it", device,
-                  step, times[step], expected));
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<Device> cuda_devices() {
@@ -63,9 +46,13 @@ std::vector<Device> cuda_devices() {
   return devices;
 }
 
-std::unique_ptr<Backend> open_cuda_backend(const RunOptions& options) {
-  check_against_definition(options.device);
-  return cuda::make_backend(options.device, describe(options.device).detail);
+std::unique_ptr<Backend> open_cuda_backend(const RunOptions& /*options*/, int device) {
+  cudaDeviceProp card{};
+  cudaGetDeviceProperties(&card, device);  // which has worked before, or the device would not be usable
+  return cuda::make_backend(device, {.name = "cuda",
+                                     .hardware = describe(device).detail,
+                                     .is_gpu = true,
+                                     .teams = card.multiProcessorCount * tuning::teams_per_multiprocessor});
 }
 
 }  // namespace tailbound::kernels

@@ -7,15 +7,6 @@
 
 namespace tailbound::kernels::cuda {
 
-/// The scalar definition itself, one thread a step.
-struct StartupCheck {
-  static constexpr const char* label = "startup_check";
-  StepModel model;
-  float* times;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t step) const { times[step] = step_time(model, step); }
-};
-
 #define TAILBOUND_BIND(name, Functor)                                                         \
   static_assert(std::string_view(Functor::label) == #name, "a kernel is named by its label"); \
   template <>                                                                                 \
@@ -23,64 +14,46 @@ struct StartupCheck {
     static auto entry() { return name; }                                                      \
   }
 
-#define TAILBOUND_FOR_EACH(name, Functor)                                        \
-  __global__ void __launch_bounds__(tuning::block_threads, tuning::least_blocks) \
-      name(const Functor functor, std::uint32_t count) {                         \
-    each_item(functor, count);                                                   \
-  }                                                                              \
+#define TAILBOUND_FOR_EACH(name, Functor)                                    \
+  __global__ void __launch_bounds__(tuning::team_threads, least_blocks)      \
+      name(const Functor functor, std::uint32_t count) {                     \
+    const std::uint32_t i = blockIdx.x * tuning::team_threads + threadIdx.x; \
+    if (i < count) functor(i);                                               \
+  }                                                                          \
   TAILBOUND_BIND(name, Functor)
 
-#define TAILBOUND_SUM(name, Functor)                                           \
-  __global__ void __launch_bounds__(tuning::block_threads)                     \
-      name(const Functor functor, std::uint32_t count, std::uint64_t* total) { \
-    sum_items(functor, count, total);                                          \
-  }                                                                            \
+#define TAILBOUND_FOR_EACH_TEAM(name, Functor)                                                        \
+  __global__ void __launch_bounds__(tuning::team_threads, least_blocks) name(const Functor functor) { \
+    functor(Team());                                                                                  \
+  }                                                                                                   \
   TAILBOUND_BIND(name, Functor)
 
-#define TAILBOUND_MAX_PER_SEGMENT(name, Functor)                                                                 \
-  __global__ void __launch_bounds__(tuning::segment_threads) name(const Functor functor, std::uint32_t length) { \
-    max_of_segment(functor, length);                                                                             \
-  }                                                                                                              \
-  TAILBOUND_BIND(name, Functor)
-
-TAILBOUND_FOR_EACH(startup_check, StartupCheck);
-
+TAILBOUND_FOR_EACH_TEAM(draw_order, TallyTimes<DrawOrder>);
+TAILBOUND_FOR_EACH_TEAM(draw_steps, TallyTimes<DrawSteps>);
 TAILBOUND_FOR_EACH(draw_noise, DrawNoise);
 TAILBOUND_FOR_EACH(draw_events, DrawEvents);
-TAILBOUND_FOR_EACH(draw_order, DrawOrder);
-TAILBOUND_FOR_EACH(reduce_short_steps, ReduceShortSteps);
-TAILBOUND_MAX_PER_SEGMENT(reduce_steps, ReduceSteps);
+TAILBOUND_FOR_EACH_TEAM(settle_steps, TallyTimes<SettleSteps>);
 
-TAILBOUND_FOR_EACH(clear_clocks, ClearClocks);
+TAILBOUND_FOR_EACH(reset_maxima, ResetMaxima);
 TAILBOUND_FOR_EACH(draw_episodes, DrawEpisodes);
+TAILBOUND_FOR_EACH_TEAM(advance_replicas, AdvanceReplicas);
+TAILBOUND_FOR_EACH_TEAM(advance_step, AdvanceStep);
+TAILBOUND_FOR_EACH(sum_rounds, SumRounds);
+TAILBOUND_FOR_EACH_TEAM(tally_rounds, TallyTimes<TallyRounds>);
+
 TAILBOUND_FOR_EACH(draw_work, DrawWork);
-TAILBOUND_MAX_PER_SEGMENT(advance_clocks, AdvanceClocks);
-TAILBOUND_MAX_PER_SEGMENT(set_pace, SetPace);
+TAILBOUND_FOR_EACH(select_by_counting, SelectByCounting);
+TAILBOUND_FOR_EACH_TEAM(select_in_team, SelectInTeam);
+TAILBOUND_FOR_EACH_TEAM(count_digits, CountDigits);
+TAILBOUND_FOR_EACH_TEAM(pick_digit, PickDigit);
 
-__global__ void __launch_bounds__(tuning::block_threads)
-    drop_slowest(const DropSlowest functor, std::uint32_t length, std::uint32_t k) {
-  kth_of_segment(functor, length, k);
-}
-TAILBOUND_BIND(drop_slowest, DropSlowest);
-
-TAILBOUND_FOR_EACH(clear_rows, ClearRows);
-TAILBOUND_FOR_EACH(clear_counts, ClearCounts);
 TAILBOUND_FOR_EACH(seed_sources, SeedSources);
-TAILBOUND_SUM(sweep_level, SweepLevel);
+TAILBOUND_FOR_EACH(push_rows, PushRows);
+TAILBOUND_FOR_EACH(wake_neighbours, WakeNeighbours);
+TAILBOUND_FOR_EACH_TEAM(sweep_level, SweepLevel);
 
-std::unique_ptr<Backend> make_backend(int device, const std::string& hardware) {
-  return std::make_unique<ExecutorBackend<Executor>>(Executor(device),
-                                                     ExecutorTraits{"cuda", hardware, tuning::sampler_threads, false});
-}
-
-std::vector<float> startup_sample(int device, const StepArrays& arrays, std::uint32_t steps) {
-  Executor executor(device);
-  Uploads<Executor> uploads(executor);
-  const Executor::Buffer<float> results(steps);
-  executor.for_each(steps, StartupCheck{arrays.placed(uploads), results.data()});
-  std::vector<float> times(steps);
-  executor.download(results, steps, times.data());
-  return times;
+std::unique_ptr<Backend> make_backend(int device, ExecutorTraits traits) {
+  return std::make_unique<ExecutorBackend<Executor>>(Executor(device), std::move(traits));
 }
 
 }  // namespace tailbound::kernels::cuda

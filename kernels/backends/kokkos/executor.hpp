@@ -1,11 +1,14 @@
 #pragma once
 
 // The executor of kernels/backends/executor.hpp on Kokkos' default execution space, in calls that Kokkos 3.4 and 4
-// share.
+// share. A device compiler may see this file, so it includes nothing that needs fmt.
 
 #include <Kokkos_Core.hpp>
+#include <memory>
+#include <string>
 
-#include "kernels/clocks/clock_model.hpp"
+#include "kernels/backends/backend.hpp"
+#include "kernels/backends/executor.hpp"
 #include "support/memory.hpp"
 
 namespace tailbound::kernels::kokkos {
@@ -15,6 +18,52 @@ using Items = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
 using Teams = Kokkos::TeamPolicy<Space>;
 
 inline constexpr bool on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, Space::memory_space>::accessible;
+/// On the host, level 0 is limited to 32 KB and is no faster.
+inline constexpr int scratch_level = on_host ? 1 : 0;
+inline constexpr std::uint32_t scratch_alignment = 16;
+
+/// A Kokkos reducer for a type with `merge`.
+template <class T>
+struct Merge {
+  using reducer = Merge;
+  using value_type = T;
+  using result_view_type = Kokkos::View<T, Space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  T* result;
+
+  KOKKOS_INLINE_FUNCTION void init(T& part) const { part = T(); }
+  KOKKOS_INLINE_FUNCTION void join(T& sum, const T& other) const { sum.merge(other); }
+#if KOKKOS_VERSION < 30700
+  KOKKOS_INLINE_FUNCTION void join(volatile T& sum, const volatile T& other) const {
+    join(const_cast<T&>(sum), const_cast<const T&>(other));
+  }
+#endif
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION T& reference() const { return *result; }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION result_view_type view() const { return result_view_type(result); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION bool references_scalar() const { return true; }
+};
+
+struct Team {
+  const Teams::member_type& member;
+  void* memory;
+
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION std::uint32_t index() const { return member.league_rank(); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION std::uint32_t count() const { return member.league_size(); }
+  [[nodiscard]] KOKKOS_INLINE_FUNCTION void* shared() const { return memory; }
+
+  template <class Visit>
+  KOKKOS_INLINE_FUNCTION void for_each(std::uint32_t count, const Visit& visit) const {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(member, count), visit);
+    member.team_barrier();
+  }
+
+  template <class T, class Add, class Finish>
+  KOKKOS_INLINE_FUNCTION void reduce(std::uint32_t count, const Add& add, const Finish& finish) const {
+    T all{};
+    Kokkos::parallel_reduce(Kokkos::TeamThreadRange(member, count), add, Merge<T>{&all});
+    Kokkos::single(Kokkos::PerTeam(member), [&] { finish(all); });
+    member.team_barrier();
+  }
+};
 
 template <class Functor>
 struct EachItem {
@@ -24,72 +73,17 @@ struct EachItem {
 };
 
 template <class Functor>
-struct SumOfTeam {
-  static constexpr std::uint32_t items = 4096;
+struct EachTeam {
   Functor functor;
-  std::uint32_t count;
-  std::uint64_t* total;
+  std::uint32_t shared_bytes;
 
-  KOKKOS_INLINE_FUNCTION void operator()(const Teams::member_type& team) const {
-    const std::uint32_t first = team.league_rank() * items;
-    std::uint64_t sum = 0;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, first, smaller(first + items, count)),
-        [&](std::uint32_t i, std::uint64_t& part) { part += functor(i); }, sum);
-    Kokkos::single(Kokkos::PerTeam(team), [&] { Kokkos::atomic_add(total, sum); });
-  }
-};
-
-template <class Functor>
-struct MaxOfTeam {
-  Functor functor;
-  std::uint32_t length;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Teams::member_type& team) const {
-    const std::uint32_t segment = team.league_rank();
-    float largest = no_time;
-    Kokkos::parallel_reduce(
-        Kokkos::TeamThreadRange(team, length),
-        [&](std::uint32_t i, float& part) { part = larger(part, functor(segment, i)); }, Kokkos::Max<float>(largest));
-    Kokkos::single(Kokkos::PerTeam(team), [&] { functor.finish(segment, largest); });
-  }
-};
-
-template <class Functor>
-struct KthOfTeam {
-  Functor functor;
-  std::uint32_t length;
-  std::uint32_t k;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Teams::member_type& team) const {
-    const std::uint32_t segment = team.league_rank();
-    const float value = kth_largest(k, [&](std::uint32_t key) {
-      std::uint32_t count = 0;
-      Kokkos::parallel_reduce(
-          Kokkos::TeamThreadRange(team, length),
-          [&](std::uint32_t i, std::uint32_t& part) { part += ordered(functor(segment, i)) >= key ? 1 : 0; }, count);
-      return count;
-    });
-    Kokkos::single(Kokkos::PerTeam(team), [&] { functor.finish(segment, value); });
+  KOKKOS_INLINE_FUNCTION void operator()(const Teams::member_type& member) const {
+    functor(Team{member, member.team_scratch(scratch_level).get_shmem_aligned(shared_bytes, scratch_alignment)});
   }
 };
 
 class Executor {
  public:
-  template <class T>
-  class Buffer {
-   public:
-    explicit Buffer(std::size_t size) : view_(Kokkos::view_alloc(Kokkos::WithoutInitializing, "tailbound"), size) {}
-
-    [[nodiscard]] T* data() const { return view_.data(); }
-    [[nodiscard]] auto front(std::size_t count) const {
-      return Kokkos::subview(view_, std::pair<std::size_t, std::size_t>(0, count));
-    }
-
-   private:
-    Kokkos::View<T*, Space> view_;
-  };
-
   class Range {
    public:
     explicit Range(const char* name) { Kokkos::Profiling::pushRegion(name); }
@@ -98,20 +92,32 @@ class Executor {
     Range& operator=(const Range&) = delete;
   };
 
-  /// Kokkos cannot ask a device for its free memory; there an allocation that is too large throws.
-  static void require_memory(const char* what, double bytes) {
-    if (on_host) tailbound::require_memory(what, bytes);
+  [[nodiscard]] static std::shared_ptr<void> allocate(const char* what, std::size_t bytes) {
+    try {
+      const auto view = std::make_shared<Kokkos::View<char*, Space>>(
+          Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(what)), bytes);
+      return {view, view->data()};
+    } catch (const std::exception& error) {
+      const std::string reason = error.what();
+      throw DeviceUnavailable(0, std::string("Kokkos' device has no room for ") + what + ": that takes " +
+                                     bytes_text(static_cast<double>(bytes)) + " (" +
+                                     reason.substr(0, reason.find('\n')) + ")");
+    }
   }
 
-  template <class T>
-  static void upload(Buffer<T>& buffer, const T* from, std::size_t count) {
-    Kokkos::deep_copy(buffer.front(count), HostView<const T>(from, count));
+  static void upload(void* to, const void* from, std::size_t bytes) {
+    Kokkos::deep_copy(view_of<Space::memory_space>(to, bytes), view_of<Kokkos::HostSpace>(from, bytes));
   }
 
-  template <class T>
-  static void download(const Buffer<T>& buffer, std::size_t count, T* to) {
-    Kokkos::deep_copy(HostView<T>(to, count), buffer.front(count));
+  static void download(void* to, const void* from, std::size_t bytes) {
+    Kokkos::deep_copy(view_of<Kokkos::HostSpace>(to, bytes), view_of<Space::memory_space>(from, bytes));
   }
+
+  static void clear(void* address, std::size_t bytes) {
+    Kokkos::deep_copy(Space(), view_of<Space::memory_space>(address, bytes), char{0});
+  }
+
+  static void wait() { Kokkos::fence(); }
 
   template <class Functor>
   static void for_each(std::uint32_t count, const Functor& functor) {
@@ -119,26 +125,20 @@ class Executor {
   }
 
   template <class Functor>
-  static void sum(std::uint32_t count, const Functor& functor, std::uint64_t* total) {
-    const auto teams = static_cast<int>(groups_of(count, SumOfTeam<Functor>::items));
-    Kokkos::parallel_for(Functor::label, Teams(teams, Kokkos::AUTO), SumOfTeam<Functor>{functor, count, total});
-  }
-
-  template <class Functor>
-  static void max_per_segment(std::uint32_t segments, std::uint32_t length, const Functor& functor) {
-    Kokkos::parallel_for(Functor::label, Teams(static_cast<int>(segments), Kokkos::AUTO),
-                         MaxOfTeam<Functor>{functor, length});
-  }
-
-  template <class Functor>
-  static void kth_per_segment(std::uint32_t segments, std::uint32_t length, std::uint32_t k, const Functor& functor) {
-    Kokkos::parallel_for(Functor::label, Teams(static_cast<int>(segments), Kokkos::AUTO),
-                         KthOfTeam<Functor>{functor, length, k});
+  static void for_each_team(std::uint32_t teams, std::uint32_t shared_bytes, const Functor& functor) {
+    Teams policy(static_cast<int>(teams), Kokkos::AUTO);
+    policy.set_scratch_size(scratch_level, Kokkos::PerTeam(shared_bytes + scratch_alignment));
+    Kokkos::parallel_for(Functor::label, policy, EachTeam<Functor>{functor, shared_bytes});
   }
 
  private:
-  template <class T>
-  using HostView = Kokkos::View<T*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+  template <class Memory>
+  using Bytes = Kokkos::View<char*, Kokkos::LayoutRight, Memory, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  template <class Memory>
+  static Bytes<Memory> view_of(const void* address, std::size_t bytes) {
+    return Bytes<Memory>(static_cast<char*>(const_cast<void*>(address)), bytes);
+  }
 };
 
 }  // namespace tailbound::kernels::kokkos

@@ -4,14 +4,13 @@
 
 #include "kernels/backends/executor_backend.hpp"
 #include "kernels/backends/kokkos/executor.hpp"
-#include "support/format.hpp"
 
 namespace tailbound::kernels {
 namespace {
 
 std::string description() {
-  return text_of("Kokkos {}.{}, execution space {}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100,
-                 kokkos::Space::name());
+  return "Kokkos " + std::to_string(KOKKOS_VERSION / 10000) + "." + std::to_string(KOKKOS_VERSION / 100 % 100) +
+         ", execution space " + kokkos::Space::name();
 }
 
 /// Kokkos starts once a process. A program that started it itself also ends it.
@@ -32,13 +31,15 @@ void start_kokkos(int threads) {
 
 }  // namespace
 
-std::vector<Device> kokkos_devices() { return {{.backend = "kokkos", .detail = description()}}; }
+std::vector<Device> kokkos_devices() { return {{"kokkos", 0, true, true, description()}}; }
 
-std::unique_ptr<Backend> open_kokkos_backend(const RunOptions& options) {
+std::unique_ptr<Backend> open_kokkos_backend(const RunOptions& options, int /*device*/) {
   start_kokkos(options.threads);
+  // A GPU's concurrency is its resident threads, which the teams cover one and a half times, as they do under cuda.
+  const auto threads = static_cast<std::uint32_t>(kokkos::Space().concurrency());
+  const std::uint32_t teams = kokkos::on_host ? threads : groups_of(threads / 2 * 3, tuning::team_threads);
   return std::make_unique<ExecutorBackend<kokkos::Executor>>(
-      kokkos::Executor(),
-      ExecutorTraits{.name = "kokkos", .hardware = description(), .uses_host_memory = kokkos::on_host});
+      kokkos::Executor(), ExecutorTraits{"kokkos", description(), !kokkos::on_host, teams});
 }
 
 }  // namespace tailbound::kernels

@@ -6,6 +6,6 @@
 namespace tailbound::kernels {
 
 [[nodiscard]] std::vector<Device> kokkos_devices();
-[[nodiscard]] std::unique_ptr<Backend> open_kokkos_backend(const RunOptions& options);
+[[nodiscard]] std::unique_ptr<Backend> open_kokkos_backend(const RunOptions& options, int device);
 
 }  // namespace tailbound::kernels

@@ -1,0 +1,116 @@
+#include "kernels/backends/placement.hpp"
+
+#include <utility>
+
+#include "kernels/backends/registry.hpp"
+#include "kernels/backends/startup_check.hpp"
+#include "support/format.hpp"
+#include "support/text.hpp"
+
+namespace tailbound::kernels {
+namespace {
+
+// Assumed, not measured. An error in either costs about that much time, and changes no result.
+
+/// To load the driver, make a context and run the start-up check.
+constexpr double gpu_start_s = 0.5;
+/// For a step that waits on the one before: a few barriers and loads, however few the ranks.
+constexpr double gpu_dependent_step_s = 1e-6;
+
+std::unique_ptr<Backend> open_checked(const BackendEntry& entry, const RunOptions& options, int device) {
+  std::unique_ptr<Backend> backend = entry.open(options, device);
+  const std::string mismatch = backend->is_gpu() ? startup_mismatch(*backend) : "";
+  if (!mismatch.empty()) {
+    throw RunError(text_of("GPU {} failed its start-up check: {} differs from the host's; --backend cpu avoids it",
+                           device, mismatch));
+  }
+  return backend;
+}
+
+}  // namespace
+
+Placement::Placement(RunOptions options) : options_(std::move(options)), automatic_(asked_backend(options_) == "auto") {
+  check_backend(options_);
+}
+
+Placement::Placement(std::unique_ptr<Backend> backend) : tried_devices_(true) {
+  devices_.push_back({0, std::move(backend)});
+}
+
+std::string Placement::with_advice(const std::string& trouble) {
+  return trouble + "; choose another with --device, or --backend auto to fall back to the CPU";
+}
+
+void Placement::open_devices(const std::string& name) {
+  if (std::exchange(tried_devices_, true)) return;
+  const BackendEntry& entry = backend_entry(name);
+  const bool named = !named_devices(options_).empty();
+  for (const Device& device : own_devices(entry, options_)) {
+    if (!device.usable) {
+      no_gpu_ = "cuda is not usable: " + device.detail;
+      continue;
+    }
+    try {
+      devices_.push_back({device.number, open_checked(entry, options_, device.number)});
+      if (!named && !options_.all_devices) return;
+    } catch (const DeviceUnavailable& error) {
+      if (named && !automatic_) throw DeviceUnavailable(error.device(), with_advice(error.what()));
+      setbacks_.emplace_back(error.what());
+      no_gpu_ = "no GPU was available";
+    }
+  }
+}
+
+void Placement::choose(const JobCost& cost) {
+  if (!automatic_) {
+    try {
+      open_devices(asked_backend(options_));
+      if (devices_.empty()) throw RunError(with_advice(join(std::exchange(setbacks_, {}), "; ")));
+    } catch (const std::exception&) {
+      tried_devices_ = false;
+      devices_.clear();
+      throw;
+    }
+    return choose_devices();
+  }
+  // Like renting before buying: many small rows stay on the CPU until they have lost what the start would cost.
+  const double saved_s = cost.core_s / cost.cores - cost.dependent_steps * gpu_dependent_step_s;
+  forgone_s_ += std::max(saved_s, 0.0);
+  if (forgone_s_ < gpu_start_s && saved_s > 0) return choose_cpu("the work takes less time than starting a GPU");
+  if (saved_s <= 0) return choose_cpu("dependent steps of so few ranks are no faster on a GPU");
+  open_devices("cuda");
+  if (devices_.empty()) return choose_cpu(no_gpu_);
+  reason_ = "the work repays starting a GPU";
+  choose_devices();
+}
+
+void Placement::choose_devices() {
+  chosen_.clear();
+  for (const Opened& opened : devices_) chosen_.push_back(opened.backend.get());
+}
+
+void Placement::choose_cpu(std::string reason) {
+  if (!cpu_) cpu_ = backend_entry("cpu").open(options_, 0);
+  chosen_ = {cpu_.get()};
+  reason_ = std::move(reason);
+}
+
+void Placement::leave_out(const DeviceUnavailable& error) {
+  add_once(setbacks_, error.what());
+  std::erase(chosen_, std::ranges::find(devices_, error.device(), &Opened::device)->backend.get());
+  if (chosen_.empty()) choose_cpu("no GPU had room for the work");
+}
+
+std::string Placement::hardware() const {
+  std::vector<std::string> kinds;
+  for (const Backend* backend : chosen_) add_once(kinds, backend->hardware());
+  return (chosen_.size() > 1 ? text_of("{} GPUs: ", chosen_.size()) : "") + join(kinds, "; ");
+}
+
+std::string Placement::explanation() const {
+  if (lower(options_.backend) != "auto") return "";
+  const std::string where = text_of("ran on the back end {} ({})", chosen_.front()->name(), hardware());
+  return reason_.empty() ? where : text_of("{}, because {}", where, reason_);
+}
+
+}  // namespace tailbound::kernels

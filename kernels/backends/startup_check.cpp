@@ -1,0 +1,99 @@
+#include "kernels/backends/startup_check.hpp"
+
+#include <array>
+#include <limits>
+
+#include "kernels/backends/executor_tuning.hpp"
+#include "kernels/backends/reference.hpp"
+#include "kernels/barrier/step_tally.hpp"
+
+namespace tailbound::kernels {
+namespace {
+
+StepTally sampled(const Backend& backend, const StepArrays& arrays, std::uint64_t steps) {
+  StepTally tally;
+  const auto sampler = backend.sampler(arrays);
+  sampler->sample(1, steps);
+  sampler->collect(tally);
+  return tally;
+}
+
+StepTally clocked(const Backend& backend, const StepArrays& arrays, const SyncRule& rule, std::uint32_t steps) {
+  StepTally tally;
+  const auto clocks = backend.clocks(arrays, rule);
+  clocks->start({});
+  clocks->advance(steps, 1);
+  clocks->collect(tally);
+  return tally;
+}
+
+/// Each vertex of a ring is linked to the nearest two on either side, and two opposite ones are the sources.
+std::vector<std::uint64_t> swept_ring(const Backend& backend) {
+  constexpr std::uint32_t size = 48;
+  SweepGraph ring{.component_starts = {0, size}};
+  for (std::uint32_t vertex = 0; vertex < size; ++vertex) {
+    for (const std::uint32_t shift : {1U, 2U, size - 2, size - 1}) ring.neighbours.push_back((vertex + shift) % size);
+    ring.offsets.push_back(ring.neighbours.size());
+    ring.weights.push_back(1 + vertex % 3);
+  }
+  const std::array<std::uint32_t, 2> sources{0, size / 2};
+  std::vector<std::uint64_t> reached = backend.sweeper(ring)->sweep({sources.data(), sources.size()});
+  reached.resize(size);
+  return reached;
+}
+
+}  // namespace
+
+StepArrays probe_model(std::uint32_t ranks) {
+  const auto numbers = [](std::uint32_t index) {
+    const Words words = draw({0, 0}, Purpose::noise, index);
+    const auto unit = [](std::uint32_t word) { return 1 + static_cast<float>(word) * 0x1p-32F; };
+    return Float4{unit(words.w0), unit(words.w1), unit(words.w2), unit(words.w3)};
+  };
+  StepArrays arrays;
+  arrays.scalars = {.seed = 0x0123456789abcdef,
+                    .ranks = ranks,
+                    .ranks_per_node = 3,
+                    .varied_blocks = 2,
+                    .sick = {.units = groups_of(ranks, 3U), .block_bits = 1, .purpose = Purpose::sick},
+                    .sick_factor = 1.3F,
+                    .spike = {.units = ranks, .block_bits = 1, .purpose = Purpose::spike},
+                    .spike_delay = 0.7F};
+  const Cubic split{std::numeric_limits<float>::quiet_NaN(), 0, 2, 0};
+  for (std::uint32_t i = 0; i < table_segments; ++i) arrays.segments.push_back(i % 5 == 0 ? split : numbers(i));
+  arrays.pieces = {{numbers(0), 0, 0x1p-19F}, {numbers(5), 1U << 19, 0x1p-19F}};
+  arrays.factors = {numbers(1), numbers(2)};
+  arrays.sick_within = arrays.spike_within = {std::uint64_t{16} << 56, std::uint64_t{31} << 56};
+  return arrays;
+}
+
+std::string startup_mismatch(const Backend& backend) {
+  const auto reference = make_reference_backend();
+  const auto differs = [&](const auto& work, const auto&... arguments) {
+    return work(backend, arguments...) != work(*reference, arguments...);
+  };
+  // Sizes on either side of each limit at which another kernel takes over.
+  const StepArrays small = probe_model();
+  const StepArrays medium = probe_model(tuning::counting_ranks + 1);
+  const StepArrays large = probe_model(tuning::team_ranks + 1);
+  StepArrays order = small;
+  order.scalars = {.sampling = Sampling::order};
+  StepArrays episodes = small;
+  episodes.falls_within = small.sick_within;
+  episodes.scalars.falls = {.units = small.scalars.sick.units, .block_bits = 1, .purpose = Purpose::fall_sick};
+  episodes.scalars.recovery = std::uint64_t{1} << 62;
+  const SyncRule drop{.coupling = Coupling::drop, .dropped = 3};
+
+  if (differs(sampled, order, 1500)) return "the tally of order";
+  if (differs(sampled, small, 64) || differs(sampled, large, 1)) return "the tally of direct";
+  if (differs(clocked, episodes, SyncRule{.coupling = Coupling::stale, .period = 2}, 8) ||
+      differs(clocked, large, SyncRule{.period = 2, .group = 7}, 2)) {
+    return "the growth of coupled clocks";
+  }
+  for (const StepArrays* arrays : {&small, &medium, &large}) {
+    if (differs(clocked, *arrays, drop, 1)) return "the selection of drop";
+  }
+  return differs(swept_ring) ? "the distance sweep" : "";
+}
+
+}  // namespace tailbound::kernels

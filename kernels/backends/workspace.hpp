@@ -1,0 +1,84 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kernels/backends/executor.hpp"
+#include "support/memory.hpp"
+
+namespace tailbound::kernels {
+
+/// One device's executor and memory. It outlives the workers, so that the next wave or row finds its buffers allocated
+/// and its arrays uploaded. A buffer's name is a phrase that a message about memory can use.
+template <class Executor>
+class Workspace {
+ public:
+  Workspace(Executor executor, ExecutorTraits traits) : executor_(std::move(executor)), traits_(std::move(traits)) {}
+
+  [[nodiscard]] Executor& executor() { return executor_; }
+  [[nodiscard]] const ExecutorTraits& traits() const { return traits_; }
+
+  /// Room for `count` items. It keeps its address and contents unless it has to grow.
+  template <class T>
+  [[nodiscard]] T* buffer(const char* name, std::size_t count) {
+    return static_cast<T*>(slot(name, count * sizeof(T)).memory.get());
+  }
+
+  /// A device copy of `array`, which is uploaded only if the last array of that name was another.
+  template <class T>
+  [[nodiscard]] const T* uploaded(const char* name, const std::vector<T>& array) {
+    const std::string_view bytes(reinterpret_cast<const char*>(array.data()), array.size() * sizeof(T));
+    if (bytes.empty()) return nullptr;
+    Slot& copy = slot(name, bytes.size());
+    const std::pair contents(bytes.size(), std::hash<std::string_view>()(bytes));
+    if (copy.contents != contents) executor_.upload(copy.memory.get(), bytes.data(), bytes.size());
+    copy.contents = contents;
+    return static_cast<const T*>(copy.memory.get());
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> downloaded(const T* from, std::size_t count) {
+    std::vector<T> array(count);
+    executor_.download(array.data(), from, count * sizeof(T));
+    return array;
+  }
+
+  template <class T>
+  void clear(T* first, std::size_t count) {
+    executor_.clear(first, count * sizeof(T));
+  }
+
+  /// Whether the tally's buffers are known to hold zeros.
+  bool tally_is_empty = false;
+
+ private:
+  struct Slot {
+    std::shared_ptr<void> memory;
+    std::size_t bytes = 0;
+    std::optional<std::pair<std::size_t, std::size_t>> contents;  ///< the size and 64-bit hash of an upload
+  };
+
+  Slot& slot(const char* name, std::size_t bytes) {
+    Slot& found = slots_[name];
+    if (bytes <= found.bytes) return found;
+    found = {};
+    if (!traits_.is_gpu) {
+      auto total = static_cast<double>(bytes);
+      for (const auto& other : slots_) total += static_cast<double>(other.second.bytes);
+      require_memory(std::string("the work, with ") + name + ",", total);
+    }
+    found = {executor_.allocate(name, bytes), bytes, std::nullopt};
+    return found;
+  }
+
+  Executor executor_;
+  ExecutorTraits traits_;
+  std::map<std::string, Slot> slots_;
+};
+
+}  // namespace tailbound::kernels

@@ -1,0 +1,90 @@
+#pragma once
+
+// Some consecutive steps of some replicas, as the kernels of coupled clocks see them. A thread takes a block of four
+// ranks, which is one Philox call.
+
+#include "kernels/backends/executor.hpp"
+#include "kernels/clocks/clock_model.hpp"
+#include "kernels/portable/divisor.hpp"
+
+namespace tailbound::kernels {
+
+/// A cell of a tile: one step of one replica, counted within it.
+struct ReplicaStep {
+  std::uint32_t step, replica;
+};
+
+struct StepTile {
+  StepModel model;
+  SyncRule rule;
+  Replicas replicas;
+  StepCount done;  ///< before the tile
+  std::uint32_t steps;
+  Divisor blocks;  ///< of one replica
+  Divisor node_ranks;
+  const std::uint8_t* sick_nodes;  ///< by cell and node; null without episodes
+  float* growth;                   ///< by cell: how far that step moves the latest clock
+
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t index(ReplicaStep cell) const {
+    return cell.step * replicas.count + cell.replica;
+  }
+  [[nodiscard]] TAILBOUND_PORTABLE Moment moment(ReplicaStep cell) const {
+    return {model.seed, replicas.step_number(cell.replica, done.steps + cell.step)};
+  }
+  /// The ranks that a block really has.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t ranks_in(std::uint32_t block) const {
+    return smaller(block_ranks, model.ranks - block * block_ranks);
+  }
+
+  /// The work of a block's ranks, with their sickness and spikes.
+  [[nodiscard]] TAILBOUND_PORTABLE Float4 work(ReplicaStep cell, std::uint32_t block) const {
+    const Float4 times = block_noise(model, moment(cell), block);
+    if (model.sick.units == 0 && model.spike.units == 0) return times;
+    const std::uint32_t first = block * block_ranks;
+    const std::uint32_t sick = model.sick.units == 0 ? 0 : sick_ranks(cell, block);
+    const std::uint32_t spiked = struck_units(model.spike, moment(cell), first, first + block_ranks);
+    const auto disturb = [&](float time, std::uint32_t bit) {
+      if ((sick & bit) != 0) time *= model.sick_factor;
+      return (spiked & bit) != 0 ? time + model.spike_delay : time;
+    };
+    return {disturb(times.x, 1), disturb(times.y, 2), disturb(times.z, 4), disturb(times.w, 8)};
+  }
+
+  /// Bit i says whether the i-th rank of a block is on a sick node.
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t sick_ranks(ReplicaStep cell, std::uint32_t block) const {
+    const auto node_of = [&](std::uint32_t i) { return node_ranks.divide(block * block_ranks + i).quotient; };
+    const std::uint32_t first = node_of(0);
+    const std::uint32_t end = node_of(ranks_in(block) - 1) + 1;
+    std::uint32_t nodes = 0;
+    if (sick_nodes == nullptr) {
+      nodes = struck_units(model.sick, moment(cell), first, end);
+    } else {
+      for (std::uint32_t node = first; node < end; ++node)
+        nodes |= std::uint32_t{sick_nodes[index(cell) * model.sick.units + node]} << (node - first);
+    }
+    std::uint32_t ranks = 0;
+    for (std::uint32_t i = 0; nodes != 0 && i < block_ranks; ++i) ranks |= (nodes >> (node_of(i) - first) & 1) << i;
+    return ranks;
+  }
+};
+
+/// A thread follows one node of one replica through the tile. That leaves the steps' work independent of each other.
+struct DrawEpisodes {
+  static constexpr const char* label = "draw_episodes";
+  StepTile tile;
+  Divisor nodes;
+  std::uint8_t* is_sick;  ///< by replica and node, carried from tile to tile
+  std::uint8_t* sick_nodes;
+
+  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
+    const auto [replica, node] = nodes.divide(i);
+    bool sick = tile.done.steps > 0 && is_sick[i] != 0;
+    for (std::uint32_t step = 0; step < tile.steps; ++step) {
+      sick = in_episode(tile.model, tile.moment({step, replica}), node, tile.done.steps + step == 0, sick);
+      sick_nodes[tile.index({step, replica}) * nodes.value() + node] = sick ? 1 : 0;
+    }
+    is_sick[i] = sick ? 1 : 0;
+  }
+};
+
+}  // namespace tailbound::kernels
