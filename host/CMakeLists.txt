@@ -11,6 +11,10 @@ add_library(tailbound SHARED)
 add_library(tailbound::tailbound ALIAS tailbound)
 target_link_libraries(tailbound PRIVATE tailbound_support tailbound_kernels tailbound_graphs tailbound_host
                                         $<TARGET_NAME_IF_EXISTS:tailbound_kokkos>)
+if(TAILBOUND_HAS_CUDA)
+  # Here and not in kernels/, so that tests/ptx can link the same objects with a runtime of its own.
+  target_link_libraries(tailbound PRIVATE CUDA::cudart_static)
+endif()
 target_link_options(tailbound PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions LINKER:--as-needed
                                       LINKER:--disable-new-dtags) # so that its run path serves its libraries' libraries too
 target_include_directories(tailbound PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -26,6 +26,13 @@ target_compile_definitions(unit_tests PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_
                                               "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(unit_tests tailbound_cli tailbound_experiments)
 
+if(TAILBOUND_HAS_CUDA)
+  add_subdirectory(ptx)
+  gtest_discover_tests(backend_tests TEST_PREFIX ptx. TEST_FILTER */cuda DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       NO_PRETTY_VALUES PROPERTIES ENVIRONMENT TAILBOUND_NO_SKIPS=1
+                       ENVIRONMENT_MODIFICATION "LD_LIBRARY_PATH=path_list_prepend:${PTX_LIBRARY_FOLDER}")
+endif()
+
 if(TARGET simgrid_race)
   add_test(NAME Flows.EndWhenSimGridsDo COMMAND simgrid_race fattree:k=6 500 0)
   add_test(NAME Flows.EndWhenSimGridsDoWithStaggeredStarts COMMAND simgrid_race rail:nodes=8,leaf=4,spines=2,nvlink=3 500 5)

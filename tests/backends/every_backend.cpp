@@ -1,5 +1,7 @@
 #include "tests/backends/every_backend.hpp"
 
+#include <cstdlib>
+
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/backends/executor_backend.hpp"
 #include "kernels/backends/reference.hpp"
@@ -34,6 +36,7 @@ void EveryBackend::SetUp() {
   try {
     kernels::check_backend(options_of(GetParam(), 1));
   } catch (const InputError& error) {
+    if (std::getenv("TAILBOUND_NO_SKIPS") != nullptr) FAIL() << error.what();
     GTEST_SKIP() << error.what();
   }
 }
