@@ -33,6 +33,13 @@ if(TAILBOUND_HAS_CUDA)
                        ENVIRONMENT_MODIFICATION "LD_LIBRARY_PATH=path_list_prepend:${PTX_LIBRARY_FOLDER}")
 endif()
 
+if(TARGET tailbound_mpi)
+  add_executable(launch_probe mpi/launch_probe.cpp "${PROJECT_SOURCE_DIR}/host/mpi/mpi_launch.cpp")
+  target_include_directories(launch_probe PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(launch_probe PRIVATE tailbound tailbound_settings MPI::MPI_CXX)
+  add_dependencies(unit_tests tailbound_mpi launch_probe)
+endif()
+
 if(TARGET simgrid_race)
   add_test(NAME Flows.EndWhenSimGridsDo COMMAND simgrid_race fattree:k=6 500 0)
   add_test(NAME Flows.EndWhenSimGridsDoWithStaggeredStarts COMMAND simgrid_race rail:nodes=8,leaf=4,spines=2,nvlink=3 500 5)

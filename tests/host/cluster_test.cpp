@@ -1,6 +1,7 @@
 // Checkpoints, and the real MPI.
 
 #include <atomic>
+#include <sstream>
 
 #include "support/archive.hpp"
 #include "tailbound/barrier.hpp"
@@ -120,9 +121,10 @@ class Mpi : public testing::Test {
     if (!std::filesystem::exists(PROGRAM_FOLDER "/tailbound-mpi")) GTEST_SKIP() << "built without MPI";
   }
 
-  [[nodiscard]] Sandbox::Result mpirun(int processes, const std::string& arguments) const {
-    return box.shell("mpirun --allow-run-as-root --oversubscribe --quiet -np " + std::to_string(processes) +
-                     " tailbound-mpi " + arguments);
+  [[nodiscard]] Sandbox::Result mpirun(int processes, const std::string& arguments,
+                                       const std::string& program = "tailbound-mpi") const {
+    return box.shell("timeout 120 mpirun --allow-run-as-root --oversubscribe --quiet -np " + std::to_string(processes) +
+                     " " + program + " " + arguments);
   }
 
   Sandbox box;
@@ -149,6 +151,26 @@ TEST_F(Mpi, AnErrorInOneProcessEndsThemAllWithOneMessage) {
   EXPECT_EQ(status, 2);
   EXPECT_EQ(out, "");
   EXPECT_EQ(err, "error: elsewhere: cannot read it: No such file or directory\n");
+}
+
+TEST_F(Mpi, AFailureWithinAMergeEndsThePeersToo) {
+  for (const char* rank : {"0", "2"}) {
+    const auto [status, out, err] = mpirun(5, rank, "launch_probe");
+    EXPECT_EQ(status, 1);
+    EXPECT_EQ(err, "error: the merge failed\n");
+  }
+}
+
+TEST_F(Mpi, ProcessesOnOneMachineShareItsCoresAndMemory) {
+  const auto share_of = [&](int processes) {
+    std::pair<int, double> share;
+    std::istringstream(mpirun(processes, "share", "--bind-to none env -u OMP_NUM_THREADS launch_probe").out) >>
+        share.first >> share.second;
+    return share;
+  };
+  const auto [cores, bytes] = share_of(1);
+  ASSERT_GT(bytes, 0);
+  EXPECT_EQ(share_of(2), std::pair(std::max(cores / 2, 1), bytes / 2));
 }
 
 TEST_F(Mpi, WhatMeasureWritesIsRead) {

@@ -39,8 +39,14 @@ set_target_properties(tailbound_ptx PROPERTIES OUTPUT_NAME tailbound SOVERSION $
 
 add_dependencies(backend_tests tailbound_ptx)
 add_dependencies(unit_tests tailbound_ptx)
-target_compile_definitions(unit_tests PRIVATE "PTX_LIBRARY_FOLDER=\"${library_folder}\"")
+target_compile_definitions(unit_tests PRIVATE "PTX_LIBRARY_FOLDER=\"${library_folder}\""
+                                              "KERNELS_PTX=\"$<TARGET_OBJECTS:tailbound_ptx_code>\"")
 set(PTX_LIBRARY_FOLDER "${library_folder}" PARENT_SCOPE)
+
+# With TAILBOUND_WERROR the build checks the same for every architecture.
+add_test(NAME ptx.NoKernelSpillsRegisters
+         COMMAND "${CUDAToolkit_BIN_DIR}/ptxas" -arch=sm_90 --warn-on-spills --warn-on-local-memory-usage --warning-as-error
+                 -o spill_check.cubin $<TARGET_OBJECTS:tailbound_ptx_code>)
 
 # The emulator's own tests.
 add_library(ptx_planted OBJECT planted.cu)
