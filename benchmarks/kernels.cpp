@@ -46,7 +46,7 @@ void tally(benchmark::State& state, const SimdKernels* simd) {
   count(state, "steps", static_cast<double>(times.size()));
 }
 
-/// `row_bytes` is what the levels load and store: for each visit, the neighbours' rows and the vertex's own twice.
+/// `row_bytes` is what the levels load and store: for each visit, the neighbours' rows and the vertex's own.
 void sweep(benchmark::State& state, const SimdKernels* simd, const std::string& spec) {
   std::vector<std::string> warnings;
   graphs::Graph graph = graphs::read_topologies(spec, warnings).front().build({1, 0});
@@ -73,7 +73,7 @@ void sweep(benchmark::State& state, const SimdKernels* simd, const std::string& 
   const double vertices = graph.vertices();
   count(state, "pairs", vertices * vertices);
   count(state, "row_bytes",
-        visits * (static_cast<double>(plan.graph.neighbours.size()) / vertices + 2) * kernels::batch_sources / 8);
+        visits * (static_cast<double>(plan.graph.neighbours.size()) / vertices + 1) * kernels::batch_sources / 8);
 }
 
 /// The bytes that a plain copy loads and stores, within a working set of the size given.

@@ -62,7 +62,7 @@ Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
 }
 
 Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
-  const SweepPlan plan = plan_sweep(collapsed);
+  const SweepPlan plan = plan_sweep(collapsed, engine.threads());
   const std::int64_t endpoints = collapsed.endpoints();
   const auto share = [&](const kernels::Backend& backend) {
     require_memory(task, backend.sweeper_bytes(plan.graph));

@@ -9,7 +9,8 @@ struct Network {
   Graph cables;
   Collapsed collapsed;
 
-  explicit Network(Graph graph) : cables(std::move(graph)), collapsed(collapse_twins(weigh(cables))) {}
+  explicit Network(Graph graph, int threads = 1)
+      : cables(std::move(graph)), collapsed(collapse_twins(weigh(cables, threads), threads)) {}
 };
 
 }  // namespace tailbound::graphs

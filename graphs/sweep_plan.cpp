@@ -5,29 +5,42 @@
 #include "graphs/sweep_plan.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <utility>
+
+#include "support/chunk_runner.hpp"
 
 namespace tailbound::graphs {
 namespace {
 
-kernels::SweepGraph renumber(const WeightedGraph& graph, const Search& search) {
+kernels::SweepGraph renumber(const WeightedGraph& graph, const Search& search, int threads) {
   std::vector<Vertex> number(graph.vertices());
-  for (Vertex i = 0; i < graph.vertices(); ++i) number[search.order[i]] = i;
   kernels::SweepGraph result;
-  result.neighbours.reserve(graph.arcs());
-  bool bipartite = true;
-  for (const Vertex vertex : search.order) {
-    if (search.hops[vertex] == 0) result.component_starts.push_back(number[vertex]);
-    for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
-      result.neighbours.push_back(number[graph.heads[arc]]);
-      bipartite = bipartite && search.hops[graph.heads[arc]] != search.hops[vertex];
-    }
-    result.offsets.push_back(result.neighbours.size());
+  for (Vertex i = 0; i < graph.vertices(); ++i) {
+    const Vertex vertex = search.order[i];
+    number[vertex] = i;
+    if (search.hops[vertex] == 0) result.component_starts.push_back(i);
+    result.offsets.push_back(result.offsets.back() + graph.offsets[vertex + 1] - graph.offsets[vertex]);
     result.weights.push_back(graph.weights[vertex]);
     result.sides.push_back(search.hops[vertex] % 2);
+    result.depth = std::max(result.depth, search.hops[vertex]);
   }
   result.component_starts.push_back(graph.vertices());
+
+  result.neighbours.resize(graph.arcs());
+  std::atomic<bool> bipartite = true;
+  parallel_for(graph.vertices(), threads_for(graph.arcs(), threads), [&](Vertex first, Vertex end) {
+    bool two_sided = true;
+    for (Vertex vertex = first; vertex < end; ++vertex) {
+      std::uint32_t link = result.offsets[number[vertex]];
+      for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
+        result.neighbours[link++] = number[graph.heads[arc]];
+        two_sided = two_sided && search.hops[graph.heads[arc]] != search.hops[vertex];
+      }
+    }
+    if (!two_sided) bipartite = false;
+  });
   if (!bipartite) result.sides.clear();
   return result;
 }
@@ -60,10 +73,13 @@ class Balls {
     seen_[centre] = ++ball_;
     const std::uint32_t ball = ball_;
     queue_[0] = centre;
-    for (std::size_t i = 0, end = 1; i < end; ++i) {
+    // A vertex is taken as soon as it is queued, so the last and largest shell of a ball is never searched from.
+    for (std::size_t i = 0, taken = 0, end = 1; i < end; ++i) {
+      for (; taken < end; ++taken) {
+        if (std::exchange(waiting_[queue_[taken]], 0) != 0) plan_.sources.push_back(queue_[taken]);
+        if (filled() == kernels::batch_sources) return close_batch();
+      }
       const Vertex vertex = queue_[i];
-      if (std::exchange(waiting_[vertex], 0) != 0) plan_.sources.push_back(vertex);
-      if (filled() == kernels::batch_sources) return close_batch();
       for (std::uint32_t link = graph.offsets[vertex], last = graph.offsets[vertex + 1]; link < last; ++link) {
         // Without a branch, which would often be mispredicted.
         const Vertex neighbour = queue_[end] = graph.neighbours[link];
@@ -81,8 +97,8 @@ class Balls {
 
 }  // namespace
 
-SweepPlan plan_sweep(const WeightedGraph& graph) {
-  SweepPlan plan{.graph = renumber(graph, search_all(graph))};
+SweepPlan plan_sweep(const WeightedGraph& graph, int threads) {
+  SweepPlan plan{.graph = renumber(graph, search_all(graph), threads)};
   std::map<std::pair<std::uint32_t, int>, std::vector<Vertex>> by_weight_and_side;
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (plan.graph.weights[vertex] == 0) continue;

@@ -21,6 +21,6 @@ struct SweepPlan {
   }
 };
 
-[[nodiscard]] SweepPlan plan_sweep(const WeightedGraph& graph);
+[[nodiscard]] SweepPlan plan_sweep(const WeightedGraph& graph, int threads = 1);
 
 }  // namespace tailbound::graphs

@@ -5,8 +5,29 @@
 #include <numeric>
 #include <utility>
 
+#include "support/chunk_runner.hpp"
+
 namespace tailbound::graphs {
 namespace {
+
+/// Writes the arcs out of the vertices [first, end), by ascending head and then in the order of their links.
+void fill_rows(const std::vector<Link>& links, Vertex first, Vertex end, WeightedGraph& graph) {
+  const std::uint32_t first_arc = graph.offsets[first];
+  std::vector<std::uint32_t> next(graph.offsets.begin() + first, graph.offsets.begin() + end);
+  std::vector<std::uint64_t> keys(graph.offsets[end] - first_arc);  // a head, and below it the number of its link
+  for (std::uint32_t i = 0; i < links.size(); ++i) {
+    for (const auto& [tail, head] : {std::pair(links[i].a, links[i].b), std::pair(links[i].b, links[i].a)}) {
+      if (tail - first < end - first) keys[next[tail - first]++ - first_arc] = std::uint64_t{head} << 32 | i;
+    }
+  }
+  for (Vertex vertex = first; vertex < end; ++vertex)
+    std::sort(keys.begin() + (graph.offsets[vertex] - first_arc),
+              keys.begin() + (graph.offsets[vertex + 1] - first_arc));
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    graph.heads[first_arc + i] = keys[i] >> 32;
+    graph.capacities[first_arc + i] = links[static_cast<std::uint32_t>(keys[i])].capacity;
+  }
+}
 
 /// Adds up the arcs to the same head, which must stand together.
 void merge_parallel_arcs(WeightedGraph& graph) {
@@ -37,21 +58,31 @@ bool same_arcs(const WeightedGraph& graph, Vertex a, Vertex b) {
   return same(graph.heads) && same(graph.capacities);
 }
 
+std::uint32_t hash_of_arcs(const WeightedGraph& graph, Vertex vertex) {
+  std::uint64_t hash = 0;
+  for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
+    const std::uint64_t capacity = std::rotl(std::bit_cast<std::uint64_t>(graph.capacities[arc]), 32);
+    hash = (std::rotl(hash, 29) + graph.heads[arc] + capacity) * 0x9e3779b97f4a7c15;
+  }
+  return hash >> 32;
+}
+
 /// For each vertex the first of its twins, which may be itself.
-std::vector<Vertex> first_twins(const WeightedGraph& graph) {
+std::vector<Vertex> first_twins(const WeightedGraph& graph, int threads) {
+  std::vector<std::uint32_t> hashes(graph.vertices());
+  parallel_for(graph.vertices(), threads_for(graph.arcs(), threads), [&](Vertex first, Vertex end) {
+    for (Vertex vertex = first; vertex < end; ++vertex) hashes[vertex] = hash_of_arcs(graph, vertex);
+  });
   std::vector<Vertex> first(graph.vertices());
   std::iota(first.begin(), first.end(), 0);
   std::vector<Vertex> table(std::bit_ceil(std::size_t{2} * graph.vertices()), no_vertex);
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (graph.weights[vertex] == 0 || graph.offsets[vertex] == graph.offsets[vertex + 1]) continue;
-    std::uint64_t hash = 0;
-    for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
-      hash = (std::rotl(hash, 29) + graph.heads[arc] +
-              std::rotl(std::bit_cast<std::uint64_t>(graph.capacities[arc]), 32)) *
-             0x9e3779b97f4a7c15;
-    }
-    std::size_t slot = (hash >> 32) & (table.size() - 1);
-    while (table[slot] != no_vertex && !same_arcs(graph, table[slot], vertex)) slot = (slot + 1) & (table.size() - 1);
+    const auto is_twin = [&](Vertex other) {
+      return hashes[other] == hashes[vertex] && same_arcs(graph, other, vertex);
+    };
+    std::size_t slot = hashes[vertex] & (table.size() - 1);
+    while (table[slot] != no_vertex && !is_twin(table[slot])) slot = (slot + 1) & (table.size() - 1);
     if (table[slot] == no_vertex) table[slot] = vertex;
     first[vertex] = table[slot];
   }
@@ -80,7 +111,12 @@ std::uint32_t WeightedGraph::arc(Vertex tail, Vertex head) const {
   return std::lower_bound(heads.begin() + offsets[tail], heads.begin() + offsets[tail + 1], head) - heads.begin();
 }
 
-WeightedGraph weigh(const Graph& graph) {
+int threads_for(std::uint64_t arcs, int threads) {
+  constexpr std::uint64_t arcs_per_thread = 1 << 18;
+  return static_cast<int>(std::clamp<std::uint64_t>(arcs / arcs_per_thread, 1, threads));
+}
+
+WeightedGraph weigh(const Graph& graph, int threads) {
   WeightedGraph result{.offsets = std::vector<std::uint32_t>(graph.vertices() + 1)};
   for (const Role role : graph.roles) result.weights.push_back(role == Role::endpoint ? 1 : 0);
   for (const Link& link : graph.links) {
@@ -88,29 +124,18 @@ WeightedGraph weigh(const Graph& graph) {
     ++result.offsets[link.b + 1];
   }
   std::partial_sum(result.offsets.begin(), result.offsets.end(), result.offsets.begin());
-
-  // Dealing the cables out by one end, and then in that order by the other, sorts every row.
-  std::vector<std::uint32_t> next = result.offsets;
-  std::vector<std::uint32_t> cables(result.arcs());
-  for (std::uint32_t i = 0; i < graph.links.size(); ++i)
-    cables[next[graph.links[i].a]++] = cables[next[graph.links[i].b]++] = i;
-  next = result.offsets;
   result.heads.resize(result.arcs());
   result.capacities.resize(result.arcs());
-  for (Vertex head = 0; head < graph.vertices(); ++head) {
-    for (std::uint32_t i = result.offsets[head]; i < result.offsets[head + 1]; ++i) {
-      const Link& link = graph.links[cables[i]];
-      const std::uint32_t arc = next[link.a ^ link.b ^ head]++;
-      result.heads[arc] = head;
-      result.capacities[arc] = link.capacity;
-    }
-  }
+  // Each thread reads all the links, so past a few they only compete for the memory's bandwidth.
+  constexpr int most_threads = 16;
+  parallel_for(graph.vertices(), std::min(threads_for(result.arcs(), threads), most_threads),
+               [&](Vertex first, Vertex end) { fill_rows(graph.links, first, end, result); });
   merge_parallel_arcs(result);
   return result;
 }
 
-Collapsed collapse_twins(WeightedGraph whole) {
-  const std::vector<Vertex> first = first_twins(whole);
+Collapsed collapse_twins(WeightedGraph whole, int threads) {
+  const std::vector<Vertex> first = first_twins(whole, threads);
   Collapsed result{.vertex_of = first};
   std::vector<std::uint32_t> members;
   for (Vertex vertex = 0; vertex < whole.vertices(); ++vertex) {

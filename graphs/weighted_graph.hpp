@@ -25,7 +25,10 @@ struct WeightedGraph {
   [[nodiscard]] std::uint32_t arc(Vertex tail, Vertex head) const;
 };
 
-[[nodiscard]] WeightedGraph weigh(const Graph& graph);
+[[nodiscard]] WeightedGraph weigh(const Graph& graph, int threads = 1);
+
+/// How many of `threads` a pass over that many arcs is worth waking.
+[[nodiscard]] int threads_for(std::uint64_t arcs, int threads);
 
 /// Endpoints with the same neighbours over the same capacities are twins, and become one vertex with their links added
 /// up. Twins are two hops apart and otherwise interchangeable, so a fabric costs what its switches cost.
@@ -34,7 +37,7 @@ struct Collapsed {
   std::vector<Vertex> vertex_of;  ///< by vertex of the whole graph
 };
 
-[[nodiscard]] Collapsed collapse_twins(WeightedGraph whole);
+[[nodiscard]] Collapsed collapse_twins(WeightedGraph whole, int threads = 1);
 
 /// A breadth-first search, whose buffers can be used again.
 struct Search {

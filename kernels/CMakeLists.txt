@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp barrier/*.cpp backends/*.cpp backends/cpu/*.cpp)
 tailbound_layer(kernels USES support SOURCES ${sources})
-target_link_libraries(tailbound_kernels PRIVATE hwy::hwy)
+target_link_libraries(tailbound_kernels PRIVATE hwy::hwy boost_headers)
 
 # Highway 1.0 wants asking for AVX-512's popcount, and for its portable four-lane vectors in place of single lanes.
 # The kernels need a vector length that is known when they are compiled, which rules out SVE and RISC-V V.

@@ -36,10 +36,12 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
     const bool has_quotes = line[at] == '"';
     const std::size_t close = has_quotes ? closing_quote(line, at) : at;
     if (close == std::string_view::npos) return false;
-    for (at = close; at < line.size() && !separates(line[at]) && !starts_comment(at);) ++at;
-    const std::string_view field = trim(line.substr(start, at - start));
-    const bool wholly_quoted = has_quotes && field.size() == close - start + 1;
-    fields.push_back(wholly_quoted ? trim(field.substr(1, field.size() - 2)) : field);
+    at = close;
+    while (at < line.size() && line[at] > '#' && line[at] != separator) ++at;  // most bytes, and quickly
+    while (at < line.size() && !separates(line[at]) && !starts_comment(at)) ++at;
+    std::string_view field = trim(line.substr(start, at - start));
+    if (has_quotes && field.size() == close - start + 1) field = trim(field.substr(1, field.size() - 2));
+    fields.emplace_back(field.data(), field.size());
     if (at < line.size() && line[at] == '#') break;
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();

@@ -64,12 +64,12 @@ bool Subjects::needs_graph(const graphs::Topology& topology, const graphs::Failu
   return altered(failures) || !topology.formulas || !suffices_(*topology.formulas);
 }
 
-Subject Subjects::make(const std::vector<std::size_t>& pick, std::uint64_t seed) const {
+Subject Subjects::make(const std::vector<std::size_t>& pick, const kernels::Engine& engine) const {
   const graphs::Topology& topology = topologies_[pick[0]];
   const graphs::Failures failures{link_failures_[pick[1]], node_failures_[pick[2]]};
   Subject subject{.name = topology.name,
                   .inputs = Row{{"topology", topology.name}} + topology.columns,
-                  .moment = {seed, pick[3]},
+                  .moment = {engine.seed(), pick[3]},
                   .formulas = topology.formulas && !altered(failures) ? &*topology.formulas : nullptr,
                   .symmetry = altered(failures) ? std::nullopt : topology.symmetry};
   graphs::Failed failed;
@@ -84,7 +84,7 @@ Subject Subjects::make(const std::vector<std::size_t>& pick, std::uint64_t seed)
     if (graph.count(graphs::Role::endpoint) == 0)
       refuse("--remove {}: no endpoint of {} is left", in_quotes(request_.remove), topology.name);
     failed = fail_at_random(graph, failures, subject.moment, topology.name);
-    subject.network.emplace(std::move(graph));
+    subject.network.emplace(std::move(graph), engine.threads());
     subject.census = take_census(subject.network->cables, subject.network->collapsed.graph);
   } else {
     subject.census = subject.formulas->census;
@@ -102,7 +102,7 @@ Subject Subjects::make(const std::vector<std::size_t>& pick, std::uint64_t seed)
 void Subjects::for_each(kernels::Engine& engine, const std::function<void(const Subject&)>& visit) const {
   for (std::size_t i = 0; i < picks_.size(); ++i) {
     engine.start_part(i, picks_.size());
-    visit(make(picks_[i], engine.seed()));
+    visit(make(picks_[i], engine));
   }
 }
 

@@ -53,7 +53,7 @@ class Subjects {
  private:
   [[nodiscard]] bool altered(const graphs::Failures& failures) const;
   [[nodiscard]] bool needs_graph(const graphs::Topology& topology, const graphs::Failures& failures) const;
-  [[nodiscard]] Subject make(const std::vector<std::size_t>& pick, std::uint64_t seed) const;
+  [[nodiscard]] Subject make(const std::vector<std::size_t>& pick, const kernels::Engine& engine) const;
 
   Networks request_;
   Suffices suffices_;

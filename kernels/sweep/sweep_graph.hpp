@@ -16,13 +16,14 @@ struct SweepGraph {
   std::vector<std::uint32_t> component_starts;  ///< ascending, and then the number of vertices
   /// Empty unless the graph is bipartite; then the side of each vertex.
   std::vector<std::uint8_t> sides;
+  std::uint32_t depth = 0;  ///< the most hops from the first vertex of a component to another
 
   [[nodiscard]] std::uint32_t vertices() const { return static_cast<std::uint32_t>(weights.size()); }
 
   /// The first levels from that many sources, in which pushing their bits along every walk is likely to touch far fewer
   /// rows than pulling over every link.
   [[nodiscard]] std::uint32_t sparse_levels(std::uint32_t sources) const {
-    constexpr std::uint32_t most = 4;
+    constexpr std::uint32_t most = 8;
     const auto arcs = static_cast<double>(neighbours.size());
     const double degree = arcs / vertices();
     std::uint32_t levels = 0;

@@ -40,6 +40,30 @@ TEST_P(EveryBackend, TheSweepEqualsPlainSearchesOnBrokenGraphs) {
   }
 }
 
+TEST_P(EveryBackend, TheSweepEqualsPlainSearchesOnExpanders) {
+  // Large enough for the first levels to be pushed. Damage leaves lone nodes, and few endpoints keep the reference
+  // quick.
+  for (const char* spec : {"jellyfish:n=17000,degree=4,p=1", "fattree:k=24", "slimfly:q=5,p=3"}) {
+    for (const double share : {0.0, 0.15}) {
+      graphs::Graph graph = topology_of(spec).build({3, 0});
+      fail_at_random(graph, {.links = {share, true}}, {2, 0}, spec);
+      std::fill(graph.roles.begin() + 150, graph.roles.end(), graphs::Role::network_switch);
+      EXPECT_EQ(swept_pairs(graph, engine()), swept_pairs(graph, reference())) << spec;
+    }
+  }
+}
+
+TEST_P(EveryBackend, TheSweepEqualsPlainSearchesWhereHubsHaveMostLinks) {
+  for (const bool bipartite : {false, true}) {
+    graphs::Graph graph = graphs::unlinked_graph(1100, 6000);
+    for (graphs::Vertex vertex = 40; vertex < graph.vertices() - 1; ++vertex) {
+      graph.links.push_back({vertex, vertex % 37});
+      graph.links.push_back({vertex, bipartite ? vertex / 37 % 40 : vertex - 1});
+    }
+    EXPECT_EQ(swept_pairs(graph, engine()), swept_pairs(graph, reference())) << bipartite;
+  }
+}
+
 TEST_P(EveryBackend, TheSweepGoesOnThroughLevelsThatReachOnlySwitches) {
   graphs::Graph path = topology_of("mesh:40").build({});
   std::fill(path.roles.begin() + 1, path.roles.end() - 1, graphs::Role::network_switch);

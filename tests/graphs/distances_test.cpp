@@ -4,6 +4,7 @@
 
 #include "graphs/damage.hpp"
 #include "graphs/network.hpp"
+#include "graphs/sweep_plan.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
 
@@ -110,6 +111,19 @@ TEST(Failures, SpareHostsAndTheirSwitches) {
   EXPECT_EQ(failed.nodes, 1);
   EXPECT_EQ(failed.links, 1);
   EXPECT_EQ(graph.links.size(), 2);
+}
+
+TEST(SweepPlans, DoNotDependOnTheThreadsThatMakeThem) {
+  const Graph graph = random_graph(5, 30'000, 500, 420'000, 3);
+  const Network alone(graph);
+  const Network shared(graph, 3);
+  ASSERT_EQ(threads_for(alone.collapsed.graph.arcs(), 3), 3);
+  EXPECT_EQ(shared.collapsed.graph.heads, alone.collapsed.graph.heads);
+  EXPECT_EQ(shared.collapsed.graph.capacities, alone.collapsed.graph.capacities);
+  const SweepPlan expected = plan_sweep(alone.collapsed.graph);
+  const SweepPlan plan = plan_sweep(shared.collapsed.graph, 3);
+  EXPECT_EQ(plan.graph.neighbours, expected.graph.neighbours);
+  EXPECT_EQ(plan.sources, expected.sources);
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
-// Bit-parallel breadth-first search for a CPU (after Then and others, "The more the merrier", VLDB 2014).
+// Bit-parallel breadth-first search for a CPU (after Then and others, "The more the merrier", VLDB 2014), on graphs of
+// many levels, such as tori.
 //
-// Each vertex has a row of one bit a source: those that have reached it. A level ors the neighbours' rows into it, and
-// the bits that are new are pairs at that distance. The sources of a batch lie close together, so a vertex hears from
-// the last of them soon after the first, and only that band of started and unfinished vertices is visited. In a
-// bipartite graph with all sources on one side, a level changes one side and reads the other: it visits half the band,
-// and needs no second copy of the rows. The band is walked in the order of the vertices' numbers, so that rows stream
-// through the cache. Where neighbours have nearby numbers, several levels share one walk, each trailing the one before,
-// so that a row comes from memory once for all of them. See docs/methods/distances.md.
+// A level ors the neighbours' rows into a vertex's own, and the bits that are new are pairs at that distance. The
+// sources of a batch lie close together, so a vertex hears from the last of them soon after the first, and only that
+// band of started and unfinished vertices is visited; in a bipartite graph, half of it. The band is walked in the order
+// of the vertices' numbers, so that rows stream through the cache. Where neighbours have nearby numbers, several levels
+// share one walk, each trailing the one before, so that a row comes from memory once for all of them. See
+// docs/methods/distances.md.
 
 #include "kernels/backends/cpu/band_sweeper.hpp"
 
@@ -15,22 +15,11 @@
 #include <span>
 #include <utility>
 
-#include "kernels/backends/cpu/huge_array.hpp"
-#include "kernels/backends/cpu/tuning.hpp"
+#include "kernels/backends/cpu/sweep_rows.hpp"
 #include "kernels/backends/cpu/vertex_set.hpp"
 
 namespace tailbound::kernels::cpu {
 namespace {
-
-constexpr std::uint32_t narrow_words = 8;
-constexpr std::uint32_t wide_words = 16;
-
-std::size_t copies_of(const SweepGraph& graph) { return graph.sides.empty() ? 2 : 1; }
-
-std::uint32_t row_words_of(const SweepGraph& graph) {
-  const std::size_t wide_bytes = copies_of(graph) * graph.vertices() * wide_words * sizeof(std::uint64_t);
-  return wide_bytes <= tuning::wide_row_bytes ? wide_words : narrow_words;
-}
 
 /// For each word of a `VertexSet`, the last word that holds a neighbour of any vertex up to it.
 std::vector<std::uint32_t> reach_of_words(const SweepGraph& graph) {
@@ -98,9 +87,7 @@ class BandSweeper final : public Sweeper {
   BandSweeper(const SimdKernels& simd, const SweepGraph& graph)
       : simd_(simd),
         graph_(graph),
-        unit_weights_(std::ranges::all_of(graph.weights, [](std::uint32_t weight) { return weight == 1; })),
-        row_words_(row_words_of(graph)),
-        rows_(copies_of(graph) * graph.vertices() * row_words_),
+        rows_(graph),
         reach_(reach_of_words(graph)),
         walk_(levels_in_a_walk(reach_)),
         starting_(walk_.size() * reach_.size()),
@@ -109,53 +96,28 @@ class BandSweeper final : public Sweeper {
 
   std::vector<std::uint64_t> sweep(Batch batch) override {
     std::vector<std::uint64_t> reached;
-    for (std::span left(batch.sources, batch.count); !left.empty();) {
-      const auto end = std::ranges::upper_bound(graph_.component_starts, left.front());
-      const std::uint32_t first = *std::prev(end);
-      std::size_t count = 1;
-      while (count < std::min<std::size_t>(left.size(), std::size_t{64} * row_words_) && left[count] >= first &&
-             left[count] < *end)
-        ++count;
-      search(left.first(count), first, *end, reached);
-      left = left.subspan(count);
-    }
+    rows_.for_each_search(
+        batch, [&](const ComponentSearch& search) { follow_band(search, Reached(graph_, search, reached)); });
     return reached;
   }
 
  private:
-  /// Searches from sources that all lie in the component [first, end).
-  void search(std::span<const std::uint32_t> sources, std::uint32_t first, std::uint32_t end,
-              std::vector<std::uint64_t>& reached) {
+  void follow_band(const ComponentSearch& search, Reached reached) {
     const bool bipartite = !graph_.sides.empty();
-    const std::size_t words = sources.size() <= std::size_t{64} * narrow_words ? narrow_words : wide_words;
-    const std::array copies{rows_.data(), rows_.data() + (bipartite ? 0 : graph_.vertices() * words)};
-    for (std::size_t i = 0; i < copies_of(graph_); ++i)
-      std::fill(copies[i] + first * words, copies[i] + end * words, 0);
-    alignas(64) std::array<std::uint64_t, wide_words> full{};
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      copies[0][sources[i] * words + i / 64] = std::uint64_t{1} << (i % 64);
-      full[i / 64] |= std::uint64_t{1} << (i % 64);
-    }
-
-    shells_.start(sources, first, end);
-    active_[0].insert(sources, active_[0].bits.data());
+    rows_.seed(search);
+    if (!bipartite) rows_.clear(search, 1);
+    shells_.start(search.sources, search.first, search.end);
+    active_[0].insert(search.sources, active_[0].bits.data());
     for (std::size_t level = 1; !shells_.ended() || !active_[0].words.empty() || !active_[1].words.empty();) {
-      reached.resize(std::max(reached.size(), level - 1 + walk_.size()));
       for (Stage& stage : walk_) {
-        stage = {.level = {.offsets = graph_.offsets.data(),
-                           .neighbours = graph_.neighbours.data(),
-                           .weights = unit_weights_ ? nullptr : graph_.weights.data(),
-                           .row_words = static_cast<std::uint32_t>(words),
-                           .from = copies[(level - 1) % 2],
-                           .to = copies[level % 2],
-                           .full = full.data()},
+        stage = {.level = rows_.level(level),
                  .active = &active_[bipartite ? level % 2 : 0],
-                 .reached = &reached[level - 1],
                  .starting = &starting_[(level - 1) % walk_.size() * reach_.size()]};
         stage.active->insert(shells_.next(), stage.starting);
         ++level;
       }
       walk();
+      for (const Stage& stage : walk_) reached.add(stage.sums);
       for (VertexSet& active : active_) active.tidy();
     }
   }
@@ -164,9 +126,9 @@ class BandSweeper final : public Sweeper {
   struct Stage {
     Level level;
     VertexSet* active;
-    std::uint64_t* reached;
     std::uint64_t* starting;  ///< the bits of the vertices that become active at this level
     std::size_t done = 0;     ///< of the active words
+    LevelSums sums;
   };
 
   /// A level takes a word once the level before has passed all its neighbours, whose rows it reads and which have read
@@ -182,7 +144,7 @@ class BandSweeper final : public Sweeper {
         const auto count = static_cast<std::size_t>(std::ranges::lower_bound(words, front) - words.begin());
         for (const std::uint32_t word : words.first(count))
           stage.active->bits[word] |= std::exchange(stage.starting[word], 0);
-        *stage.reached += simd_.sweep_level(stage.level, words.first(count), stage.active->bits.data());
+        stage.sums.add(simd_.sweep_level(stage.level, words.first(count), stage.active->bits.data()));
         stage.done += count;
         front = std::ranges::lower_bound(reach_, front) - reach_.begin();
       }
@@ -191,9 +153,7 @@ class BandSweeper final : public Sweeper {
 
   const SimdKernels& simd_;
   const SweepGraph& graph_;
-  bool unit_weights_;
-  std::uint32_t row_words_;
-  HugeArray<std::uint64_t> rows_;
+  SweepRows rows_;
   std::vector<std::uint32_t> reach_;
   std::vector<Stage> walk_;
   std::vector<std::uint64_t> starting_;
@@ -204,9 +164,8 @@ class BandSweeper final : public Sweeper {
 }  // namespace
 
 double band_sweeper_bytes(const SweepGraph& graph) {
-  constexpr std::size_t lists = 15;
-  return static_cast<double>(graph.vertices() *
-                             (copies_of(graph) * row_words_of(graph) * sizeof(std::uint64_t) + lists));
+  constexpr double lists = 15;
+  return static_cast<double>(SweepRows::bytes(graph)) + lists * graph.vertices();
 }
 
 std::unique_ptr<Sweeper> make_band_sweeper(const SimdKernels& simd, const SweepGraph& graph) {

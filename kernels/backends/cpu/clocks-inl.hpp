@@ -25,21 +25,26 @@ float advance_lines(const ClockLines step) {
   const std::size_t last = (step.length - 1) / lanes * lanes;
   const auto in_line = hn::FirstN(tag, step.length - last);
   FloatVector latest = splat(no_time);
-  for (std::size_t line = 0; line < step.lines; ++line) {
-    const float* own = step.from + line * step.pitch();
-    const float* work = step.work + line * step.length;
-    float* to = step.to + line * step.pitch();
+  for (std::size_t line = step.first_line; line < step.end_line; ++line) {
+    const float* own = step.from + line * step.pitch;
+    const float* work = step.work + (line - step.first_line) * step.length;
+    float* to = step.to + line * step.pitch;
     std::array<const float*, 2 * most_halo_dims> beside{};
     for (std::size_t side = 0; side < sides; ++side) beside[side] = step.from + step.neighbours[line * sides + side];
     for (std::size_t i = 0; i <= last; i += lanes) {
       FloatVector start = hn::LoadU(tag, own + i);
       if constexpr (Sides >= 0)
         start = hn::Max(start, hn::Max(hn::LoadU(tag, own + i - 1), hn::LoadU(tag, own + i + 1)));
-      for (std::size_t side = 0; side < sides; ++side) start = hn::Max(start, hn::LoadU(tag, beside[side] + i));
+      for (std::size_t side = 0; side < sides; side += 2)
+        start = hn::Max(start, hn::Max(hn::LoadU(tag, beside[side] + i), hn::LoadU(tag, beside[side + 1] + i)));
       const FloatVector clock = hn::Add(hn::Max(hn::Sub(start, before), gate), hn::LoadU(tag, work + i));
       hn::StoreU(clock, tag, to + i);
       latest = hn::Max(latest, i < last ? clock : hn::IfThenElse(in_line, clock, latest));
     }
+  }
+  // Apart from the loop above, where these loads would wait for the vectors that were just stored.
+  for (std::size_t line = step.first_line; line < step.end_line; ++line) {
+    float* to = step.to + line * step.pitch;
     to[-1] = to[step.length - 1];
     to[step.length] = to[0];
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/backends/cpu/band_sweeper.hpp"
+#include "kernels/backends/cpu/expander_sweeper.hpp"
 #include "kernels/backends/cpu/row_clocks.hpp"
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/backends/cpu/tuning.hpp"
@@ -48,7 +49,9 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] BatchLimits limits() const override { return {.workers = std::numeric_limits<int>::max()}; }
 
-  [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override { return cpu::band_sweeper_bytes(graph); }
+  [[nodiscard]] double sweeper_bytes(const SweepGraph& graph) const override {
+    return cpu::expands(graph) ? cpu::expander_sweeper_bytes(graph) : cpu::band_sweeper_bytes(graph);
+  }
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
     return std::make_unique<CpuSampler>(simd_, arrays);
@@ -59,7 +62,7 @@ class CpuBackend final : public Backend {
   }
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
-    return cpu::make_band_sweeper(simd_, graph);
+    return cpu::expands(graph) ? cpu::make_expander_sweeper(simd_, graph) : cpu::make_band_sweeper(simd_, graph);
   }
 
  private:

@@ -59,7 +59,8 @@ HWY_NOINLINE inline void look_up_rare(const QuantileTable& table, const Tails& t
   }
 }
 
-HWY_INLINE FloatVector look_up_lanes(const QuantileTable& table, const Tails& tails, const LaneOwners& owners) {
+/// Right for all but deep words, and NaN in a split segment.
+HWY_INLINE FloatVector look_up_common_lanes(const QuantileTable& table, const Tails& tails) {
   const FloatTag tag;
   const hn::Repartition<std::uint64_t, FloatTag> pairs;
   const FloatVector row0 = load_cubics(table.segments, tails.offset.data());
@@ -77,14 +78,24 @@ HWY_INLINE FloatVector look_up_lanes(const QuantileTable& table, const Tails& ta
   FloatVector value = hn::BitCast(tag, hn::InterleaveUpper(pairs, zw01, zw23));
   value = hn::Add(hn::BitCast(tag, hn::InterleaveLower(pairs, zw01, zw23)), hn::Mul(t, value));
   value = hn::Add(hn::BitCast(tag, hn::InterleaveUpper(pairs, xy01, xy23)), hn::Mul(t, value));
-  value = hn::Add(hn::BitCast(tag, hn::InterleaveLower(pairs, xy01, xy23)), hn::Mul(t, value));
+  return hn::Add(hn::BitCast(tag, hn::InterleaveLower(pairs, xy01, xy23)), hn::Mul(t, value));
+}
 
+/// Corrects the lanes of `look_up_common_lanes` that need it.
+HWY_INLINE FloatVector with_rare_lanes(FloatVector value, const QuantileTable& table, const Tails& tails,
+                                       const LaneOwners& owners) {
+  const FloatTag tag;
+  const FloatVector tail = hn::Load(tag, tails.tail.data());
   const auto rare = hn::Or(hn::IsNaN(value), hn::Lt(hn::Abs(tail), splat(float{deep_words})));
   if (HWY_LIKELY(hn::AllFalse(tag, rare))) return value;
   HWY_ALIGN std::array<float, lanes> values;
   hn::Store(value, tag, values.data());
   look_up_rare(table, tails, owners, values.data());
   return hn::Load(tag, values.data());
+}
+
+HWY_INLINE FloatVector look_up_lanes(const QuantileTable& table, const Tails& tails, const LaneOwners& owners) {
+  return with_rare_lanes(look_up_common_lanes(table, tails), table, tails, owners);
 }
 
 }  // namespace tailbound::kernels::cpu::HWY_NAMESPACE

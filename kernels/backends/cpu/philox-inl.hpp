@@ -18,6 +18,9 @@ namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 
 /// Streams in flight together, to cover the latency of a round.
 inline constexpr std::uint32_t streams = 4;
+/// Those whose words and products fit in the registers at once. x86 has 32 with AVX-512, and 16 without; two
+/// at a time drew a fifth faster than four on AVX2 (Zen 3).
+inline constexpr std::uint32_t streams_in_registers = HWY_ARCH_X86 && lanes < 16 ? 2 : streams;
 /// The full vectors that they make, and the counters in those.
 inline constexpr std::uint32_t group_vectors = streams / 2;
 inline constexpr std::uint32_t group_lanes = group_vectors * lanes;
@@ -87,12 +90,15 @@ class VectorPhilox {
   }
 
   HWY_INLINE void scramble(WordGroup& group) const {
-    TAILBOUND_UNROLL for (const auto& key : keys_) {
-      TAILBOUND_UNROLL for (auto& words : group.stream) {
-        const WordVector product0 = hn::BitCast(WordTag(), hn::MulEven(words[0], splat(philox_multiplier0)));
-        const WordVector product1 = hn::BitCast(WordTag(), hn::MulEven(words[2], splat(philox_multiplier1)));
-        words = {hn::Xor3(hn::Shuffle2301(product1), words[1], key[0]), product1,
-                 hn::Xor3(hn::Shuffle2301(product0), words[3], key[1]), product0};
+    TAILBOUND_UNROLL for (std::uint32_t first = 0; first < streams; first += streams_in_registers) {
+      TAILBOUND_UNROLL for (const auto& key : keys_) {
+        TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams_in_registers; ++i) {
+          auto& words = group.stream[first + i];
+          const WordVector product0 = hn::BitCast(WordTag(), hn::MulEven(words[0], splat(philox_multiplier0)));
+          const WordVector product1 = hn::BitCast(WordTag(), hn::MulEven(words[2], splat(philox_multiplier1)));
+          words = {hn::Xor3(hn::Shuffle2301(product1), words[1], key[0]), product1,
+                   hn::Xor3(hn::Shuffle2301(product0), words[3], key[1]), product0};
+        }
       }
     }
   }

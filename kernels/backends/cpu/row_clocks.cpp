@@ -1,21 +1,24 @@
-// Coupled clocks for a CPU. A step draws the whole row of undisturbed times on vectors, patches in the few events, and
-// moves the clocks on vectors.
+// Coupled clocks for a CPU. A step draws a tile of undisturbed times on vectors, patches in the few events, and moves
+// the lines of clocks whose work is then complete, on vectors too.
 
 #include "kernels/backends/cpu/row_clocks.hpp"
 
 #include <algorithm>
 #include <array>
+#include <boost/align/aligned_allocator.hpp>
 #include <functional>
 
+#include "kernels/backends/cpu/tuning.hpp"
 #include "kernels/clocks/host_clocks.hpp"
 
 namespace tailbound::kernels::cpu {
 namespace {
 
-/// The nodes that are in an episode of sickness. It costs what they and the new ones cost, not what all nodes do.
-class Episodes {
+/// The nodes that are sick in a step, ascending. It costs what they and the new ones cost, not what all nodes do.
+class SickNodes {
  public:
   void step(const StepModel& model, Moment at, bool first_step) {
+    first_step = first_step || !model.has_episodes();
     if (first_step) nodes_.clear();
     fallen_.clear();
     const Events& events = first_step ? model.sick : model.falls;
@@ -35,14 +38,14 @@ class Episodes {
 };
 
 /// For each line of the grid, where its neighbouring lines start.
-std::vector<std::uint32_t> neighbouring_lines(const SyncRule& rule, const ClockLines& shape) {
+std::vector<std::uint32_t> neighbouring_lines(const SyncRule& rule, std::uint32_t lines, std::size_t pitch) {
   std::vector<std::uint32_t> starts;
-  for (std::uint32_t line = 0; line < shape.lines; ++line) {
+  for (std::uint32_t line = 0; line < lines; ++line) {
     std::uint32_t stride = 1;
     for (std::uint32_t dim = 1; dim < rule.dims; stride *= rule.sides[dim++]) {
       const std::uint32_t place = line / stride % rule.sides[dim];
       for (const std::uint32_t shift : {1U, rule.sides[dim] - 1}) {
-        starts.push_back((line - place * stride + (place + shift) % rule.sides[dim] * stride) * shape.pitch());
+        starts.push_back((line - place * stride + (place + shift) % rule.sides[dim] * stride) * pitch);
       }
     }
   }
@@ -52,65 +55,91 @@ std::vector<std::uint32_t> neighbouring_lines(const SyncRule& rule, const ClockL
 class RowReplica {
  public:
   RowReplica(const SimdKernels& simd, const StepModel& model, const SyncRule& rule)
-      : simd_(&simd), model_(model), rule_(rule), work_(model.ranks + row_slack), history_(rule.history()) {
+      : simd_(&simd), model_(model), rule_(rule), history_(rule.history()) {
     const std::uint32_t units = groups_of(model.ranks, rule.group);
     shape_.halo = rule.dims > 0;
     shape_.length = shape_.halo ? rule.sides[0] : units;
-    shape_.lines = units / shape_.length;
     shape_.sides = shape_.halo ? 2 * (rule.dims - 1) : 0;
-    neighbours_ = neighbouring_lines(rule, shape_);
-    for (auto& copy : copies_) copy.resize(std::size_t{shape_.lines} * shape_.pitch() + widest_vector + 1);
+    // Lines start on a cache line, unless they are so short that the gaps would cost more.
+    shape_.pitch = std::size_t{shape_.length} + 2;
+    if (shape_.length > 2 * widest_vector) shape_.pitch = groups_of(shape_.pitch, widest_vector) * widest_vector;
+    lines_ = units / shape_.length;
+    neighbours_ = neighbouring_lines(rule, lines_, shape_.pitch);
+    work_.resize(std::min(model.ranks, line_ranks() + tuning::tile_work) + row_slack);
+    for (auto& copy : copies_) copy.resize(lines_ * shape_.pitch + 2 * widest_vector);
   }
 
   void restart() {
-    steps_ = 0;
     shape_.pace = {0, 0};
     if (rule_.coupling != Coupling::drop) std::ranges::fill(copies_[0], 0);
   }
 
   float step(std::uint64_t number, StepCount done) {
-    draw_work({model_.seed, number});
-    ++steps_;
-    if (rule_.coupling == Coupling::drop) return latest_kept();
-    for (std::uint32_t unit = 0; rule_.group > 1 && unit < shape_.length; ++unit) {
+    const Moment at{model_.seed, number};
+    sick_.step(model_, at, done.steps == 0);
+    if (rule_.coupling == Coupling::drop) {
+      draw_work(at, 0, model_.ranks, work_.data());
+      return latest_kept();
+    }
+    shape_.neighbours = neighbours_.data();
+    shape_.work = work_.data();
+    shape_.from = copies_[0].data() + widest_vector;
+    shape_.to = copies_[1].data() + widest_vector;
+    shape_.pace = next_pace(rule_, done.next(rule_), advance_lines(at), history_.data());
+    copies_[0].swap(copies_[1]);
+    return shape_.pace.latest;
+  }
+
+  [[nodiscard]] std::vector<float> clocks() const {
+    std::vector<float> all(std::size_t{lines_} * shape_.length);
+    for (std::size_t line = 0; line < lines_; ++line)
+      std::copy_n(copies_[0].data() + widest_vector + line * shape_.pitch, shape_.length, &all[line * shape_.length]);
+    return all;
+  }
+
+ private:
+  using Floats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
+
+  [[nodiscard]] std::uint32_t line_ranks() const { return shape_.halo ? shape_.length : model_.ranks; }
+
+  /// Returns the latest clock. `work_` starts with the first line that has not moved.
+  float advance_lines(Moment at) {
+    float latest = no_time;
+    shape_.end_line = 0;
+    for (std::uint32_t first = 0; first < model_.ranks; first += tuning::tile_work) {
+      const std::uint32_t end = std::min(first + tuning::tile_work, model_.ranks);
+      shape_.first_line = shape_.end_line;
+      const std::uint32_t first_held = shape_.first_line * line_ranks();
+      draw_work(at, first, end, work_.data() + (first - first_held));
+      shape_.end_line = end / line_ranks();
+      if (shape_.end_line == shape_.first_line) continue;
+      if (rule_.group > 1) keep_longest_of_groups();
+      latest = std::max(latest, simd_->advance_clocks(shape_));
+      const std::uint32_t used = shape_.end_line * line_ranks() - first_held;
+      std::copy(work_.data() + used, work_.data() + (end - first_held), work_.data());
+    }
+    return latest;
+  }
+
+  void draw_work(Moment at, std::uint32_t first, std::uint32_t end, float* work) const {
+    simd_->draw_ranks(model_, at.step, first, end, work);
+    const std::vector<std::uint32_t>& sick = sick_.nodes();
+    const std::uint32_t size = model_.ranks_per_node;
+    for (auto node = std::ranges::lower_bound(sick, first / size); node != sick.end() && *node * size < end; ++node) {
+      for (std::uint32_t rank = std::max(*node * size, first); rank < std::min(*node * size + size, end); ++rank)
+        work[rank - first] *= model_.sick_factor;
+    }
+    visit_events(model_.spike, at, first, end, [&](std::uint32_t rank) { work[rank - first] += model_.spike_delay; });
+  }
+
+  void keep_longest_of_groups() {
+    for (std::uint32_t unit = 0; unit < shape_.length; ++unit) {
       const std::uint32_t first = unit * rule_.group;
       float longest = no_time;
       for (std::uint32_t rank = first; rank < std::min(first + rule_.group, model_.ranks); ++rank)
         longest = std::max(longest, work_[rank]);
       work_[unit] = longest;
     }
-    shape_.neighbours = neighbours_.data();
-    shape_.work = work_.data();
-    shape_.from = copies_[(steps_ - 1) % 2].data() + 1;
-    shape_.to = copies_[steps_ % 2].data() + 1;
-    shape_.pace = next_pace(rule_, done.next(rule_), simd_->advance_clocks(shape_), history_.data());
-    return shape_.pace.latest;
-  }
-
-  [[nodiscard]] std::vector<float> clocks() const {
-    std::vector<float> all;
-    for (std::size_t line = 0; line < shape_.lines; ++line) {
-      const float* first = copies_[steps_ % 2].data() + 1 + line * shape_.pitch();
-      all.insert(all.end(), first, first + shape_.length);
-    }
-    return all;
-  }
-
- private:
-  void draw_work(Moment at) {
-    simd_->draw_row(model_, at.step, work_.data());
-    const auto sicken = [&](std::uint32_t node) {
-      const std::uint32_t first = node * model_.ranks_per_node;
-      for (std::uint32_t rank = first; rank < std::min(first + model_.ranks_per_node, model_.ranks); ++rank)
-        work_[rank] *= model_.sick_factor;
-    };
-    if (model_.has_episodes()) {
-      episodes_.step(model_, at, steps_ == 0);
-      std::ranges::for_each(episodes_.nodes(), sicken);
-    } else {
-      visit_events(model_.sick, at, 0, model_.sick.units, sicken);
-    }
-    visit_events(model_.spike, at, 0, model_.ranks, [&](std::uint32_t rank) { work_[rank] += model_.spike_delay; });
   }
 
   /// Selects among the few above a bar taken from an earlier step, or among all if too few pass it.
@@ -131,13 +160,13 @@ class RowReplica {
   const SimdKernels* simd_;
   StepModel model_;
   SyncRule rule_;
-  std::vector<float> work_;
+  Floats work_;
   std::vector<double> history_;
   ClockLines shape_{};
+  std::uint32_t lines_ = 1;
   std::vector<std::uint32_t> neighbours_;
-  std::array<std::vector<float>, 2> copies_;
-  Episodes episodes_;
-  std::uint64_t steps_ = 0;
+  std::array<Floats, 2> copies_;  // of the clocks: the present ones, and the next
+  SickNodes sick_;
   float bar_ = no_time;
 };
 

@@ -172,7 +172,8 @@ class SpanDrawer {
     draw_span(first_step >> order_row_bits, Purpose::order, first_step % (1U << order_row_bits), steps, times);
   }
 
-  /// Fills whole groups of vectors.
+  /// Fills whole groups of vectors. The rare lanes are put right at the end, so that no branch waits on a look-up's
+  /// long chain of loads and arithmetic.
   HWY_INLINE void draw_span(std::uint64_t step, Purpose purpose, std::uint32_t first, std::uint32_t count,
                             float* times) {
     for (std::uint32_t i = 0; i < count; i += group_lanes * block_ranks) {
@@ -183,10 +184,20 @@ class SpanDrawer {
         tails_[i / lanes + 2 * stream + 1].set(words[1]);
       }
     }
-    const LaneOwners owners{{model_.seed, step}, 0, first >> span_bits};
+    const FloatTag tag;
     const QuantileTable table = model_.table;
-    for (std::uint32_t v = 0; v * lanes < count; ++v)
-      hn::StoreU(look_up_lanes(table, tails_[v], owners), FloatTag(), times + v * lanes);
+    FloatVector sum = hn::Zero(tag);
+    FloatVector deepest = splat(float{deep_words});
+    for (std::size_t v = 0; v * lanes < count; ++v) {
+      const FloatVector values = look_up_common_lanes(table, tails_[v]);
+      sum = hn::Add(sum, values);
+      deepest = hn::Min(deepest, hn::Abs(hn::Load(tag, tails_[v].tail.data())));
+      hn::StoreU(values, tag, times + v * lanes);
+    }
+    if (hn::AllFalse(tag, hn::Or(hn::IsNaN(sum), hn::Lt(deepest, splat(float{deep_words}))))) return;
+    const LaneOwners owners{{model_.seed, step}, 0, first >> span_bits};
+    for (std::size_t v = 0; v * lanes < count; ++v)
+      hn::StoreU(with_rare_lanes(hn::LoadU(tag, times + v * lanes), table, tails_[v], owners), tag, times + v * lanes);
   }
 
  private:
@@ -195,13 +206,14 @@ class SpanDrawer {
   std::array<Tails, steps / lanes> tails_;
 };
 
-inline void draw_row(const StepModel& model, std::uint64_t step, float* HWY_RESTRICT times) {
+inline void draw_ranks(const StepModel& model, std::uint64_t step, std::uint32_t first, std::uint32_t end,
+                       float* HWY_RESTRICT times) {
   SpanDrawer drawer(model);
   const auto* factors = reinterpret_cast<const float*>(model.factors);
-  for (std::uint32_t span = 0; span < model.spans(); ++span) {
+  for (std::uint32_t span = first / span_ranks; span < groups_of(end, span_ranks); ++span) {
     const Span ranks = span_of(model, span);
-    drawer.draw_span(step, Purpose::noise, ranks.first, ranks.end - ranks.first, times + ranks.first);
-    for (std::size_t rank = ranks.first; rank < ranks.split; ++rank) times[rank] *= factors[rank];
+    drawer.draw_span(step, Purpose::noise, ranks.first, ranks.end - ranks.first, times + (ranks.first - first));
+    for (std::size_t rank = ranks.first; rank < ranks.split; ++rank) times[rank - first] *= factors[rank];
   }
 }
 

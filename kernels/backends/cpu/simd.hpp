@@ -12,34 +12,56 @@
 
 namespace tailbound::kernels::cpu {
 
+/// How a level loads a vertex's neighbours' rows. It changes the speed alone.
+enum class Gather {
+  nearby,      ///< they follow the walk, and the processor foresees them
+  scattered,   ///< they are fetched some links ahead
+  until_full,  ///< the first one or two nearly always fill the row
+};
+
 /// One level of the sweep over the vertices that are started and unfinished.
 struct Level {
   const std::uint32_t* offsets;
   const std::uint32_t* neighbours;
   const std::uint32_t* weights;  ///< null when all are 1
-  std::uint32_t row_words;       ///< 8 or 16
-  const std::uint64_t* from;     ///< rows, aligned to 64 bytes
-  std::uint64_t* to;             ///< may be `from`, if no two active vertices are neighbours
-  const std::uint64_t* full;     ///< the row of a finished vertex
+  std::uint32_t arcs;
+  std::uint32_t row_words;    ///< 8 or 16
+  std::uint64_t* from;        ///< rows, aligned to 64 bytes
+  std::uint64_t* to;          ///< may be `from`, if no two active vertices are neighbours
+  const std::uint64_t* full;  ///< the row of a finished vertex
+  /// From the third level on, the neighbours' rows hold all that a vertex's own does, which then need not be loaded.
+  bool reads_own_row;
+  Gather gather = Gather::nearby;
 };
 
-/// One step of a replica's clocks, which lie in lines. Each line has a copy of its last clock before it and of its
-/// first after it, and a whole vector may be read or written past the end of any array.
+/// What a level left in the rows that it visited. Counting what they hold is cheaper than counting what they gained.
+struct LevelSums {
+  std::uint64_t held = 0;      ///< bits, each times the weight of its vertex
+  std::uint64_t finished = 0;  ///< the weight of the vertices whose rows are now full
+
+  void add(const LevelSums& other) {
+    held += other.held;
+    finished += other.finished;
+  }
+};
+
+/// One step of some lines of a replica's clocks. Each line has a copy of its last clock before it and of its first
+/// after it, and a whole vector may be read or written past the end of any array.
 struct ClockLines {
-  std::uint32_t lines;
+  std::uint32_t first_line;
+  std::uint32_t end_line;
   std::uint32_t length;
+  std::size_t pitch;  ///< from one line to the next
   bool halo;
   std::uint32_t sides;              ///< the lines that border each
   const std::uint32_t* neighbours;  ///< where those start
-  const float* work;                ///< without gaps between the lines
+  const float* work;                ///< from the first line on, without gaps between the lines
   const float* from;
   float* to;
   Pace pace;
-
-  [[nodiscard]] std::size_t pitch() const { return std::size_t{length} + 2; }
 };
 
-/// `draw_row` may write this many floats past the last rank's.
+/// `draw_ranks` may write this many floats past the last rank's.
 inline constexpr std::size_t row_slack = 128;
 
 /// The exact sums of floats whose exponents lie close together.
@@ -60,15 +82,14 @@ inline constexpr std::size_t widest_vector = 16;
 struct SimdKernels {
   const char* target;
   void (*sample)(const StepModel& model, std::uint64_t first, std::size_t count, float* times);
-  /// Every rank's time in one step, before any event.
-  void (*draw_row)(const StepModel& model, std::uint64_t step, float* times);
+  /// The times of the ranks [first, end) in one step, before any event. They are whole spans.
+  void (*draw_ranks)(const StepModel& model, std::uint64_t step, std::uint32_t first, std::uint32_t end, float* times);
   /// Returns the latest clock.
   float (*advance_clocks)(const ClockLines& step);
   /// Copies the values that reach `bar`, and returns their number.
   std::size_t (*keep_at_least)(const float* values, std::size_t count, float bar, float* kept);
-  /// Visits the vertices in these words of a `VertexSet`. Returns the weight newly reached, and clears the bits of
-  /// those that finished.
-  std::uint64_t (*sweep_level)(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits);
+  /// Visits the vertices in these words of a `VertexSet`, and clears the bits of those that finished.
+  LevelSums (*sweep_level)(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits);
   FloatSums (*sum_floats)(const float* values, std::size_t count);
   /// Makes that many blocks of four words and does nothing with them: the sampler's ceiling, for benchmarks.
   std::uint32_t (*bare_philox)(std::uint32_t blocks);

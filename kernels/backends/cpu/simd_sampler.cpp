@@ -18,7 +18,7 @@ namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 
 void set_sampler_kernels(SimdKernels& kernels) {
   kernels.sample = sample;
-  kernels.draw_row = draw_row;
+  kernels.draw_ranks = draw_ranks;
   kernels.advance_clocks = advance_clocks;
   kernels.keep_at_least = keep_at_least;
   kernels.sum_floats = sum_floats;

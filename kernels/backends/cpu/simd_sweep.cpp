@@ -1,6 +1,7 @@
-// One level of the bit-parallel sweep on vectors: each active vertex ors its neighbours' rows into its own, and the
-// bits that are new are counted. Highway includes this file again for each target.
+// One level of the bit-parallel sweep on vectors: each active vertex's row becomes the union of its neighbours',
+// and its bits are counted. Highway includes this file again for each target.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -34,51 +35,109 @@ class Ones {
   WideVector counts_;
 };
 
-template <std::size_t RowWords, bool Weighted>
-std::uint64_t sweep_rows(const Level level, std::span<const std::uint32_t> words, std::uint64_t* bits) {
-  const WideTag tag;
-  constexpr std::size_t width = lanes / 2;
-  constexpr std::size_t vectors = RowWords / width;
-  using Row = std::array<WideVector, vectors>;
-  Row full;
-  TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) full[i] = hn::Load(tag, level.full + i * width);
-  WideVector reached = hn::Zero(tag);
+/// A vertex's row, in registers.
+template <std::size_t Words>
+struct Row {
+  static constexpr std::size_t width = lanes / 2;
+  static constexpr std::size_t vectors = Words / width;
+  std::array<WideVector, vectors> parts;
+
+  HWY_INLINE explicit Row(const std::uint64_t* words) {
+    TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) parts[i] = hn::Load(WideTag(), words + i * width);
+  }
+
+  HWY_INLINE void add(const std::uint64_t* words) {
+    TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) {
+      parts[i] = hn::Or(parts[i], hn::Load(WideTag(), words + i * width));
+    }
+  }
+
+  HWY_INLINE void store(std::uint64_t* words) const {
+    TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) hn::Store(parts[i], WideTag(), words + i * width);
+  }
+
+  [[nodiscard]] HWY_INLINE bool equals(const Row& other) const {
+    WideVector differing = hn::Zero(WideTag());
+    TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) {
+      differing = hn::Or(differing, hn::Xor(parts[i], other.parts[i]));
+    }
+    return hn::AllTrue(WideTag(), hn::Eq(differing, hn::Zero(WideTag())));
+  }
+
+  /// By lane.
+  [[nodiscard]] HWY_INLINE WideVector ones() const {
+    Ones counts;
+    TAILBOUND_UNROLL for (const WideVector& part : parts) counts.add(part);
+    return counts.total();
+  }
+};
+
+template <std::size_t Words>
+HWY_INLINE void fetch_row(const Level& level, std::size_t link) {
+  const std::uint64_t* row = level.from + level.neighbours[link] * Words;
+  TAILBOUND_UNROLL for (std::size_t word = 0; word < Words; word += 8) __builtin_prefetch(row + word);
+}
+
+template <std::size_t Words, Gather How>
+HWY_INLINE Row<Words> gather(const Level& level, std::size_t vertex, const Row<Words>& full) {
+  std::size_t link = level.offsets[vertex];
+  const std::size_t end = level.offsets[vertex + 1];
+  // Where only the first few rows are read, those of a later vertex are fetched, taken to have as many neighbours.
+  const std::size_t wanted = How == Gather::until_full ? tuning::links_ahead / 4 * (end - link) : tuning::links_ahead;
+  const std::size_t ahead = std::min(wanted, level.arcs - end);
+  const auto next_row = [&] {
+    if constexpr (How != Gather::nearby) fetch_row<Words>(level, link + ahead);
+    return level.from + level.neighbours[link++] * Words;
+  };
+  const bool reads_own_row = How == Gather::until_full || level.reads_own_row;
+  Row<Words> row(reads_own_row ? level.from + vertex * Words : next_row());
+  while (link != end) {
+    row.add(next_row());
+    if constexpr (How == Gather::until_full) {
+      if (link != end) row.add(next_row());
+      if (row.equals(full)) break;
+    }
+  }
+  return row;
+}
+
+template <std::size_t Words, Gather How, bool Weighted>
+LevelSums sweep_rows(const Level level, std::span<const std::uint32_t> words, std::uint64_t* bits) {
+  const Row<Words> full(level.full);
+  WideVector held = hn::Zero(WideTag());
+  std::uint64_t finished_weight = 0;
   for (const std::uint32_t word : words) {
     std::uint64_t finished = 0;
     for (std::uint64_t left = bits[word]; left != 0; left &= left - 1) {
       const std::size_t vertex = std::size_t{word} * 64 + std::countr_zero(left);
-      const std::uint64_t* own = level.from + vertex * RowWords;
-      Row before;
-      TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) before[i] = hn::Load(tag, own + i * width);
-      Row row = before;
-      const std::uint32_t* const end = level.neighbours + level.offsets[vertex + 1];
-      for (const std::uint32_t* link = level.neighbours + level.offsets[vertex]; link != end; ++link) {
-        const std::uint64_t* other = level.from + *link * RowWords;
-        TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) row[i] =
-            hn::Or(row[i], hn::Load(tag, other + i * width));
+      const Row<Words> row = gather<Words, How>(level, vertex, full);
+      row.store(level.to + vertex * Words);
+      const std::uint64_t if_full = -std::uint64_t{row.equals(full)};
+      finished |= left & -left & if_full;
+      if constexpr (Weighted) {
+        held = hn::Add(held, hn::MulEven(hn::BitCast(WordTag(), row.ones()), splat(level.weights[vertex])));
+        finished_weight += level.weights[vertex] & if_full;
+      } else {
+        held = hn::Add(held, row.ones());
       }
-
-      Ones ones;
-      WideVector missing = hn::Zero(tag);
-      TAILBOUND_UNROLL for (std::size_t i = 0; i < vectors; ++i) {
-        ones.add(hn::Xor(row[i], before[i]));
-        missing = hn::Or(missing, hn::Xor(row[i], full[i]));
-        hn::Store(row[i], tag, level.to + vertex * RowWords + i * width);
-      }
-      WideVector fresh = ones.total();
-      if constexpr (Weighted) fresh = hn::MulEven(hn::BitCast(WordTag(), fresh), splat(level.weights[vertex]));
-      reached = hn::Add(reached, fresh);
-      finished |= left & -left & -std::uint64_t{hn::AllTrue(tag, hn::Eq(missing, hn::Zero(tag)))};
     }
     bits[word] ^= finished;
+    if constexpr (!Weighted) finished_weight += std::popcount(finished);
   }
-  return total_of(reached);
+  return {total_of(held), finished_weight};
 }
 
-std::uint64_t sweep_level(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits) {
-  const auto narrow = level.weights != nullptr ? sweep_rows<8, true> : sweep_rows<8, false>;
-  const auto wide = level.weights != nullptr ? sweep_rows<16, true> : sweep_rows<16, false>;
-  return (level.row_words == 8 ? narrow : wide)(level, words, bits);
+template <Gather How>
+auto rows_kernel(const Level& level) {
+  const auto narrow = level.weights != nullptr ? sweep_rows<8, How, true> : sweep_rows<8, How, false>;
+  const auto wide = level.weights != nullptr ? sweep_rows<16, How, true> : sweep_rows<16, How, false>;
+  return level.row_words == 8 ? narrow : wide;
+}
+
+LevelSums sweep_level(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits) {
+  if (level.gather == Gather::nearby) return rows_kernel<Gather::nearby>(level)(level, words, bits);
+  if (level.gather == Gather::scattered) return rows_kernel<Gather::scattered>(level)(level, words, bits);
+  return rows_kernel<Gather::until_full>(level)(level, words, bits);
 }
 
 void set_sweep_kernels(SimdKernels& kernels) { kernels.sweep_level = sweep_level; }

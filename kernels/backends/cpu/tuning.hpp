@@ -19,6 +19,9 @@ namespace tailbound::kernels::cpu::tuning {
 /// vector stores.
 inline constexpr std::uint32_t tile_blocks = 8;
 
+/// Ranks whose work is drawn before their lines of clocks move, so that it stays in the first-level cache.
+inline constexpr std::uint32_t tile_work = 2048;
+
 /// Steps that are drawn before they are tallied, so that their times stay in the second-level cache.
 inline constexpr std::uint64_t steps_per_tally = 16384;
 
@@ -28,6 +31,16 @@ inline constexpr std::size_t walk_levels = 8;
 
 /// The words of 64 vertices that the first level of a walk takes before the others follow it.
 inline constexpr std::size_t stride_words = 16;
+
+/// The levels by which a graph may be deeper than a tree of its degree, and still be swept as an expander.
+inline constexpr double expander_slack = 4;
+
+/// The links by which an expander's rows are fetched ahead. Rows of 128 bytes, at random within 4 MB, took 3.0 ns each
+/// without it and 2.3 ns with 16 or 32, which is the third-level cache's bandwidth (Zen 3).
+inline constexpr std::uint32_t links_ahead = 32;
+
+/// Once this share of all pairs is found, a row is likely to fill from its first two neighbours.
+inline constexpr double nearly_full_share = 0.9;
 
 /// Past this many bytes of rows a thread, a batch is swept in two halves of 512 sources. Halves took a quarter longer
 /// on a torus and on an expander of 32,768 nodes (EPYC, AVX-512), so they serve only to save memory.

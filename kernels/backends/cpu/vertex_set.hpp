@@ -22,6 +22,16 @@ struct VertexSet {
     std::erase_if(words, [&](std::uint32_t word) { return listed[word] == 0; });
   }
 
+  /// Adds the vertices [first, end), which come after all that it has.
+  void append(std::uint32_t first, std::uint32_t end) {
+    while (first < end) {
+      const std::uint32_t count = std::min(end - first, 64 - first % 64);
+      if (std::exchange(listed[first / 64], 1) == 0) words.push_back(first / 64);
+      bits[first / 64] |= ~std::uint64_t{0} >> (64 - count) << (first % 64);
+      first += count;
+    }
+  }
+
   /// Lists the vertices' words, and sets their bits in `into`: the set's own, or some that are added to it later.
   void insert(std::span<const std::uint32_t> vertices, std::uint64_t* into) {
     const std::ptrdiff_t before = std::ssize(words);
