@@ -1,4 +1,4 @@
-"""A barrier in NumPy at its best: float32, preallocated blocks, and the fastest of several generators and recipes."""
+"""A barrier and a halo in NumPy at its best: float32, preallocated blocks, and the fastest generator and recipe."""
 
 from collections.abc import Callable
 
@@ -78,3 +78,33 @@ def best_of(*recipes: Recipe) -> Rate:
         return draw_rate(recipe, generator, steps=1000)
 
     return rate
+
+
+def halo(side: int, steps: int, bits: np.random.BitGenerator) -> tuple[float, float]:
+    """The seconds that it takes, and the mean step. The grid has a ghost layer, and is shifted as one flat array."""
+    random = np.random.Generator(bits)
+    padded = side + 2
+    clocks = np.zeros((padded,) * 3, dtype=np.float32)
+    starts = np.zeros_like(clocks)
+    work = np.empty((side,) * 3, dtype=np.float32)
+    inside = (slice(1, -1),) * 3
+    flat, reach = clocks.reshape(-1), padded**2
+    middle = starts.reshape(-1)[reach:-reach]
+    shifted = [flat[reach + shift : flat.size - reach + shift] for shift in (0, -1, 1, -padded, padded, -reach, reach)]
+
+    def step() -> None:
+        for axis in range(3):
+            planes = clocks.swapaxes(0, axis)
+            planes[0], planes[-1] = planes[-2], planes[1]
+        np.maximum(shifted[0], shifted[1], out=middle)
+        for neighbours in shifted[2:]:
+            np.maximum(middle, neighbours, out=middle)
+        # The clocks count in deviations and leave out the mean, which saves scaling the draws.
+        np.add(starts[inside], random.standard_normal(dtype=np.float32, out=work), out=clocks[inside])
+
+    def run() -> None:
+        for _ in range(steps):
+            step()
+
+    seconds = timed(run)
+    return seconds, 1 + 0.02 * float(clocks[inside].mean()) / steps

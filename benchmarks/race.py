@@ -5,8 +5,10 @@ import io
 import os
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,7 +34,7 @@ class Product:
     def run(self, arguments: str, threads: int = 1) -> Run:
         """Times the whole process, from its start to its exit."""
         command = [str(self.folder / "tailbound"), *arguments.split(), *self.flags, "--threads", str(threads)]
-        with (self.scratch / "stderr").open("w+") as errors:
+        with tempfile.TemporaryFile("w+") as errors:
             began = time.perf_counter()
             with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.PIPE, stderr=errors, text=True) as child:
                 assert child.stdout is not None
@@ -47,6 +49,16 @@ class Product:
     def rate(self, arguments: str, work: float, threads: int = 1, runs: int = 1) -> Rate:
         """Over several runs, where one is too short to average the machine's noise as its peer's does."""
         return lambda: work / statistics.mean(self.run(arguments, threads).seconds for _ in range(runs))
+
+
+def twice_at_once(rate: Rate) -> Rate:
+    """Two processes that share nothing but the machine, which is the most that two threads could do on it."""
+
+    def both() -> float:
+        with ThreadPoolExecutor(2) as pool:
+            return sum(run.result() for run in [pool.submit(rate), pool.submit(rate)])
+
+    return both
 
 
 def peak_bytes(child: "subprocess.Popen[str]") -> int:

@@ -1,9 +1,27 @@
 """The straggler engine's benchmarks. Rates are draws a second."""
 
-import json
+import functools
+import math
+
+import numpy as np
 
 from benchmarks import numpy_peer as peer
-from benchmarks.race import Case, Limit, Product, Race, Rate
+from benchmarks.race import Case, Limit, Product, Race, Rate, twice_at_once
+
+
+def halo_against_numpy(product: Product) -> Race:
+    """Only the measured steps count as work. The product also runs its pilot and every replica's warm-up."""
+    side, steps, peer_steps = 46, 10_000, 1_000
+    command = f"barrier --ranks {side**3} --sync halo:dims=3 --steps {steps}"
+    our_mean = functools.cache(lambda: float(product.run(command).rows[0]["step_mean_s"]))
+
+    def numpy_rate() -> float:
+        seconds, mean = min(peer.halo(side, peer_steps, bits(1)) for bits in (np.random.SFC64, np.random.PCG64DXSM))
+        if not math.isclose(mean - 1, our_mean() - 1, rel_tol=0.01):
+            raise RuntimeError(f"NumPy's halo has the mean step {mean}, and ours {our_mean()}")
+        return side**3 * peer_steps / seconds
+
+    return Race("halo:dims=3, 46x46x46 ranks : NumPy", product.rate(command, side**3 * steps), numpy_rate, 15)
 
 
 def cases(product: Product) -> list[Case]:
@@ -13,11 +31,6 @@ def cases(product: Product) -> list[Case]:
 
     def limit(name: str, flags: str, seconds: float | None = None) -> Limit:
         return Limit(name, lambda: product.run(f"barrier {flags}"), seconds)
-
-    def halo() -> float:
-        """Counts the replicas' warm-up as draws, but not the pilot's that finds its length."""
-        run = product.run("barrier --ranks 100k --sync halo:dims=3 --steps 20k --out halo.csv")
-        return float(json.loads((product.scratch / "halo.csv.run.json").read_text())["work"] / run.seconds)
 
     spread = "--rank-spread 0.01"
     events = "--ranks-per-node 8 --sick prob=1e-4,factor=1.5 --spike prob=1e-4,delay=0.5s"
@@ -31,15 +44,15 @@ def cases(product: Product) -> list[Case]:
         Race("the same, Pareto : NumPy", direct(f"{spread} --noise pareto:alpha=3,cv=0.02"), pareto, 5),
         Race("direct, identical ranks : NumPy", direct(), peer.best_of(peer.identical_normal), 12),
         Race("order, steps : NumPy's bare normal draws", order, peer.best_of(peer.bare_normal), 1),
+        halo_against_numpy(product),
         Race("direct, two threads : one", direct(spread, draws=8e9, threads=2), direct(spread, draws=8e9), 1.8),
+        Race("direct, two processes at once : one", twice_at_once(direct(spread)), direct(spread)),
         Race("direct with sick nodes and spikes : without", direct(events), direct(), 0.8),
         Race("the same, with a spread", direct(f"{spread} {events}"), direct(spread), 0.8),
         Race("direct, 8 ranks : 100k", direct(ranks=8), direct(), 0.5),
         Race("direct, 64 ranks : 100k", direct(ranks=64), direct(), 0.5),
         Race("direct with a spread, 8 ranks : 100k", direct(spread, ranks=8), direct(spread), 0.5),
         Race("direct with a spread, 64 ranks : 100k", direct(spread, ranks=64), direct(spread), 0.5),
-        Race("halo:dims=3 at 100k ranks : the barrier", halo, direct(), 0.4),
-        Race("the same : a barrier that looks up every rank", halo, direct(spread, ranks=512)),
         limit("1,000 exact rows", "--ranks 100:100k:+100 --noise pareto:alpha=3,cv=0.02", 1),
         limit("one exact row of 100k ranks with a spread", f"--ranks 100k {spread}", 1),
         limit("direct with a spread, 100k ranks, 10k steps", f"--method direct {spread} --ranks 100k --steps 10k"),

@@ -6,7 +6,7 @@ import random
 
 import igraph
 
-from benchmarks.race import Case, Limit, Product, Race, timed
+from benchmarks.race import Case, Limit, Product, Race, timed, twice_at_once
 
 
 def damaged_torus() -> igraph.Graph:
@@ -46,13 +46,18 @@ def cases(product: Product) -> list[Case]:
     pairs = 48.0**6
     bracket = "aas torus:16x16x16 --fail-links 2% --gap 1%"
     return [
-        against_igraph(product, "sweep of a 32x32x32 torus, 1% damaged : igraph", damaged_torus(), 100),
-        against_igraph(product, "sweep of a random 8-regular graph : igraph", igraph.Graph.K_Regular(32768, 8), 200),
+        against_igraph(product, "sweep of a 32x32x32 torus, 1% damaged : igraph", damaged_torus(), 150),
+        against_igraph(product, "sweep of a random 8-regular graph : igraph", igraph.Graph.K_Regular(32768, 8), 300),
         Race(
             "sweep of 48x48x48, two threads : one",
             product.rate(torus(48), pairs, 2),
             product.rate(torus(48), pairs),
             1.8,
+        ),
+        Race(
+            "sweep of 48x48x48, two processes at once : one",
+            twice_at_once(product.rate(torus(48), pairs)),
+            product.rate(torus(48), pairs),
         ),
         Limit("bracket to 1% on a damaged 16x16x16, two threads", lambda: product.run(bracket, 2), 300, long=True),
         Limit("sweep of 32x32x32", lambda: product.run(torus(32))),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,7 +14,7 @@
 namespace tailbound::kernels {
 
 /// One device's executor and memory. It outlives the workers, so that the next wave or row finds its buffers allocated
-/// and its arrays uploaded. A buffer's name is a phrase that a message about memory can use.
+/// and its arrays uploaded. A buffer's name is a literal phrase that a message about memory can use.
 template <class Executor>
 class Workspace {
  public:
@@ -58,27 +58,29 @@ class Workspace {
 
  private:
   struct Slot {
+    std::string_view name;
     std::shared_ptr<void> memory;
     std::size_t bytes = 0;
     std::optional<std::pair<std::size_t, std::size_t>> contents;  ///< the size and 64-bit hash of an upload
   };
 
   Slot& slot(const char* name, std::size_t bytes) {
-    Slot& found = slots_[name];
+    const auto known = std::find_if(slots_.begin(), slots_.end(), [&](const Slot& one) { return one.name == name; });
+    Slot& found = known != slots_.end() ? *known : slots_.emplace_back();
     if (bytes <= found.bytes) return found;
-    found = {};
+    found = {name, nullptr, 0, std::nullopt};
     if (!traits_.is_gpu) {
       auto total = static_cast<double>(bytes);
-      for (const auto& other : slots_) total += static_cast<double>(other.second.bytes);
+      for (const Slot& other : slots_) total += static_cast<double>(other.bytes);
       require_memory(std::string("the work, with ") + name + ",", total);
     }
-    found = {executor_.allocate(name, bytes), bytes, std::nullopt};
+    found = {name, executor_.allocate(name, bytes), bytes, std::nullopt};
     return found;
   }
 
   Executor executor_;
   ExecutorTraits traits_;
-  std::map<std::string, Slot> slots_;
+  std::vector<Slot> slots_;  // a dozen; Debian's hipcc 5.2 crashes on a std::map
 };
 
 }  // namespace tailbound::kernels

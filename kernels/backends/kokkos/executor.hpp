@@ -78,7 +78,8 @@ struct EachTeam {
   std::uint32_t shared_bytes;
 
   KOKKOS_INLINE_FUNCTION void operator()(const Teams::member_type& member) const {
-    functor(Team{member, member.team_scratch(scratch_level).get_shmem_aligned(shared_bytes, scratch_alignment)});
+    const int level = scratch_level;  // Kokkos takes it by reference, and a device has no address for a constant
+    functor(Team{member, member.team_scratch(level).get_shmem_aligned(shared_bytes, std::uint32_t{scratch_alignment})});
   }
 };
 
