@@ -1,6 +1,7 @@
 #include "host/barrier/sync.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "host/barrier/step_arrays.hpp"
 #include "support/format.hpp"

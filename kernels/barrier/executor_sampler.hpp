@@ -37,8 +37,8 @@ struct DrawOrder {
   template <class Keep>
   TAILBOUND_PORTABLE void operator()(std::uint32_t item, const Keep& keep) const {
     const OrderPlace at = order_place(steps.model, (steps.first / block_ranks + item) * block_ranks);
-    const Float4 times = look_up_four(steps.model.table, draw(at.row, Purpose::order, at.place / block_ranks), at.row,
-                                      at.place >> span_bits);
+    const Words words = philox(counter_of(at.row.step, Purpose::order, at.place / block_ranks), steps.model.keys);
+    const Float4 times = look_up_four(steps.model.table, words, at.row, at.place >> span_bits);
     // Steps before the range wrap around, and so fail the same comparison as those after it.
     const std::uint32_t step = item * block_ranks - static_cast<std::uint32_t>(steps.first % block_ranks);
     for (std::uint32_t i = 0; i < block_ranks; ++i) {

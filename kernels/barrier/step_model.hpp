@@ -41,6 +41,7 @@ struct StepModel {
   std::uint64_t recovery = 0;
   Events spike;  ///< over ranks
   float spike_delay = 0;
+  KeySchedule keys{};  ///< of the seed
 
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t spans() const { return groups_of(ranks, span_ranks); }
   [[nodiscard]] bool has_episodes() const { return falls.units > 0; }
@@ -50,7 +51,7 @@ struct StepModel {
 
 /// A model with the arrays that it needs, on the host.
 struct StepArrays {
-  StepModel scalars;  ///< its pointers are not set
+  StepModel scalars;  ///< its pointers and keys are not set
   std::vector<Cubic> segments;
   std::vector<Piece> pieces;
   std::vector<Float4> factors;
@@ -63,6 +64,7 @@ struct StepArrays {
   template <class Place>
   [[nodiscard]] StepModel placed(const Place& place) const {
     StepModel model = scalars;
+    for (int round = 0; round < philox_rounds; ++round) model.keys.rounds[round] = round_key(model.seed, round);
     model.table = {place("the quantile table", segments), place("the quantile table's pieces", pieces)};
     model.factors = place("the ranks' factors", factors);
     model.bars = bars.empty() ? nullptr : place("the ranks' thresholds", bars);

@@ -15,6 +15,11 @@ namespace tailbound::kernels {
 /// `order` draws for consecutive steps as `direct` does for consecutive ranks, in rows of this many.
 inline constexpr std::uint32_t order_row_bits = 20;
 
+/// `draw` for a block of ranks.
+TAILBOUND_PORTABLE Words noise_words(const StepModel& model, Moment at, std::uint32_t block) {
+  return philox(counter_of(at.step, Purpose::noise, block), model.keys);
+}
+
 TAILBOUND_PORTABLE Float4 lasting_factors(const StepModel& model, std::uint32_t block) {
   return block < model.varied_blocks ? load_constant(model.factors + block) : Float4{1, 1, 1, 1};
 }
@@ -23,7 +28,7 @@ TAILBOUND_PORTABLE Float4 lasting_factors(const StepModel& model, std::uint32_t 
 TAILBOUND_PORTABLE float latest_undisturbed(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
   float latest = no_time;
   for (std::uint32_t rank = first; rank < end;) {
-    const Words words = draw(at, Purpose::noise, rank / block_ranks);
+    const Words words = noise_words(model, at, rank / block_ranks);
     const Float4 factors = lasting_factors(model, rank / block_ranks);
     do {
       latest = larger(latest, look_up(model.table, words.at(rank), at, rank >> span_bits) * factors.at(rank));
@@ -57,7 +62,7 @@ TAILBOUND_PORTABLE Span span_of(const StepModel& model, std::uint32_t span) {
 
 /// The times of a block of ranks before any event.
 TAILBOUND_PORTABLE Float4 block_noise(const StepModel& model, Moment at, std::uint32_t block) {
-  const Float4 draws = look_up_four(model.table, draw(at, Purpose::noise, block), at, block * block_ranks >> span_bits);
+  const Float4 draws = look_up_four(model.table, noise_words(model, at, block), at, block * block_ranks >> span_bits);
   const Float4 factors = lasting_factors(model, block);
   return {draws.x * factors.x, draws.y * factors.y, draws.z * factors.z, draws.w * factors.w};
 }
@@ -72,7 +77,7 @@ TAILBOUND_PORTABLE std::uint32_t contending_blocks(const StepModel& model, Momen
   if (model.bars == nullptr) return ~0U >> (mask_blocks - count);
   std::uint32_t mask = 0;
   for (std::uint32_t block = first + count; block-- > first;) {
-    const Words words = draw(at, Purpose::noise, block);
+    const Words words = noise_words(model, at, block);
     const Words bars = load_constant(model.bars + block);
     const bool passes = words.w0 <= bars.w0 || words.w1 <= bars.w1 || words.w2 <= bars.w2 || words.w3 <= bars.w3;
     mask = 2 * mask + (passes ? 1 : 0);
@@ -97,11 +102,11 @@ TAILBOUND_PORTABLE float span_noise(const StepModel& model, Moment at, std::uint
 
   std::uint32_t least = ~0U;
   for (; block < ranks.end / block_ranks; ++block) {
-    const Words words = draw(at, Purpose::noise, block);
+    const Words words = noise_words(model, at, block);
     least = smaller(smaller(least, smaller(words.w0, words.w1)), smaller(words.w2, words.w3));
   }
   if (ranks.end % block_ranks != 0) {
-    const Words words = draw(at, Purpose::noise, block);
+    const Words words = noise_words(model, at, block);
     for (std::uint32_t i = 0; i < ranks.end % block_ranks; ++i) least = smaller(least, words.at(i));
   }
   return larger(latest, look_up(model.table, least, at, span));

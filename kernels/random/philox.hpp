@@ -34,15 +34,31 @@ TAILBOUND_PORTABLE Words load_constant(const Words* address) {
 #endif
 }
 
-TAILBOUND_PORTABLE Words philox(Words counter, std::uint64_t key) {
-  auto key0 = static_cast<std::uint32_t>(key);
-  auto key1 = static_cast<std::uint32_t>(key >> 32);
+struct RoundKey {
+  std::uint32_t key0, key1;
+};
+
+TAILBOUND_PORTABLE RoundKey round_key(std::uint64_t key, std::uint32_t round) {
+  return {static_cast<std::uint32_t>(key) + round * philox_key_step0,
+          static_cast<std::uint32_t>(key >> 32) + round * philox_key_step1};
+}
+
+/// Every round's key, worked out beforehand. Passed to a kernel, they are operands that cost no instruction; left to
+/// itself, ptxas adds them up again in each pass of a loop.
+struct KeySchedule {
+  RoundKey rounds[philox_rounds];  ///< a device has no std::array
+};
+
+TAILBOUND_PORTABLE RoundKey round_key(const KeySchedule& keys, std::uint32_t round) { return keys.rounds[round]; }
+
+/// `key` is 64 bits, or their `KeySchedule`.
+template <class Key>
+TAILBOUND_PORTABLE Words philox(Words counter, const Key& key) {
   for (int round = 0; round < philox_rounds; ++round) {
+    const auto [key0, key1] = round_key(key, round);
     const Product64 product0 = multiply_wide(counter.w0, philox_multiplier0);
     const Product64 product1 = multiply_wide(counter.w2, philox_multiplier1);
     counter = {product1.high ^ counter.w1 ^ key0, product1.low, product0.high ^ counter.w3 ^ key1, product0.low};
-    key0 += philox_key_step0;
-    key1 += philox_key_step1;
   }
   return counter;
 }
@@ -73,13 +89,16 @@ struct Moment {
   std::uint64_t step;
 };
 
-/// The words of `index` (a block of ranks, say) at one moment. `part`, below 2^24, asks for more of them.
 /// Philox does not multiply words 1 and 3 in its first round, so with the step there, a loop over `index` with steps in
 /// SIMD lanes saves a quarter of its multiplications.
+TAILBOUND_PORTABLE Words counter_of(std::uint64_t step, Purpose purpose, std::uint32_t index, std::uint32_t part = 0) {
+  return {index, static_cast<std::uint32_t>(step), static_cast<std::uint32_t>(purpose) | part << 8,
+          static_cast<std::uint32_t>(step >> 32)};
+}
+
+/// The words of `index` (a block of ranks, say) at one moment. `part`, below 2^24, asks for more of them.
 TAILBOUND_PORTABLE Words draw(Moment at, Purpose purpose, std::uint32_t index, std::uint32_t part = 0) {
-  return philox({index, static_cast<std::uint32_t>(at.step), static_cast<std::uint32_t>(purpose) | part << 8,
-                 static_cast<std::uint32_t>(at.step >> 32)},
-                at.seed);
+  return philox(counter_of(at.step, purpose, index, part), at.seed);
 }
 
 }  // namespace tailbound::kernels

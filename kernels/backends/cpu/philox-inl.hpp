@@ -49,8 +49,8 @@ class VectorPhilox {
  public:
   explicit HWY_INLINE VectorPhilox(std::uint64_t seed) {
     for (std::uint32_t round = 0; round < philox_rounds; ++round) {
-      keys_[round] = {splat(static_cast<std::uint32_t>(seed) + round * philox_key_step0),
-                      splat(static_cast<std::uint32_t>(seed >> 32) + round * philox_key_step1)};
+      const auto [key0, key1] = round_key(seed, round);
+      keys_[round] = {splat(key0), splat(key1)};
     }
   }
 

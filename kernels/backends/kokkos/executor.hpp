@@ -22,6 +22,11 @@ inline constexpr bool on_host = Kokkos::SpaceAccessibility<Kokkos::HostSpace, Sp
 inline constexpr int scratch_level = on_host ? 1 : 0;
 inline constexpr std::uint32_t scratch_alignment = 16;
 
+inline std::string first_line(const std::exception& error) {
+  const std::string text = error.what();
+  return text.substr(0, text.find('\n'));
+}
+
 /// A Kokkos reducer for a type with `merge`.
 template <class T>
 struct Merge {
@@ -99,10 +104,8 @@ class Executor {
           Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(what)), bytes);
       return {view, view->data()};
     } catch (const std::exception& error) {
-      const std::string reason = error.what();
       throw DeviceUnavailable(0, std::string("Kokkos' device has no room for ") + what + ": that takes " +
-                                     bytes_text(static_cast<double>(bytes)) + " (" +
-                                     reason.substr(0, reason.find('\n')) + ")");
+                                     bytes_text(static_cast<double>(bytes)) + " (" + first_line(error) + ")");
     }
   }
 

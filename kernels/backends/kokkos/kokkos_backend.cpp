@@ -25,7 +25,11 @@ void start_kokkos(int threads) {
   if (threads > 0) settings.num_threads = threads;
   settings.disable_warnings = true;
 #endif
-  Kokkos::initialize(settings);
+  try {
+    Kokkos::initialize(settings);
+  } catch (const std::exception& error) {
+    throw RunError(description() + ", could not start: " + kokkos::first_line(error));
+  }
   std::atexit([] { Kokkos::finalize(); });
 }
 
