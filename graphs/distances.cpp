@@ -20,8 +20,9 @@ struct PairTally {
   friend void transfer(Archive& archive, PairTally& tally) { archive(tally.pairs); }
 };
 
-/// What `auto` expects of a core for each batch and arc: between an expander's few levels and a torus's wide band.
-constexpr double core_s_per_batch_arc = 25e-9;
+/// What `auto` expects of a core for one arc in one level of a batch: about this on a torus and on an expander whose
+/// rows fit in the cache, and several times more beyond it.
+constexpr double core_s_per_visit = 2e-9;
 
 /// Adds the pairs of twins to those of different vertices.
 Distances summed(PairTally total, const WeightedGraph& collapsed) {
@@ -64,6 +65,7 @@ Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
 Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
   const SweepPlan plan = plan_sweep(collapsed, engine.threads());
   const std::int64_t endpoints = collapsed.endpoints();
+  const double sides = plan.graph.sides.empty() ? 1 : 2;  // of which a level visits one
   const auto share = [&](const kernels::Backend& backend) {
     require_memory(task, backend.sweeper_bytes(plan.graph));
     return kernels::WorkerShare{.host_bytes = backend.sweeper_bytes(plan.graph)};
@@ -72,7 +74,8 @@ Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engin
       .task = task,
       .chunks = plan.batches(),
       .share = share,
-      .core_s = core_s_per_batch_arc * static_cast<double>(plan.batches()) * (collapsed.arcs() + 1.0),
+      .core_s = core_s_per_visit * static_cast<double>(plan.band_levels) * collapsed.arcs() / sides,
+      .gpu_floor_s = 2 * kernels::gpu_launch_s * static_cast<double>(plan.batches()) * plan.graph.depth,
       .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
       .unit = "pairs",
       .fingerprint = [&] {

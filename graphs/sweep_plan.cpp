@@ -66,6 +66,7 @@ class Balls {
   void close_batch() {
     std::sort(plan_.sources.begin() + plan_.batch_starts.back(), plan_.sources.end());
     plan_.batch_starts.push_back(plan_.sources.size());
+    plan_.band_levels += std::min(2 * std::exchange(radius_, 0) + 1, plan_.graph.depth);
   }
 
   void grow(Vertex centre) {
@@ -73,11 +74,17 @@ class Balls {
     seen_[centre] = ++ball_;
     const std::uint32_t ball = ball_;
     queue_[0] = centre;
+    std::size_t shell_end = 0;
+    std::uint32_t radius = 0;
     // A vertex is taken as soon as it is queued, so the last and largest shell of a ball is never searched from.
     for (std::size_t i = 0, taken = 0, end = 1; i < end; ++i) {
       for (; taken < end; ++taken) {
         if (std::exchange(waiting_[queue_[taken]], 0) != 0) plan_.sources.push_back(queue_[taken]);
         if (filled() == kernels::batch_sources) return close_batch();
+      }
+      if (i == shell_end) {
+        shell_end = end;
+        radius_ = std::max(radius_, ++radius);
       }
       const Vertex vertex = queue_[i];
       for (std::uint32_t link = graph.offsets[vertex], last = graph.offsets[vertex + 1]; link < last; ++link) {
@@ -93,6 +100,7 @@ class Balls {
   std::vector<std::uint32_t> seen_;
   std::vector<Vertex> queue_;
   std::uint32_t ball_ = 0;
+  std::uint32_t radius_ = 0;  // of the widest ball in the open batch
 };
 
 }  // namespace

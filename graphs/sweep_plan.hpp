@@ -13,6 +13,8 @@ struct SweepPlan {
   kernels::SweepGraph graph;
   std::vector<std::uint32_t> sources;
   std::vector<std::uint32_t> batch_starts{0};  ///< into `sources`, and then its size
+  /// About how many levels visit a vertex, added over the batches: the widths of their balls.
+  std::uint64_t band_levels = 0;
 
   [[nodiscard]] std::size_t batches() const { return batch_starts.size() - 1; }
   /// Its sources have one weight.

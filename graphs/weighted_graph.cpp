@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <span>
 #include <utility>
 
 #include "support/chunk_runner.hpp"
@@ -20,9 +21,11 @@ void fill_rows(const std::vector<Link>& links, Vertex first, Vertex end, Weighte
       if (tail - first < end - first) keys[next[tail - first]++ - first_arc] = std::uint64_t{head} << 32 | i;
     }
   }
-  for (Vertex vertex = first; vertex < end; ++vertex)
-    std::sort(keys.begin() + (graph.offsets[vertex] - first_arc),
-              keys.begin() + (graph.offsets[vertex + 1] - first_arc));
+  for (Vertex vertex = first; vertex < end; ++vertex) {
+    const auto row =
+        std::span(keys).subspan(graph.offsets[vertex] - first_arc, graph.offsets[vertex + 1] - graph.offsets[vertex]);
+    if (!std::ranges::is_sorted(row)) std::ranges::sort(row);
+  }
   for (std::size_t i = 0; i < keys.size(); ++i) {
     graph.heads[first_arc + i] = keys[i] >> 32;
     graph.capacities[first_arc + i] = links[static_cast<std::uint32_t>(keys[i])].capacity;

@@ -77,7 +77,7 @@ void Engine::within_chunk(double share) {
 void Engine::begin(const Job& job) {
   const double processes = std::min<double>(options_.cluster ? options_.cluster->size() : 1, job.chunks);
   const double cores = std::clamp<double>(static_cast<double>(job.chunks) / processes, 1, threads_);
-  placement_.choose({job.core_s / processes, static_cast<int>(cores), job.dependent_steps});
+  placement_.choose({job.core_s / processes, static_cast<int>(cores), job.gpu_floor_s});
   task_ = job.task;
   within_ = 0;
 }
@@ -115,7 +115,8 @@ std::string Engine::setbacks_elsewhere() const {
         sum = {sum.processes + other.processes, sum.processes > 0 ? sum.first : other.first};
         return saved(sum);
       }));
-  return all.processes > 1 ? text_of("{}; {} more went without a GPU too", all.first, all.processes - 1) : all.first;
+  return all.processes > 1 ? text_of("{}; {} more processes passed over a GPU too", all.first, all.processes - 1)
+                           : all.first;
 }
 
 void Engine::account(Report& report, const std::string& forcing_flag) {

@@ -26,7 +26,7 @@ struct Job {
   std::uint64_t chunks = 0;
   std::function<WorkerShare(const Backend&)> share;
   double core_s = 0;  ///< roughly, on one core; see `JobCost`
-  double dependent_steps = 0;
+  double gpu_floor_s = 0;
   double amount = 0;  ///< in `unit`, for the run record
   std::string unit;
   /// Of whatever it read from files, so that a checkpoint is not used with other ones. May be null.

@@ -2,7 +2,9 @@
 // at random, that cannot get stuck at any degree.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include "graphs/families/families.hpp"
 #include "graphs/weighted_graph.hpp"
@@ -14,6 +16,7 @@ namespace {
 /// Each swap moves two links, so a link is left where it began with a chance of about e^-12.
 constexpr std::uint32_t swaps_per_link = 6;
 constexpr std::uint32_t most_attempts = 50;
+constexpr std::uint32_t swaps_ahead = 16;
 
 Graph random_regular(Vertex count, Vertex degree, kernels::Moment at, std::uint32_t attempt) {
   std::vector<Vertex> peers;
@@ -28,11 +31,22 @@ Graph random_regular(Vertex count, Vertex degree, kernels::Moment at, std::uint3
     Vertex* found = std::find(first, first + degree, to);
     return found == first + degree ? nullptr : found;
   };
-  for (std::uint32_t round = 0; round < swaps_per_link / 2; ++round) {
-    for (std::uint32_t i = 0; i < peers.size(); ++i) {
+  const auto fetch_row = [&](std::size_t vertex) {
+    for (const Vertex place : {0U, degree / 2, degree - 1}) __builtin_prefetch(&peers[vertex * degree + place]);
+  };
+  for (std::uint32_t round = 0; round < swaps_per_link / 2 && !peers.empty(); ++round) {
+    const auto draw_ports = [&](std::uint32_t i) {
       const kernels::Words words = draw(at, kernels::Purpose::wiring, i, attempt * swaps_per_link + round);
-      const std::size_t first = words.wide(0) % peers.size();
-      const std::size_t second = words.wide(1) % peers.size();
+      return std::array<std::size_t, 2>{words.wide(0) % peers.size(), words.wide(1) % peers.size()};
+    };
+    // A swap reads four rows from anywhere in memory. Two are fetched when it is drawn, and the two that they name
+    // halfway to its turn.
+    std::array<std::array<std::size_t, 2>, swaps_ahead> coming{};
+    for (std::uint32_t i = 0; i < swaps_ahead; ++i) coming[i] = draw_ports(i);
+    for (std::uint32_t i = 0; i < peers.size(); ++i) {
+      const auto [first, second] = std::exchange(coming[i % swaps_ahead], draw_ports(i + swaps_ahead));
+      for (const std::size_t drawn : coming[i % swaps_ahead]) fetch_row(static_cast<Vertex>(drawn) / degree);
+      for (const std::size_t drawn : coming[(i + swaps_ahead / 2) % swaps_ahead]) fetch_row(peers[drawn]);
       const auto a = static_cast<Vertex>(first / degree);
       const auto c = static_cast<Vertex>(second / degree);
       const Vertex b = peers[first];

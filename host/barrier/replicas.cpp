@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "kernels/backends/executor_tuning.hpp"
+
 namespace tailbound::stragglers {
 namespace {
 
@@ -19,6 +21,11 @@ constexpr double core_s_per_replica_step = 60e-9;
 
 double core_s_of(std::uint64_t steps, std::uint64_t ranks) {
   return static_cast<double>(steps) * (static_cast<double>(ranks) * core_s_per_clock + core_s_per_replica_step);
+}
+
+double gpu_floor_s_of(std::uint64_t dependent_steps, std::uint64_t ranks) {
+  return static_cast<double>(dependent_steps) *
+         (ranks <= kernels::tuning::team_ranks ? kernels::gpu_step_s : kernels::gpu_launch_s);
 }
 
 /// Steps some replicas on, a few milliseconds at a time.
@@ -84,7 +91,7 @@ kernels::Job clock_job(const Scenario& scenario, std::uint64_t chunks, std::uint
           .chunks = chunks,
           .share = share,
           .core_s = core_s_of(steps, scenario.fleet.ranks),
-          .dependent_steps = static_cast<double>(dependent_steps),
+          .gpu_floor_s = gpu_floor_s_of(dependent_steps, scenario.fleet.ranks),
           .amount = static_cast<double>(steps) * ranks,
           .unit = "draws",
           .fingerprint = [&scenario] { return scenario.choice.noise.fingerprint; }};
@@ -204,7 +211,7 @@ std::uint64_t find_warm_up(const Scenario& scenario, const kernels::StepArrays& 
   // Its length is not known yet. It is at least 256 steps, and often as long as one replica's measured steps.
   const std::uint64_t guess = std::max<std::uint64_t>(256, scenario.steps / most_replicas);
   const kernels::JobCost cost{.core_s = core_s_of(guess, arrays.scalars.ranks),
-                              .dependent_steps = static_cast<double>(guess)};
+                              .gpu_floor_s = gpu_floor_s_of(guess, arrays.scalars.ranks)};
   return engine.run_alone(cost, [&](const kernels::Backend& backend) {
     Runner pilot(scenario, arrays, backend);
     return steps_to_settle(scenario, pilot, longest, engine);

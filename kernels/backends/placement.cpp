@@ -10,13 +10,6 @@
 namespace tailbound::kernels {
 namespace {
 
-// Assumed, not measured. An error in either costs about that much time, and changes no result.
-
-/// To load the driver, make a context and run the start-up check.
-constexpr double gpu_start_s = 0.5;
-/// For a step that waits on the one before: a few barriers and loads, however few the ranks.
-constexpr double gpu_dependent_step_s = 1e-6;
-
 std::unique_ptr<Backend> open_checked(const BackendEntry& entry, const RunOptions& options, int device) {
   std::unique_ptr<Backend> backend = entry.open(options, device);
   const std::string mismatch = backend->is_gpu() ? startup_mismatch(*backend) : "";
@@ -45,7 +38,12 @@ void Placement::open_devices(const std::string& name) {
   if (std::exchange(tried_devices_, true)) return;
   const BackendEntry& entry = backend_entry(name);
   const bool named = !named_devices(options_).empty();
-  for (const Device& device : own_devices(entry, options_)) {
+  const std::vector<Device> own = own_devices(entry, options_);
+  for (const Device& device : entry.devices()) {
+    if (!device.usable && own.front().usable && !named)
+      setbacks_.push_back(text_of("GPU {} is not usable: {}", device.number, device.detail));
+  }
+  for (const Device& device : own) {
     if (!device.usable) {
       no_gpu_ = "cuda is not usable: " + device.detail;
       continue;
@@ -74,10 +72,11 @@ void Placement::choose(const JobCost& cost) {
     return choose_devices();
   }
   // Like renting before buying: many small rows stay on the CPU until they have lost what the start would cost.
-  const double saved_s = cost.core_s / cost.cores - cost.dependent_steps * gpu_dependent_step_s;
+  const double saved_s = cost.core_s / cost.cores - cost.gpu_floor_s;
   forgone_s_ += std::max(saved_s, 0.0);
-  if (forgone_s_ < gpu_start_s && saved_s > 0) return choose_cpu("the work takes less time than starting a GPU");
-  if (saved_s <= 0) return choose_cpu("dependent steps of so few ranks are no faster on a GPU");
+  if (saved_s <= 0 && cost.gpu_floor_s >= gpu_start_s)
+    return choose_cpu("the work is many small steps that wait for each other, which a GPU takes no faster");
+  if (saved_s <= 0 || forgone_s_ < gpu_start_s) return choose_cpu("the work takes less time than starting a GPU");
   open_devices("cuda");
   if (devices_.empty()) return choose_cpu(no_gpu_);
   reason_ = "the work repays starting a GPU";

@@ -12,11 +12,20 @@
 
 namespace tailbound::kernels {
 
+// What `auto` takes a GPU to need. They are assumed, not measured. An error costs some time, and changes no result.
+
+/// To load the driver, make a context and run the start-up check.
+inline constexpr double gpu_start_s = 0.5;
+/// For a step within a kernel that waits on the one before: a few barriers and loads, however few the ranks.
+inline constexpr double gpu_step_s = 1e-6;
+/// For a kernel that waits on the one before.
+inline constexpr double gpu_launch_s = 4e-6;
+
 /// A rough estimate of one process's part in a job.
 struct JobCost {
   double core_s = 0;
-  int cores = 1;               ///< that could share it
-  double dependent_steps = 0;  ///< that must run one after another, however wide the device
+  int cores = 1;           ///< that could share it
+  double gpu_floor_s = 0;  ///< for the steps that must run one after another, however wide the GPU
 };
 
 class Placement {

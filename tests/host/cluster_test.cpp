@@ -103,7 +103,12 @@ TEST(Checkpoints, SignalsSaveAndAKillLeavesTheLastGoodOne) {
 
 TEST(Checkpoints, AKilledRunEndsWithTheBytesOfAWholeOne) {
   const Sandbox box;
-  const std::string command = "tailbound barrier --ranks 100k --method direct --steps 20k --threads 1";
+#ifdef __SANITIZE_ADDRESS__
+  const std::string steps = "1k";  // which take as long as the others do without the sanitizers
+#else
+  const std::string steps = "20k";
+#endif
+  const std::string command = "tailbound barrier --ranks 100k --method direct --threads 1 --steps " + steps;
   const auto killed = box.shell(
       command +
       " --checkpoint state & while [[ ! -s state ]] && kill -0 $!; do sleep 0.02; done; sleep 0.1; kill -9 $!");

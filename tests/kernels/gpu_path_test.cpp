@@ -4,6 +4,7 @@
 #include <regex>
 #include <set>
 
+#include "kernels/backends/registry.hpp"
 #include "tests/emulated_gpu.hpp"
 
 namespace tailbound {
@@ -33,6 +34,11 @@ INSTANTIATE_TEST_SUITE_P(
 
 using ptx_properties = EmulatedGpu;
 
+std::vector<std::string> device_backends() {
+  if (!kernels::backend_entry("kokkos").devices().front().built_in) return {"cuda"};
+  return {"cuda", "kokkos"};
+}
+
 TEST_F(ptx_properties, TheMainExperimentGivesTheSameBytesOnEveryBackEnd) {
   const auto rows = [&](const std::string& backend) {
     const Emulated run = emulate("straggler_tails --quick --out-dir " + backend + " --backend " + backend);
@@ -42,12 +48,15 @@ TEST_F(ptx_properties, TheMainExperimentGivesTheSameBytesOnEveryBackEnd) {
   };
   const std::string expected = rows("cpu");
   EXPECT_THAT(expected, HasSubstr("simulated"));
-  EXPECT_EQ(rows("cuda"), expected);
+  for (const std::string& backend : device_backends()) EXPECT_EQ(rows(backend), expected) << backend;
 }
 
-TEST_F(ptx_properties, AFabricFileGivesTheBytesOfTheCpu) {
+TEST_F(ptx_properties, AFabricFileGivesTheSameBytesOnEveryBackEnd) {
   const std::string sweep = "distances '" SOURCE_FOLDER "/docs/examples/fabric.ibnetdiscover' --histogram";
-  EXPECT_EQ(on_cuda(sweep).out, cpu_rows(sweep));
+  for (const std::string& backend : device_backends())
+    EXPECT_EQ(emulate(std::string("tailbound ").append(sweep).append(" --backend ").append(backend)).out,
+              cpu_rows(sweep))
+        << backend;
 }
 
 TEST_F(ptx_properties, ACheckpointOfFormatOneGoesOnOnTheGpu) {

@@ -20,10 +20,10 @@ const std::string short_work = "barrier --ranks 64 --method direct --steps 40k -
 TEST_F(ptx_devices, OneProcessFeedsAllTheCardsThatItIsGiven) {
   for (const std::string& work : {short_work, std::string("barrier --ranks 20 --sync halo:dims=2 --steps 900"),
                                   std::string("distances torus:12x12x16 --fail-links 3%")}) {
-    const Emulated run = on_cuda(work + " --device 0,2", "PTX_GPUS=ok,ok,ok");
+    const Emulated run = on_cuda(work + " --device 1,3", "PTX_GPUS=ok,ok,ok,ok");
     EXPECT_EQ(run.out, cpu_rows(work)) << work;
     EXPECT_EQ(run.count("context"), 2);
-    EXPECT_EQ(run.launches("draw_steps", 1), 0);
+    for (const Event& event : run.events) EXPECT_THAT(event.device, testing::AnyOf(1, 3)) << event.kind;
   }
   const Emulated run = emulate(
       "PTX_GPUS=ok,ok,ok tailbound barrier --ranks 3 --method direct --steps 3M --backend cuda --device all --threads "
@@ -35,7 +35,7 @@ TEST_F(ptx_devices, OneProcessFeedsAllTheCardsThatItIsGiven) {
 TEST_F(ptx_devices, AllMeansThoseThatCanServe) {
   const Emulated run = on_cuda(short_work + " --device all", "PTX_GPUS=old,busy,ok");
   EXPECT_EQ(run.out, cpu_rows(short_work));
-  EXPECT_THAT(run.err, HasSubstr("note: GPU 1 is busy"));
+  EXPECT_THAT(run.err, AllOf(HasSubstr("note: GPU 0 is not usable"), HasSubstr("note: GPU 1 is busy")));
 }
 
 TEST_F(ptx_devices, ABadListIsRefusedByItsValue) {
@@ -111,6 +111,14 @@ TEST_F(ptx_devices, ProcessesDealOutTheCardsAndStillFallBack) {
   EXPECT_THAT(fallen.err, AllOf(HasSubstr("GPU 0 is too full"), HasSubstr("in process 1, GPU 1 is busy")));
 }
 
+TEST_F(ptx_devices, AutoKnowsWhatALongThinNetworkCosts) {
+  // Each batch has up to 12,000 levels of little work, and each level would be two launches.
+  const Emulated run = emulate("PTX_GPUS=busy tailbound distances mesh:12000 --method sweep --threads 2");
+  EXPECT_THAT(run.err, HasSubstr("wait for each other"));
+  const Emulated wide = emulate("PTX_GPUS=busy tailbound distances mesh:200x200 --method sweep --threads 1");
+  EXPECT_THAT(wide.err, HasSubstr("GPU 0 is busy"));
+}
+
 TEST(Placement, ManyShortJobsAddUpToALongOne) {
   kernels::Placement placement{RunOptions()};
   placement.choose({.core_s = 0.8, .cores = 4});
@@ -121,8 +129,8 @@ TEST(Placement, ManyShortJobsAddUpToALongOne) {
 
 TEST(Placement, ALongChainOfSmallStepsStaysOnTheCpu) {
   kernels::Placement placement{RunOptions()};
-  placement.choose({.core_s = 600, .cores = 64, .dependent_steps = 1e8});
-  EXPECT_THAT(placement.explanation(), AllOf(HasSubstr("back end cpu"), HasSubstr("dependent steps")));
+  placement.choose({.core_s = 600, .cores = 64, .gpu_floor_s = 1e8 * kernels::gpu_step_s});
+  EXPECT_THAT(placement.explanation(), AllOf(HasSubstr("back end cpu"), HasSubstr("wait for each other")));
 }
 
 }  // namespace

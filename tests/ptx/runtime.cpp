@@ -112,7 +112,8 @@ cudaError_t cudaMalloc(void** devPtr, std::size_t size) {
 
 cudaError_t cudaFree(void* devPtr) {
   return call([&](Driver& driver) {
-    if (devPtr == nullptr) return driver.context().wait();
+    auto& current = driver.context();  // which it creates, whichever device the memory is on
+    if (devPtr == nullptr) return current.wait();
     const auto [bytes, device] = driver.heap.free(std::bit_cast<std::uint64_t>(devPtr));
     driver.contexts[device].allocated_bytes -= bytes;
     driver.contexts[device].wait();

@@ -125,7 +125,7 @@ class ExpanderSweeper final : public Sweeper {
 
 bool expands(const SweepGraph& graph) {
   const double branching = static_cast<double>(graph.neighbours.size()) / graph.vertices() - 1;
-  return branching > 1.5 && graph.depth <= std::log(graph.vertices()) / std::log(branching) + tuning::expander_slack;
+  return branching > 1.25 && graph.depth <= std::log(graph.vertices()) / std::log(branching) + tuning::expander_slack;
 }
 
 double expander_sweeper_bytes(const SweepGraph& graph) {

@@ -85,16 +85,16 @@ HWY_INLINE Row<Words> gather(const Level& level, std::size_t vertex, const Row<W
   // Where only the first few rows are read, those of a later vertex are fetched, taken to have as many neighbours.
   const std::size_t wanted = How == Gather::until_full ? tuning::links_ahead / 4 * (end - link) : tuning::links_ahead;
   const std::size_t ahead = std::min(wanted, level.arcs - end);
-  const auto next_row = [&] {
-    if constexpr (How != Gather::nearby) fetch_row<Words>(level, link + ahead);
-    return level.from + level.neighbours[link++] * Words;
+  const auto row_at = [&](std::size_t place) {
+    if constexpr (How != Gather::nearby) fetch_row<Words>(level, place + ahead);
+    return level.from + level.neighbours[place] * Words;
   };
   const bool reads_own_row = How == Gather::until_full || level.reads_own_row;
-  Row<Words> row(reads_own_row ? level.from + vertex * Words : next_row());
+  Row<Words> row(reads_own_row ? level.from + vertex * Words : row_at(link++));
   while (link != end) {
-    row.add(next_row());
+    row.add(row_at(link++));
     if constexpr (How == Gather::until_full) {
-      if (link != end) row.add(next_row());
+      if (link != end) row.add(row_at(link++));
       if (row.equals(full)) break;
     }
   }

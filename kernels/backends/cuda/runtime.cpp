@@ -24,6 +24,15 @@ const char* card_trouble(cudaError_t status) {
   }
 }
 
+/// A deleter for a card's memory or stream. Any call would start CUDA on the thread's current card, which on a new
+/// thread is card 0, so it names its own first. It can fail only after a fault, which is already being reported.
+template <class Handle>
+auto releaser(int device, cudaError_t (*release)(Handle)) {
+  return [device, release](Handle handle) {
+    if (cudaSetDevice(device) != cudaSuccess || release(handle) != cudaSuccess) cudaGetLastError();
+  };
+}
+
 nvtxDomainHandle_t domain() {
   static auto* const handle = nvtxDomainCreateA("tailbound");
   return handle;
@@ -35,7 +44,7 @@ Stream::Stream(int device) : device_(device) {
   check(cudaSetDevice(device), "cudaSetDevice");
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
-  stream_.reset(stream, cudaStreamDestroy);
+  stream_.reset(stream, releaser(device, cudaStreamDestroy));
 }
 
 void Stream::check(cudaError_t status, const char* doing) const {
@@ -70,8 +79,7 @@ std::shared_ptr<void> Stream::allocate(const char* what, std::size_t bytes) cons
                          bytes_text(static_cast<double>(total)), cudaGetErrorName(status)));
   }
   check(status, "cudaMalloc");
-  // Freeing fails only after a fault, which the call that met it is already reporting.
-  return {memory, cudaFree};
+  return {memory, releaser(device_, cudaFree)};
 }
 
 void Stream::copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind direction) const {
