@@ -31,7 +31,7 @@ Placement::Placement(std::unique_ptr<Backend> backend) : tried_devices_(true) {
 }
 
 std::string Placement::with_advice(const std::string& trouble) {
-  return trouble + "; choose another with --device, or --backend auto to fall back to the CPU";
+  return trouble + "; name another with --device, or leave out --backend and --device to fall back to the CPU";
 }
 
 void Placement::open_devices(const std::string& name) {
