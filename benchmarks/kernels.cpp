@@ -4,12 +4,12 @@
 
 #include <cstring>
 
+#include "graphs/built_network.hpp"
 #include "graphs/damage.hpp"
-#include "graphs/network.hpp"
-#include "graphs/sweep_plan.hpp"
+#include "graphs/distances/sweep_plan.hpp"
 #include "graphs/topology.hpp"
-#include "host/barrier/scenario.hpp"
-#include "host/barrier/step_arrays.hpp"
+#include "host/stragglers/scenario.hpp"
+#include "host/stragglers/step_arrays.hpp"
 #include "kernels/backends/cpu/band_sweeper.hpp"
 #include "kernels/barrier/step_tally.hpp"
 

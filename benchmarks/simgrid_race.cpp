@@ -7,8 +7,8 @@
 #include <simgrid/s4u.hpp>
 
 #include "graphs/topology.hpp"
-#include "host/flows/simulation.hpp"
-#include "support/stopwatch.hpp"
+#include "host/traffic/simulation.hpp"
+#include "support/base/stopwatch.hpp"
 
 namespace {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "kernels/random/shuffle.hpp"
-#include "support/format.hpp"
-#include "support/lists.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/lists.hpp"
 
 namespace tailbound::graphs {
 namespace {

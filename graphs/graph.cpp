@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/format.hpp"
-#include "support/memory.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
 
 namespace tailbound::graphs {
 

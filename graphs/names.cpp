@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "support/format.hpp"
-#include "support/host_list.hpp"
-#include "support/name_index.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/name_index.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/host_list.hpp"
 
 namespace tailbound::graphs {
 

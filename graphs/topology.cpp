@@ -6,8 +6,8 @@
 
 #include "graphs/families/families.hpp"
 #include "graphs/formats/formats.hpp"
-#include "support/spec.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/spec.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <utility>
 
-#include "support/chunk_runner.hpp"
+#include "support/runtime/chunk_runner.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -2,9 +2,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/host/(cli/main\\.cpp|mpi/[a-z_]+\\.cpp)$")
 tailbound_layer(host USES support kernels graphs SOURCES ${sources})
 target_link_libraries(tailbound_host PRIVATE boost_headers CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(driver/report.cpp PROPERTIES COMPILE_DEFINITIONS TAILBOUND_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(commands/report.cpp PROPERTIES COMPILE_DEFINITIONS TAILBOUND_VERSION="${PROJECT_VERSION}")
 # These run once and are slow to optimise.
-set_source_files_properties(cli/flags.cpp driver/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(cli/flags.cpp output/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 # The layers as one shared library, so that a program that uses it needs none of its dependencies' headers or flags.
 add_library(tailbound SHARED)

@@ -5,9 +5,9 @@
 
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/barrier/step_archive.hpp"
-#include "support/format.hpp"
-#include "support/memory.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::kernels {
 

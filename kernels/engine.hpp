@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "kernels/backends/placement.hpp"
-#include "support/journal.hpp"
-#include "support/stopwatch.hpp"
+#include "support/base/stopwatch.hpp"
+#include "support/runtime/journal.hpp"
 #include "tailbound/run.hpp"
 
 namespace tailbound::kernels {

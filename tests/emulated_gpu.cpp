@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::graphs {
 

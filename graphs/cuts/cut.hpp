@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "graphs/network.hpp"
+#include "graphs/built_network.hpp"
 
 namespace tailbound::graphs {
 

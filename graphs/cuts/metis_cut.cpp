@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "graphs/cuts/bisection.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -1,9 +1,9 @@
 #include "graphs/families/families.hpp"
 
 #include "graphs/families/product.hpp"
-#include "support/format.hpp"
-#include "support/lists.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/lists.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "graphs/topology.hpp"
-#include "support/spec.hpp"
+#include "support/text/spec.hpp"
 
 namespace tailbound::graphs {
 

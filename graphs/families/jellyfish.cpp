@@ -8,7 +8,7 @@
 
 #include "graphs/families/families.hpp"
 #include "graphs/weighted_graph.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::graphs {
 namespace {

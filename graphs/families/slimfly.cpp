@@ -1,7 +1,7 @@
 // The McKay-Miller-Siran graph of diameter 2, as Besta and Hoefler use it in Slim Fly (SC 2014).
 
 #include "graphs/families/families.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -2,7 +2,7 @@
 // ones.
 
 #include "graphs/families/families.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::graphs {
 

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "support/fields.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/fields.hpp"
 
 namespace tailbound::graphs {
 namespace {

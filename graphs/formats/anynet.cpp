@@ -5,8 +5,8 @@
 
 #include "graphs/formats/annotations.hpp"
 #include "graphs/formats/codecs.hpp"
-#include "support/text.hpp"
-#include "support/units.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "graphs/formats/codecs.hpp"
 #include "graphs/formats/dot_tokens.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
 namespace {

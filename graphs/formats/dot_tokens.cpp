@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/text_file.hpp"
+#include "support/text/text_file.hpp"
 
 namespace tailbound::graphs {
 

@@ -2,7 +2,7 @@
 
 #include "graphs/formats/annotations.hpp"
 #include "graphs/formats/codecs.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "graphs/graph.hpp"
-#include "support/text_file.hpp"
+#include "support/text/text_file.hpp"
 
 namespace tailbound::graphs {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "graphs/formats/annotations.hpp"
-#include "support/fields.hpp"
-#include "support/text.hpp"
-#include "support/units.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/fields.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::graphs {
 

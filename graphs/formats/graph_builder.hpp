@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "graphs/graph.hpp"
-#include "support/name_index.hpp"
-#include "support/text_file.hpp"
+#include "support/base/name_index.hpp"
+#include "support/text/text_file.hpp"
 
 namespace tailbound::graphs {
 

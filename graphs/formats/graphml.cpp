@@ -2,7 +2,7 @@
 #include <pugixml.hpp>
 
 #include "graphs/formats/codecs.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
 namespace {

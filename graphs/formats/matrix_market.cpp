@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "graphs/formats/codecs.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "graphs/formats/codecs.hpp"
-#include "support/host_list.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/host_list.hpp"
 
 namespace tailbound::graphs {
 namespace {

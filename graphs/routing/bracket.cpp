@@ -15,10 +15,10 @@
 #include "graphs/routing/even_split.hpp"
 #include "graphs/routing/path_tree.hpp"
 #include "kernels/random/shuffle.hpp"
-#include "support/format.hpp"
-#include "support/memory.hpp"
-#include "support/roots.hpp"
-#include "support/stopwatch.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+#include "support/base/stopwatch.hpp"
+#include "support/numerics/roots.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "support/exact_sums.hpp"
+#include "support/numerics/exact_sums.hpp"
 
 namespace tailbound::graphs {
 namespace {

@@ -1,7 +1,7 @@
 #include "host/cli/completion.hpp"
 
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::cli {
 

@@ -4,7 +4,7 @@
 
 #include "host/cli/flags.hpp"
 #include "host/cli/invocation.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound {
 

@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::cli {
 namespace {

@@ -9,12 +9,12 @@
 #include <cstring>
 
 #include "host/cli/progress.hpp"
-#include "host/driver/json.hpp"
-#include "support/atomic_file.hpp"
-#include "support/format.hpp"
-#include "support/lists.hpp"
-#include "support/text.hpp"
-#include "support/units.hpp"
+#include "host/output/json.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/atomic_file.hpp"
+#include "support/text/lists.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::cli {
 namespace {
@@ -134,7 +134,7 @@ Report Invocation::run(const Command& command) {
 
 void Invocation::save(const Report& report, const std::string& path, Format format) const {
   write_atomically(path, render(report.table, format));
-  if (!is_stream(path)) write_atomically(record_path(path), driver::run_record(report, arguments_, options_, wall_s_));
+  if (!is_stream(path)) write_atomically(record_path(path), output::run_record(report, arguments_, options_, wall_s_));
 }
 
 void print(const std::string& text) {

@@ -5,9 +5,9 @@
 #include "host/cli/completion.hpp"
 #include "host/cli/flags.hpp"
 #include "host/cli/plots.hpp"
-#include "support/atomic_file.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/atomic_file.hpp"
 
 namespace tailbound::cli {
 namespace {

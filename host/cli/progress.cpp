@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/stopwatch.hpp"
+#include "support/base/stopwatch.hpp"
 
 namespace tailbound::cli {
 

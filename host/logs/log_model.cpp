@@ -1,9 +1,9 @@
 #include "host/logs/log_model.hpp"
 
 #include "host/noise/special.hpp"
-#include "support/format.hpp"
-#include "support/statistics.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
 
 namespace tailbound::logs {
 namespace {

@@ -1,8 +1,8 @@
 #include "host/logs/replay.hpp"
 
-#include "support/format.hpp"
-#include "support/statistics.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
 
 namespace tailbound::logs {
 

@@ -4,10 +4,10 @@
 #include <limits>
 #include <numeric>
 
-#include "support/format.hpp"
-#include "support/memory.hpp"
-#include "support/text.hpp"
-#include "support/units.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::logs {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/logs/step_log.hpp"
-#include "support/name_index.hpp"
+#include "support/base/name_index.hpp"
 
 namespace tailbound::logs {
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "host/logs/samples.hpp"
-#include "support/columns.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/columns.hpp"
 
 namespace tailbound::logs {
 namespace {

@@ -6,12 +6,12 @@
 
 #include <array>
 
-#include "host/cost/benchmark_log.hpp"
-#include "support/archive.hpp"
-#include "support/lists.hpp"
-#include "support/memory.hpp"
-#include "support/statistics.hpp"
-#include "support/text.hpp"
+#include "host/collectives/benchmark_log.hpp"
+#include "support/base/archive.hpp"
+#include "support/base/memory.hpp"
+#include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
+#include "support/text/lists.hpp"
 
 namespace tailbound::mpi {
 namespace {
@@ -41,11 +41,11 @@ double median_time_s(int repeats, const Work& work) {
 }
 
 /// One way between the first process and the last, which launchers put on different machines where they can.
-std::vector<cost::Point> ping_pong(MpiLaunch& launch, const std::vector<double>& sizes, int repeats) {
+std::vector<collectives::Point> ping_pong(MpiLaunch& launch, const std::vector<double>& sizes, int repeats) {
   const int last = launch.size() - 1;
   std::vector<char> buffer(static_cast<std::size_t>(std::ranges::max(sizes)));
   launch.roll_call();
-  std::vector<cost::Point> points;
+  std::vector<collectives::Point> points;
   for (const double size : sizes) {
     const int bytes = static_cast<int>(size);
     const int trips = std::clamp((1 << 20) / bytes, 1, 50);
@@ -158,7 +158,7 @@ Report measure(MpiLaunch& launch, const MeasureRequest& request) {
     if (kind == "gather") {
       measure_gather(launch, static_cast<int>(size), repeats, report.table);
     } else {
-      const cost::Point point = ping_pong(launch, {size}, repeats).front();
+      const collectives::Point point = ping_pong(launch, {size}, repeats).front();
       report.table.add({{"collective", "pingpong"},
                         {"ranks", 2},
                         {"size_bytes", point.size_bytes},

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <exception>
 
-#include "support/chunk_runner.hpp"
-#include "support/memory.hpp"
+#include "support/base/memory.hpp"
+#include "support/runtime/chunk_runner.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound::mpi {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "host/noise/empirical.hpp"
-#include "support/columns.hpp"
+#include "support/text/columns.hpp"
 
 namespace tailbound::noise {
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "host/noise/distribution.hpp"
-#include "support/text_file.hpp"
+#include "support/text/text_file.hpp"
 
 namespace tailbound::noise {
 

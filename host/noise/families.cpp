@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/noise/special.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 
 namespace tailbound::noise {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "host/noise/distribution.hpp"
-#include "support/spec.hpp"
+#include "support/text/spec.hpp"
 
 namespace tailbound::noise {
 

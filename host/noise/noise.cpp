@@ -7,8 +7,8 @@
 
 #include "host/noise/detours.hpp"
 #include "host/noise/families.hpp"
-#include "support/archive.hpp"
-#include "support/text.hpp"
+#include "support/base/archive.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::noise {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "kernels/backends/registry.hpp"
 #include "kernels/backends/startup_check.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::kernels {
 namespace {

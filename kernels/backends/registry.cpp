@@ -3,8 +3,8 @@
 #include "kernels/backends/cpu/cpu_backend.hpp"
 #include "kernels/backends/cuda/cuda_backend.hpp"
 #include "kernels/backends/kokkos/kokkos_backend.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::kernels {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "kernels/backends/executor.hpp"
-#include "support/memory.hpp"
+#include "support/base/memory.hpp"
 
 namespace tailbound::kernels {
 

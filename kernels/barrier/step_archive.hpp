@@ -4,7 +4,7 @@
 // format.
 
 #include "kernels/barrier/step_model.hpp"
-#include "support/archive.hpp"
+#include "support/base/archive.hpp"
 
 namespace tailbound::kernels {
 

@@ -8,7 +8,7 @@
 
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/barrier/tally_image.hpp"
-#include "support/archive.hpp"
+#include "support/base/archive.hpp"
 #include "tailbound/integer.hpp"
 
 namespace tailbound::kernels {

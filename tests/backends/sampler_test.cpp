@@ -1,5 +1,5 @@
-#include "host/barrier/outcome.hpp"
-#include "host/barrier/step_arrays.hpp"
+#include "host/stragglers/outcome.hpp"
+#include "host/stragglers/step_arrays.hpp"
 #include "kernels/backends/startup_check.hpp"
 #include "kernels/barrier/step_time.hpp"
 #include "tests/backends/every_backend.hpp"

@@ -1,6 +1,6 @@
+#include "graphs/built_network.hpp"
 #include "graphs/damage.hpp"
-#include "graphs/distances.hpp"
-#include "graphs/network.hpp"
+#include "graphs/distances/distances.hpp"
 #include "graphs/topology.hpp"
 #include "tests/backends/every_backend.hpp"
 

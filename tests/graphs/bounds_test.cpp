@@ -1,4 +1,4 @@
-#include "graphs/bounds.hpp"
+#include "graphs/bounds/bounds.hpp"
 
 #include <numeric>
 

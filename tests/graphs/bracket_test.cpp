@@ -1,6 +1,6 @@
 #include <glpk.h>
 
-#include "graphs/bounds.hpp"
+#include "graphs/bounds/bounds.hpp"
 #include "graphs/routing/even_split.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"

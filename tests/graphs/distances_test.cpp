@@ -1,10 +1,10 @@
-#include "graphs/distances.hpp"
+#include "graphs/distances/distances.hpp"
 
 #include <igraph.h>
 
+#include "graphs/built_network.hpp"
 #include "graphs/damage.hpp"
-#include "graphs/network.hpp"
-#include "graphs/sweep_plan.hpp"
+#include "graphs/distances/sweep_plan.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
 

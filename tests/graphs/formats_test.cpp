@@ -5,8 +5,8 @@
 
 #include "graphs/formats/graph_builder.hpp"
 #include "graphs/names.hpp"
-#include "support/host_list.hpp"
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/host_list.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
 

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <sstream>
 
-#include "support/archive.hpp"
+#include "support/base/archive.hpp"
 #include "tailbound/barrier.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"

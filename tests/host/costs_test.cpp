@@ -1,6 +1,6 @@
 #include "tailbound/costs.hpp"
 
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound {

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "host/flows/simulation.hpp"
-#include "support/statistics.hpp"
+#include "host/traffic/simulation.hpp"
+#include "support/numerics/statistics.hpp"
 #include "tailbound/costs.hpp"
 #include "tests/helpers.hpp"
 

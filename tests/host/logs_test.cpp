@@ -2,7 +2,7 @@
 
 #include "host/logs/log_model.hpp"
 #include "host/noise/special.hpp"
-#include "support/format.hpp"
+#include "support/base/format.hpp"
 #include "tailbound/barrier.hpp"
 #include "tailbound/diagnose.hpp"
 #include "tests/helpers.hpp"

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "support/statistics.hpp"
+#include "support/numerics/statistics.hpp"
 #include "tailbound/barrier.hpp"
 #include "tests/helpers.hpp"
 

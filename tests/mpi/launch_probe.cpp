@@ -5,7 +5,7 @@
 #include <string>
 
 #include "host/mpi/mpi_launch.hpp"
-#include "support/memory.hpp"
+#include "support/base/memory.hpp"
 
 int main(int argc, char** argv) {
   tailbound::mpi::MpiLaunch launch;

@@ -1,6 +1,6 @@
-#include "support/chunk_runner.hpp"
+#include "support/runtime/chunk_runner.hpp"
 
-#include "support/exact_sums.hpp"
+#include "support/numerics/exact_sums.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound {

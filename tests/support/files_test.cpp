@@ -1,6 +1,6 @@
-#include "support/atomic_file.hpp"
-#include "support/fields.hpp"
-#include "support/text_file.hpp"
+#include "support/text/atomic_file.hpp"
+#include "support/text/fields.hpp"
+#include "support/text/text_file.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound {

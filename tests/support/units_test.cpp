@@ -1,5 +1,5 @@
-#include "support/lists.hpp"
-#include "support/spec.hpp"
+#include "support/text/lists.hpp"
+#include "support/text/spec.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound {

@@ -10,9 +10,9 @@
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/backends/cpu/tuning.hpp"
 #include "kernels/barrier/step_tally.hpp"
-#include "support/chunk_runner.hpp"
-#include "support/format.hpp"
-#include "support/text.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/runtime/chunk_runner.hpp"
 
 namespace tailbound::kernels {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "support/text.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::kernels::cpu {
 

@@ -3,8 +3,8 @@
 #include <cuda_runtime_api.h>
 
 #include "kernels/backends/cuda/runtime.hpp"
-#include "support/format.hpp"
-#include "support/memory.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
 
 namespace tailbound::kernels {
 namespace {

@@ -9,7 +9,7 @@
 
 #include "kernels/backends/backend.hpp"
 #include "kernels/backends/executor.hpp"
-#include "support/memory.hpp"
+#include "support/base/memory.hpp"
 
 namespace tailbound::kernels::kokkos {
 

@@ -1,0 +1,95 @@
+#include "graphs/distances/distances.hpp"
+
+#include <algorithm>
+#include <memory>
+
+#include "graphs/distances/sweep_plan.hpp"
+#include "support/base/memory.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+struct PairTally {
+  std::vector<std::uint64_t> pairs;
+
+  void add(const std::vector<std::uint64_t>& more, std::uint64_t times) {
+    pairs.resize(std::max(pairs.size(), more.size()));
+    for (std::size_t i = 0; i < more.size(); ++i) pairs[i] += more[i] * times;
+  }
+  void merge(const PairTally& other) { add(other.pairs, 1); }
+  friend void transfer(Archive& archive, PairTally& tally) { archive(tally.pairs); }
+};
+
+/// What `auto` expects of a core for one arc in one level of a batch: about this on a torus and on an expander whose
+/// rows fit in the cache, and several times more beyond it.
+constexpr double core_s_per_visit = 2e-9;
+
+/// Adds the pairs of twins to those of different vertices.
+Distances summed(PairTally total, const WeightedGraph& collapsed) {
+  std::uint64_t twin_pairs = 0;
+  for (const std::uint64_t twins : collapsed.weights) twin_pairs += twins * twins - twins;
+  total.add({0, twin_pairs}, 1);
+  while (!total.pairs.empty() && total.pairs.back() == 0) total.pairs.pop_back();
+
+  Distances distances{.diameter = total.pairs.size(),
+                      .unreachable_pairs = collapsed.endpoints() * (collapsed.endpoints() - 1)};
+  for (const std::uint64_t pairs : total.pairs) {
+    distances.pairs.emplace_back(pairs);
+    distances.sum += distances.pairs.back() * distances.pairs.size();
+    distances.unreachable_pairs = distances.unreachable_pairs - pairs;
+  }
+  return distances;
+}
+
+}  // namespace
+
+Distances symmetric_distances(const WeightedGraph& collapsed) {
+  Search search;
+  search.restart(collapsed, collapsed.sources().front());
+  std::vector<std::uint64_t> reached(search.hops[search.order.back()]);
+  for (std::size_t i = 1; i < search.order.size(); ++i)
+    reached[search.hops[search.order[i]] - 1] += collapsed.weights[search.order[i]];
+  PairTally total;
+  total.add(reached, collapsed.endpoints());
+  return summed(total, collapsed);
+}
+
+Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
+  return {.vertices = graph.vertices(),
+          .endpoints = graph.count(Role::endpoint),
+          .switches = graph.count(Role::network_switch),
+          .links = graph.links.size(),
+          .components = count_components(collapsed)};
+}
+
+Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
+  const SweepPlan plan = plan_sweep(collapsed, engine.threads());
+  const std::int64_t endpoints = collapsed.endpoints();
+  const double sides = plan.graph.sides.empty() ? 1 : 2;  // of which a level visits one
+  const auto share = [&](const kernels::Backend& backend) {
+    require_memory(task, backend.sweeper_bytes(plan.graph));
+    return kernels::WorkerShare{.host_bytes = backend.sweeper_bytes(plan.graph)};
+  };
+  const kernels::Job job{
+      .task = task,
+      .chunks = plan.batches(),
+      .share = share,
+      .core_s = core_s_per_visit * static_cast<double>(plan.band_levels) * collapsed.arcs() / sides,
+      .gpu_floor_s = 2 * kernels::gpu_launch_s * static_cast<double>(plan.batches()) * plan.graph.depth,
+      .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
+      .unit = "pairs",
+      .fingerprint = [&] {
+        return checksum_of(std::vector{checksum_of(plan.graph.offsets), checksum_of(plan.graph.neighbours),
+                                       checksum_of(plan.graph.weights), checksum_of(plan.sources)});
+      }};
+  auto total = engine.run<PairTally>(job, [&](const kernels::Backend& backend) {
+    const std::shared_ptr sweeper = backend.sweeper(plan.graph);
+    return kernels::Worker<PairTally>{[&plan, sweeper](ChunkRange range, PairTally& tally) {
+      for (std::uint64_t i = range.first; i < range.first + range.count; ++i)
+        tally.add(sweeper->sweep(plan.batch(i)), plan.graph.weights[*plan.batch(i).sources]);
+    }};
+  });
+  return summed(std::move(total), collapsed);
+}
+
+}  // namespace tailbound::graphs

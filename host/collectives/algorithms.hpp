@@ -1,0 +1,48 @@
+#pragma once
+
+// The alpha-beta costs of collectives. See docs/methods/costs.md.
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace tailbound::collectives {
+
+struct Link {
+  double latency_s = 0;
+  double bandwidth_Bps = 1;
+};
+
+/// What an algorithm costs, in latencies and in multiples of the size that cross its busiest link.
+struct Bill {
+  double rounds = 0;
+  double sizes = 0;
+
+  [[nodiscard]] double latency_term_s(const Link& link) const { return rounds * link.latency_s; }
+  [[nodiscard]] double wire_term_s(const Link& link, double size) const { return sizes * size / link.bandwidth_Bps; }
+  [[nodiscard]] double time_s(const Link& link, double size) const {
+    return latency_term_s(link) + wire_term_s(link, size);
+  }
+};
+
+struct Algorithm {
+  std::string name;
+  Bill (*bill)(double ranks);
+};
+
+struct Operation {
+  std::string name;
+  bool whole_buffer;  ///< its size is the whole buffer, and not one rank's block
+  double bus_passes;  ///< bus bandwidth is this times (N - 1) / N times the buffer over the time; 0 for just the latter
+  bool logarithmic;   ///< libraries' times grow with log N, and not with N
+  std::vector<Algorithm> algorithms;
+};
+
+[[nodiscard]] const std::vector<Operation>& operations();
+
+/// The operation that a benchmark's title or a file's name mentions, such as "all_reduce_perf"; empty if none.
+[[nodiscard]] std::string operation_in(std::string_view text);
+
+[[nodiscard]] Bill ring_allreduce(double ranks);
+
+}  // namespace tailbound::collectives

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tailbound/run.hpp"
+
+namespace tailbound::output {
+
+/// An array of one object a row. Integers keep every digit, an empty cell is null, and infinity is the text "inf".
+[[nodiscard]] std::string json_rows(const Table& table);
+
+/// What is needed to repeat a run and to judge its speed.
+[[nodiscard]] std::string run_record(const Report& report, const std::vector<std::string>& arguments,
+                                     const RunOptions& options, double wall_s);
+
+}  // namespace tailbound::output

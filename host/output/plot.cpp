@@ -1,0 +1,130 @@
+// Pictures through gnuplot. The script goes to its standard input and the picture comes from its standard output, so no
+// file name is ever part of a script or a command.
+
+#include <algorithm>
+#include <array>
+
+#include "host/output/plot_data.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/runtime/subprocess.hpp"
+
+namespace tailbound {
+namespace {
+
+using output::Series;
+
+constexpr std::size_t most_curves = 24;
+constexpr std::size_t most_bars = 60;
+/// Okabe and Ito's colours, which readers with any colour vision can tell apart.
+constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"};
+
+/// gnuplot runs what stands between backticks, so all punctuation is written in octal.
+std::string gnuplot_string(std::string_view text) {
+  constexpr std::size_t longest = 70;
+  std::size_t start = text.size() - std::min(text.size(), longest);
+  while (start < text.size() && (text[start] & 0xc0) == 0x80) ++start;
+  std::string result = start > 0 ? "\"..." : "\"";
+  for (const char c : printable(text.substr(start))) {
+    result +=
+        is_letter(c) || c == ' ' || (c & 0x80) != 0 ? std::string(1, c) : text_of("\\{:03o}", static_cast<int>(c));
+  }
+  return result + '"';
+}
+
+std::string axis(char name, const std::string& label, const std::vector<Series>& curves,
+                 double std::pair<double, double>::*coordinate) {
+  std::vector<double> values;
+  for (const Series& curve : curves) {
+    for (const auto& point : curve.points) values.push_back(point.*coordinate);
+  }
+  const auto [least, most] = std::ranges::minmax(values);
+  const bool logarithmic = least > 0 && most > (name == 'x' ? 15 : 50) * least;
+  const double margin = most > least ? 0.04 * (most - least) : std::max(std::abs(most), 1.0) / 10;
+  const bool from_zero = name == 'y' && least >= 0 && least < most / 2;
+  return text_of("set {0}label {1}\n{2}set {0}range [{3}:{4}]\n", name, gnuplot_string(label),
+                 logarithmic ? text_of("set logscale {}\n", name) : "",
+                 logarithmic ? least / 1.3
+                 : from_zero ? 0
+                             : least - margin,
+                 logarithmic ? most * 1.3 : most + margin);
+}
+
+std::string curves_script(const output::PlotData& data, const Plot& plot) {
+  std::string script =
+      "set key below left Left reverse maxcols 2 height 1\nset format '%.6g'\nset grid lc rgb '#dddddd' lt 1\n" +
+      axis('x', data.x_column, data.curves, &std::pair<double, double>::first) +
+      axis('y', plot.y_label, data.curves, &std::pair<double, double>::second);
+  std::vector<std::string> items;
+  std::string blocks;
+  for (const Series& curve : data.curves) {
+    const bool marked = plot.points.empty() && curve.points.size() <= 40;
+    const std::size_t variant = curve.column + curve.group / colours.size();
+    const char* style = !curve.joined || curve.points.size() == 1 ? "points" : marked ? "linespoints" : "lines";
+    const std::string line = curve.joined && curve.points.size() > 1 ? text_of(" dt {}", variant % 5 + 1) : "";
+    const std::string marker =
+        std::string_view(style) == "lines" ? "" : text_of(" pt {} ps 0.8", std::array{7, 6, 5, 4, 9, 8}[variant % 6]);
+    items.push_back(text_of("'-' with {} lc rgb '{}' lw 2{}{} title {}", style, colours[curve.group % colours.size()],
+                            line, marker, gnuplot_string(curve.label)));
+    for (const auto& [x, y] : curve.points) blocks += text_of("{} {}\n", x, y);
+    blocks += "e\n";
+  }
+  return script + "plot " + join(items, ", ") + "\n" + blocks;
+}
+
+std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
+  std::vector<std::string> tics;
+  std::string block;
+  double least = 0;
+  double most = 0;
+  for (const Series& bar : bars) {
+    // A tic's label is a format.
+    std::string label;
+    for (const char c : bar.label) label.append(c == '%' ? 2 : 1, c);
+    const double value = bar.points.front().second;
+    block += text_of("{} {} 0x{}\n", value, tics.size(), colours[bar.column % colours.size()] + 1);
+    tics.push_back(text_of("{} {}", gnuplot_string(label), tics.size()));
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  return text_of(
+      "unset key\nset grid xtics lc rgb '#dddddd' lt 1\nset style fill solid noborder\nset xlabel {}\nset xrange "
+      "[{}:{}]\nset yrange [{}:-0.7]\nset ytics scale 0 ({})\n"
+      "plot '-' using ($1/2):2:($1/2):(0.35):3 with boxxyerror lc rgb variable, '-' using 1:2:(sprintf(' %.4g', $1)) "
+      "with labels left\n{}e\n{}e\n",
+      gnuplot_string(plot.y_label), 1.1 * least, most > 0 ? 1.15 * most : 1, static_cast<double>(bars.size()) - 0.3,
+      join(tics, ", "), block, block);
+}
+
+}  // namespace
+
+std::optional<std::string> draw(const Table& table, const Plot& plot, const std::string& format,
+                                std::vector<std::string>& warnings) {
+  const std::string kind = choose("a plot's format", format, {"svg", "png", "pdf"});
+  output::PlotData data = output::arrange_curves(table, plot);
+  const bool bars = data.x_column.empty();
+  if (data.curves.empty())
+    return add_once(warnings, "there is no finite value to plot, so no plot was drawn"), std::nullopt;
+  if (const std::size_t most = bars ? most_bars : most_curves; data.curves.size() > most) {
+    add_once(warnings,
+             text_of("the plot shows the first {} of its {} {}", most, data.curves.size(), bars ? "bars" : "curves"));
+    data.curves.resize(most);
+  }
+  const std::size_t height = bars ? 170 + 26 * data.curves.size() : 540 + 14 * data.curves.size();
+  const std::string terminal = kind == "pdf" ? text_of("pdfcairo size 10in,{}in", static_cast<double>(height) / 100)
+                                             : text_of("{} size 1000,{}", kind == "png" ? "pngcairo" : kind, height);
+  const std::string script = text_of(
+      "set encoding utf8\nset terminal {} noenhanced background 'white' font 'sans,{}'\nset border 3\nset tics "
+      "nomirror\nset title {}\n{}",
+      terminal, kind == "png" ? 11 : 14, gnuplot_string(plot.title),
+      bars ? bars_script(data.curves, plot) : curves_script(data, plot));
+  const auto result = run_program({"gnuplot", "-d"}, script);
+  if (result && result->succeeded) return result->output;
+  add_once(warnings, result ? "gnuplot failed, so no plot was drawn: " +
+                                  in_quotes(trim(result->errors.substr(
+                                      result->errors.size() - std::min<std::size_t>(result->errors.size(), 100))))
+                            : "gnuplot is not installed, so no plot was drawn");
+  return std::nullopt;
+}
+
+}  // namespace tailbound

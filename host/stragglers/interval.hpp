@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/stragglers/outcome.hpp"
+
+namespace tailbound::stragglers {
+
+/// Half the width of the 95% interval of a simulated mean, or nothing where there is no such interval. Adds a warning
+/// for each reason to doubt it.
+[[nodiscard]] std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome,
+                                                  std::vector<std::string>& warnings);
+
+}  // namespace tailbound::stragglers

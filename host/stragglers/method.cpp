@@ -1,0 +1,76 @@
+#include "host/stragglers/method.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/stragglers/replicas.hpp"
+#include "host/stragglers/step_arrays.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+#include "support/base/strings.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+/// A second or two of one core, as a round number. It depends on the arguments alone, as the result must.
+std::uint64_t default_steps(const Scenario& scenario) {
+  constexpr double most_steps = 1e8;
+  constexpr double draws_per_event = 400;
+  const Fleet& fleet = scenario.fleet;
+  const double round_steps = scenario.sync.round_steps();
+  if (scenario.method == Method::order) return static_cast<std::uint64_t>(most_steps * round_steps);
+  // Clocks look up every rank, a whole group of vectors at a time, and solving runs a dozen times.
+  const double draws_to_spend = (scenario.uses_clocks() ? 2e9 : 1e10) / (scenario.choice.budget ? 8 : 1);
+  const double cost = (static_cast<double>(fleet.ranks) + (scenario.uses_clocks() ? 200 : 0)) *
+                      (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob));
+  const double rounds = std::clamp(draws_to_spend / cost / round_steps, 30.0, most_steps);
+  const double decade = std::pow(10, std::floor(std::log10(rounds)));
+  return static_cast<std::uint64_t>(std::floor(rounds / decade) * decade * round_steps);
+}
+
+std::string why_no_law(const Scenario& scenario) {
+  if (has_step_law(scenario.fleet))
+    return text_of("no exact law is known for --sync {} with this fleet", scenario.sync.spec);
+  return text_of("where it matters which ranks share a node or a factor, it takes at most {} ranks, not {}",
+                 most_dealt_ranks, scenario.fleet.ranks);
+}
+
+}  // namespace
+
+std::string name_of(Method method) {
+  if (method == Method::exact) return "exact";
+  return method == Method::order ? "order" : "direct";
+}
+
+void settle_method(Scenario& scenario, std::vector<std::string>& warnings) {
+  const Fleet& fleet = scenario.fleet;
+  const bool has_law = fleet_with_law(fleet, scenario.sync).has_value();
+  std::string name = choose("--method", scenario.choice.method, {"auto", "exact", "order", "direct"});
+  if (name == "auto")
+    name = !has_law ? "direct" : scenario.steps == 0 ? "exact" : scenario.dependent() ? "direct" : "order";
+  if (name != "direct" && !has_law) refuse("--method {}: {}; use --method direct", name, why_no_law(scenario));
+  if (name == "order" && scenario.dependent()) {
+    refuse("--method order needs independent steps, which {} not give; use --method direct",
+           scenario.sync.drifts() ? text_of("--sync {} does", scenario.sync.spec) : "episodes do");
+  }
+  if (name == "exact") {
+    if (scenario.steps > 0) add_once(warnings, "--steps is not used, because --method exact draws nothing");
+    scenario.method = Method::exact;
+    return;
+  }
+  scenario.method = name == "order" ? Method::order : Method::direct;
+  if (scenario.method == Method::direct) check_direct_size(fleet);
+  if (scenario.method == Method::direct && scenario.uses_clocks()) {
+    require_memory(text_of("--ranks {} with a clock for each rank", fleet.ranks),
+                   32 * static_cast<double>(fleet.ranks));
+  }
+  check_fits_float(fleet, name == "order" ? kernels::Sampling::order : kernels::Sampling::direct,
+                   "--noise " + scenario.choice.noise.spec);
+  if (scenario.steps == 0) scenario.steps = default_steps(scenario);
+  const std::uint64_t round_steps = scenario.sync.round_steps();
+  scenario.steps =
+      std::max(kernels::groups_of(scenario.steps, round_steps), scenario.dependent() ? least_replicas : 1) *
+      round_steps;
+}
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,118 @@
+#include "host/stragglers/outcome.hpp"
+
+#include <cmath>
+
+#include "host/stragglers/interval.hpp"
+#include "host/stragglers/method.hpp"
+#include "host/stragglers/simulate.hpp"
+#include "host/stragglers/step_arrays.hpp"
+#include "support/base/format.hpp"
+#include "support/text/cells.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+using noise::Chance;
+
+constexpr double quantile_tolerance = 1e-13;
+
+/// The exact mean is good to 1e-12, so less than that is no loss.
+double share_lost(double useful, double mean) {
+  return std::abs(mean - useful) <= 1e-12 * useful ? 0 : 1 - useful / mean;
+}
+
+std::vector<double> survival_levels(double least) {
+  std::vector<double> levels;
+  for (const double level : {0.999, 0.99, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.15}) levels.push_back(level);
+  for (int eighths = 8; levels.back() > least * 1.001; ++eighths) levels.push_back(std::pow(10, -eighths / 8.0));
+  return levels;
+}
+
+}  // namespace
+
+double Outcome::mean() const {
+  if (!sample) return law->mean();
+  if (sample->growth.empty()) return sample->rounds.mean();
+  double sum = 0;
+  for (const auto& [replica, growth] : sample->growth) sum += growth.middle();
+  return sum / static_cast<double>(sample->growth.size());
+}
+
+Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
+  Outcome outcome;
+  if (const auto fleet = fleet_with_law(scenario.fleet, scenario.sync)) outcome.law.emplace(*fleet);
+  if (scenario.method == Method::exact) return outcome;
+  const bool order = scenario.method == Method::order;
+  kernels::StepArrays arrays = order ? order_arrays(*outcome.law, scenario.fleet.seed) : direct_arrays(scenario.fleet);
+  engine.agree(arrays);
+  if (order || !scenario.uses_clocks()) {
+    outcome.sample = {simulate(scenario, arrays, engine)};
+  } else {
+    outcome.warm_up = find_warm_up(scenario, arrays, engine);
+    outcome.sample = run_clocks(scenario, arrays, outcome.warm_up, engine);
+  }
+  return outcome;
+}
+
+double loss_of(const Scenario& scenario, double mean) { return share_lost(scenario.kept_share(), mean); }
+
+Row framed(const Scenario& scenario, const Row& results) {
+  const bool exact = scenario.method == Method::exact;
+  return scenario.inputs() +
+         Row{{"method", name_of(scenario.method)}, {"steps", exact ? Cell() : Cell(scenario.steps)}} + results +
+         Row{{"evidence", exact ? "computed" : "simulated"}};
+}
+
+Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
+  const auto& law = outcome.law;
+  const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
+  const auto seconds = [&](std::optional<double> time) { return time ? Cell(*time * scenario.mean_s) : Cell(); };
+  const auto exact_mean = law ? std::optional(law->mean()) : std::nullopt;
+  const double mean = tally ? outcome.mean() : *exact_mean;
+  const auto half = tally ? half_interval(scenario, outcome, warnings) : std::nullopt;
+
+  Row row{{"step_mean_s", seconds(mean)},
+          {"step_mean_lo_s", half ? seconds(mean - *half) : Cell()},
+          {"step_mean_hi_s", half ? seconds(mean + *half) : Cell()},
+          {"exact_mean_s", seconds(exact_mean)}};
+  const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
+  for (const auto& [column, above] : {std::pair{"step_p50_s", 0.5}, {"step_p99_s", 0.01}, {"step_p999_s", 0.001}}) {
+    std::optional<double> time;
+    if (!tally) time = exact_quantile(Chance::of_above(above));
+    // A sample says nothing of a quantile that none of it lies beyond.
+    if (tally && (above == 0.5 || above * static_cast<double>(tally->count()) >= 1)) time = tally->quantile(above);
+    row.push_back({column, scenario.sync.drifts() ? Cell() : seconds(time)});
+  }
+  if (scenario.sync.drifts() && tally) row.insert(row.begin(), {"warm_up_steps", outcome.warm_up});
+  // With many ranks dropped, or by chance, a step is shorter than the mean work.
+  const double waiting = share_lost(scenario.fleet.mean_work(), mean);
+  return row + Row{{"slowdown", mean}, {"loss", loss_of(scenario, mean)}, {"waiting", std::max(waiting, 0.0)}};
+}
+
+std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
+  const auto& law = outcome.law;
+  const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
+  const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
+  const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
+  std::vector<Row> rows;
+  double last = -noise::infinity;
+  for (const double level : survival_levels(1 / steps)) {
+    const auto tail =
+        tally ? tally->tail(std::max<std::uint64_t>(std::llround(level * steps), 1)) : kernels::StepTally::Tail{};
+    const double time = tally ? tail.edge : exact_quantile(Chance::of_above(level));
+    // Survival is the chance of a step at least this long, which counts an atom at the time itself. A sampled time
+    // reaches an edge if it rounds to it.
+    const double slack = (tally ? 4e-8 : 4 * quantile_tolerance) * std::max(std::abs(time), 1.0);
+    if (time - slack <= last) continue;
+    last = time;
+    std::optional<double> exact;
+    if (law) exact = law->chance(time - slack).above;
+    if (!tally && std::abs(*exact - level) < 1e-6 * level) exact = level;
+    rows.push_back({{"step_s", time * scenario.mean_s},
+                    {"survival", tally ? static_cast<double>(tail.count) / steps : *exact},
+                    {"exact_survival", cell_or_empty(exact)}});
+  }
+  return rows;
+}
+
+}  // namespace tailbound::stragglers

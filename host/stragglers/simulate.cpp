@@ -1,0 +1,47 @@
+#include "host/stragglers/simulate.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+
+namespace tailbound::stragglers {
+namespace {
+
+/// What `auto` expects of a core, between the rates with AVX2 and with AVX-512 in docs/performance.md.
+constexpr double core_s_per_draw = 0.5e-9;
+constexpr double core_s_per_step = 2e-9;
+
+/// About a millisecond of a core, in whole vectors of steps, whose times fit its second-level cache.
+std::uint64_t steps_per_chunk(std::uint64_t draws_per_step) {
+  return std::clamp<std::uint64_t>(std::bit_floor((std::uint64_t{1} << 22) / draws_per_step), 32, 16384);
+}
+
+}  // namespace
+
+kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
+  const std::uint64_t steps = scenario.steps / scenario.sync.round_steps();
+  const std::uint64_t draws = arrays.scalars.draws();
+  const std::uint64_t chunk_steps = steps_per_chunk(draws);
+  const double amount = static_cast<double>(steps) * static_cast<double>(draws);
+  const auto share = [&](const kernels::Backend& backend) {
+    const kernels::BatchLimits limits = backend.limits();
+    return kernels::WorkerShare{.chunks_at_once = std::min(limits.steps, limits.draws / draws) / chunk_steps};
+  };
+  const kernels::Job job{.task = scenario.task(),
+                         .chunks = kernels::groups_of(steps, chunk_steps),
+                         .share = share,
+                         .core_s = amount * core_s_per_draw + static_cast<double>(steps) * core_s_per_step,
+                         .amount = amount,
+                         .unit = "draws",
+                         .fingerprint = [&] { return scenario.choice.noise.fingerprint; }};
+  return engine.run<kernels::StepTally>(job, [&](const kernels::Backend& backend) {
+    const std::shared_ptr sampler = backend.sampler(arrays);
+    const auto run = [=](ChunkRange range, kernels::StepTally& /*tally*/) {
+      const std::uint64_t first = range.first * chunk_steps;
+      sampler->sample(first, std::min(range.count * chunk_steps, steps - first));
+    };
+    return kernels::Worker<kernels::StepTally>{run, [=](kernels::StepTally& tally) { sampler->collect(tally); }};
+  });
+}
+
+}  // namespace tailbound::stragglers

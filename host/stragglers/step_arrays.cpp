@@ -1,0 +1,147 @@
+#include "host/stragglers/step_arrays.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "host/noise/tabulate.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+using kernels::StepArrays;
+using noise::Chance;
+
+StepArrays with_table(const std::function<double(Chance)>& quantile, double tolerance = noise::table_tolerance) {
+  noise::Tabulated table = noise::tabulate(quantile, tolerance);
+  return {.segments = std::move(table.segments), .pieces = std::move(table.pieces)};
+}
+
+std::uint64_t threshold_of(double chance) {
+  return chance >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::ldexp(chance, 64));
+}
+
+/// Blocks are as long as they can be while holding about two events, which is what one Philox call pays for.
+kernels::Events plan_events(double prob, std::int64_t units, kernels::Purpose purpose,
+                            std::vector<std::uint64_t>& within) {
+  if (prob == 0) return {};
+  kernels::Events events{.units = static_cast<std::uint32_t>(units), .purpose = purpose};
+  while (events.block_bits < kernels::span_bits && std::ldexp(prob, static_cast<int>(events.block_bits)) <= 1 &&
+         (1U << events.block_bits) < events.units) {
+    ++events.block_bits;
+  }
+  for (std::uint32_t count = 1; count <= 1U << events.block_bits; ++count) {
+    within.push_back(threshold_of(-std::expm1(count * std::log1p(-prob))));
+  }
+  return events;
+}
+
+std::int64_t varied_ranks(const Fleet& fleet) {
+  return fleet.rank_spread > 0 || fleet.traced ? fleet.ranks : fleet.always_sick_ranks();
+}
+
+std::vector<kernels::Float4> lasting_factors(const Fleet& fleet) {
+  const std::int64_t varied = varied_ranks(fleet);
+  const auto factor_of = fleet.lasting_factors();
+  const auto factor = [&](std::int64_t rank) { return static_cast<float>(factor_of(std::min(rank, fleet.ranks - 1))); };
+  std::vector<kernels::Float4> factors;
+  factors.reserve(varied / kernels::block_ranks + 1);
+  for (std::int64_t rank = 0; rank < varied; rank += kernels::block_ranks) {
+    factors.push_back({factor(rank), factor(rank + 1), factor(rank + 2), factor(rank + 3)});
+  }
+  return factors;
+}
+
+/// Sets the floor at a time that almost every step reaches, and each rank's bar at the last word that could reach it.
+void add_bars(const Fleet& fleet, StepArrays& arrays) {
+  // About 16 ranks a step then pass their bars. A step that falls short costs one GPU thread the whole fleet.
+  constexpr double short_steps = 1e-7;
+  constexpr double margin = 10 * noise::table_tolerance;
+  constexpr std::size_t levels = 2048;
+  Fleet calm = fleet;
+  calm.sick.prob = calm.spike.prob = 0;
+  if (!has_step_law(calm)) return;
+  const double floor = StepLaw(calm).quantiles(margin / 10)(Chance::of_below(short_steps)) * (1 - margin);
+  if (floor < 0.5) return;
+
+  // Factors are rounded up to one of a few levels, whose bars are worked out once.
+  double least = noise::infinity;
+  double most = 0;
+  for (const kernels::Float4& four : arrays.factors) {
+    least = std::min<double>(least, std::min({four.x, four.y, four.z, four.w}));
+    most = std::max<double>(most, std::max({four.x, four.y, four.z, four.w}));
+  }
+  const double stride = (most - least) / (levels - 1) + 1e-7;
+  std::vector<std::uint32_t> level_bars;
+  for (std::size_t level = 0; level <= levels; ++level) {
+    const double time = floor / (least + stride * static_cast<double>(level + 1));
+    const double chance = fleet.work.chance(time - margin * std::max(time, 1.0)).above;
+    level_bars.push_back(static_cast<std::uint32_t>(std::min(chance * (1 + margin) * 0x1p32 + 1, 0x1p32 - 1)));
+  }
+  double contenders = 0;
+  const auto bar = [&](float factor) {
+    const std::uint32_t word =
+        level_bars[static_cast<std::size_t>(std::clamp<double>((factor - least) / stride, 0, levels))];
+    contenders += word * 0x1p-32;
+    return word;
+  };
+  arrays.bars.reserve(arrays.factors.size());
+  for (const kernels::Float4& four : arrays.factors)
+    arrays.bars.push_back({bar(four.x), bar(four.y), bar(four.z), bar(four.w)});
+  // A vector of steps is looked up if any lane passes, so with more contenders nearly all would be.
+  if (contenders > static_cast<double>(varied_ranks(fleet)) / 64) return arrays.bars.clear();
+  arrays.scalars.floor = static_cast<float>(floor);
+}
+
+}  // namespace
+
+void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::string_view what) {
+  const double sharers = sampling == kernels::Sampling::order ? static_cast<double>(fleet.ranks) : 1;
+  const double deepest = std::max(fleet.work.quantile(Chance::of_above(noise::deepest_tail / sharers)),
+                                  -fleet.work.quantile(Chance::of_below(noise::deepest_tail)));
+  const double largest = deepest * fleet.largest_factor() + fleet.spike.delay;
+  if (largest > 1e36) {
+    refuse("{}: a step could take {:.3g} times the mean, which overflows the samplers' floats; use --method exact",
+           what, largest);
+  }
+}
+
+void check_direct_size(const Fleet& fleet) {
+  if (fleet.ranks > most_direct_ranks) {
+    refuse("--ranks {}: drawing rank by rank takes at most {} ranks", fleet.ranks, most_direct_ranks);
+  }
+  require_memory(text_of("--ranks {} with a factor for each rank", fleet.ranks),
+                 12 * static_cast<double>(varied_ranks(fleet)));
+}
+
+StepArrays direct_arrays(const Fleet& fleet) {
+  StepArrays arrays = with_table(fleet.work.quantile);
+  arrays.factors = lasting_factors(fleet);
+  arrays.scalars = {.seed = fleet.seed,
+                    .ranks = static_cast<std::uint32_t>(fleet.ranks),
+                    .ranks_per_node = static_cast<std::uint32_t>(fleet.ranks_per_node),
+                    .varied_blocks = static_cast<std::uint32_t>(arrays.factors.size()),
+                    .sick = plan_events(fleet.sick.prob, fleet.nodes(), kernels::Purpose::sick, arrays.sick_within),
+                    .sick_factor = static_cast<float>(fleet.sick.factor),
+                    .spike = plan_events(fleet.spike.prob, fleet.ranks, kernels::Purpose::spike, arrays.spike_within),
+                    .spike_delay = static_cast<float>(fleet.spike.delay)};
+  if (fleet.sick.episode > 0 && fleet.sick.prob > 0 && fleet.sick.prob < 1) {
+    arrays.scalars.falls = plan_events(std::min(fleet.sick.fall_prob(), 1.0), fleet.nodes(),
+                                       kernels::Purpose::fall_sick, arrays.falls_within);
+    arrays.scalars.recovery = threshold_of(1 / fleet.sick.episode);
+  }
+  if (varied_ranks(fleet) >= kernels::span_ranks) add_bars(fleet, arrays);
+  return arrays;
+}
+
+StepArrays order_arrays(const StepLaw& law, std::uint64_t seed) {
+  const double resolution = law.fleet().work.resolution;
+  StepArrays arrays = with_table(law.quantiles(std::max(noise::table_tolerance / 100, resolution / 2)),
+                                 std::max(noise::table_tolerance, 2 * resolution));
+  arrays.scalars = {.sampling = kernels::Sampling::order, .seed = seed};
+  return arrays;
+}
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,109 @@
+#include "host/stragglers/sync.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "host/stragglers/step_arrays.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/spec.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+using kernels::Coupling;
+
+struct Pattern {
+  std::string name;
+  Coupling coupling;
+  std::vector<Key> keys;
+};
+
+const std::vector<Pattern>& patterns() {
+  const auto count = [](const char* name, double low, double high) {
+    return Key{name, {Unit::count, low, high}, true};
+  };
+  static const std::vector<Pattern> table{{"barrier", Coupling::rounds, {}},
+                                          {"every", Coupling::rounds, {count("steps", 1, 1e9)}},
+                                          {"groups", Coupling::rounds, {count("size", 1, 1e9), count("every", 1, 1e9)}},
+                                          {"stale", Coupling::stale, {count("steps", 0, 1e6)}},
+                                          {"halo", Coupling::halo, {count("dims", 1, kernels::most_halo_dims)}},
+                                          {"drop", Coupling::drop, {count("ranks", 0, 1e9)}}};
+  return table;
+}
+
+/// Descending sides, none above `longest`, whose product is `ranks` and whose sum is least. Empty if there are none.
+std::vector<std::uint32_t> squarest_sides(std::uint32_t ranks, std::uint32_t dims, std::uint32_t longest,
+                                          const std::vector<std::uint32_t>& divisors) {
+  if (dims == 1) return ranks <= longest ? std::vector{ranks} : std::vector<std::uint32_t>();
+  std::vector<std::uint32_t> best;
+  std::uint64_t best_sum = ~std::uint64_t{0};
+  for (const std::uint32_t side : divisors) {
+    if (side > longest || side >= best_sum) break;
+    if (ranks % side != 0 || std::pow(side, dims) < ranks) continue;
+    std::vector<std::uint32_t> sides = squarest_sides(ranks / side, dims - 1, side, divisors);
+    const std::uint64_t sum = std::accumulate(sides.begin(), sides.end(), std::uint64_t{side});
+    if (sides.empty() || sum >= best_sum) continue;
+    sides.insert(sides.begin(), side);
+    best = sides;
+    best_sum = sum;
+  }
+  return best;
+}
+
+void lay_out_grid(Sync& sync, std::uint32_t ranks, std::vector<std::string>& warnings) {
+  std::vector<std::uint32_t> divisors;
+  for (std::uint32_t side = 1; side <= ranks / side; ++side) {
+    if (ranks % side == 0) divisors.insert(divisors.end(), {side, ranks / side});
+  }
+  std::ranges::sort(divisors);
+  const auto sides = squarest_sides(ranks, sync.rule.dims, ranks, divisors);
+  std::ranges::copy(sides, sync.rule.sides);
+  std::string grid;
+  for (const std::uint32_t side : sides) grid += text_of("{}{}", grid.empty() ? "" : "x", side);
+  sync.columns.push_back({"sync_grid", grid});
+  if (sides.front() > 8 * sides.back()) {
+    add_once(warnings,
+             text_of("--sync {}: the grid nearest to a cube that {} ranks allow is {}", sync.spec, ranks, grid));
+  }
+}
+
+}  // namespace
+
+std::vector<Sync> read_sync(std::string_view spec) {
+  const auto [name, text] = split_spec(spec);
+  const Pattern& pattern = choose_entry("--sync", name, patterns());
+  std::vector<Sync> all;
+  for (const Settings& settings : read_settings("--sync " + pattern.name, text, pattern.keys)) {
+    const auto value = [&](const char* key, double fallback) {
+      return static_cast<std::uint32_t>(settings.find(key).value_or(fallback));
+    };
+    all.push_back(
+        {settings.spec(pattern.name),
+         settings.columns("sync"),
+         {pattern.coupling, value("steps", value("every", 1)), value("size", 1), value("ranks", 0), value("dims", 0)}});
+  }
+  return all;
+}
+
+Sync fitted(Sync sync, std::int64_t ranks, std::vector<std::string>& warnings) {
+  if (sync.rule.dropped >= ranks) refuse("--sync {}: that drops all {} ranks", sync.spec, ranks);
+  sync.rule.group = static_cast<std::uint32_t>(std::min<std::int64_t>(sync.rule.group, ranks));
+  if (sync.rule.dims > 0 && ranks <= most_direct_ranks) lay_out_grid(sync, static_cast<std::uint32_t>(ranks), warnings);
+  return sync;
+}
+
+std::optional<Fleet> fleet_with_law(const Fleet& fleet, const Sync& sync) {
+  const kernels::SyncRule& rule = sync.rule;
+  Fleet plain = fleet;
+  if (rule.coupling == Coupling::halo || (rule.coupling == Coupling::stale && rule.period > 0)) return std::nullopt;
+  plain.dropped = rule.dropped;
+  if (sync.round_steps() > 1) {
+    // A mean of normal times is normal.
+    if (rule.group > 1 || !fleet.work.normal || fleet.sick.prob > 0 || fleet.spike.prob > 0) return std::nullopt;
+    plain.work = around_one(fleet.work, 1 / std::sqrt(rule.period));
+  }
+  return has_step_law(plain) ? std::optional(plain) : std::nullopt;
+}
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,88 @@
+#include "support/base/strings.hpp"
+
+#include <array>
+
+#include "support/base/format.hpp"
+
+namespace tailbound::inline support {
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return result;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    parts.push_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return parts;
+    text.remove_prefix(end + 1);
+  }
+}
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string result;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) result += separator;
+    result += part;
+  }
+  return result;
+}
+
+std::string alternatives(std::vector<std::string> names) {
+  if (names.size() < 2) return join(names, "");
+  const std::string last = names.back();
+  names.pop_back();
+  return join(names, ", ") + " or " + last;
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto code = static_cast<unsigned char>(c);
+    result += code < 0x20 || code == 0x7f ? text_of("\\x{:02x}", code) : std::string(1, c);
+  }
+  return result;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 100;
+  if (text.size() <= longest) return text_of("'{}'", printable(text));
+  std::size_t end = longest;
+  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xc0) == 0x80) --end;  // not inside a UTF-8 character
+  return text_of("'{}...'", printable(text.substr(0, end)));
+}
+
+std::string choose(std::string_view what, std::string_view text, const std::vector<std::string>& names) {
+  std::string name = lower(trim(text));
+  if (name.empty()) return names.front();
+  if (std::ranges::find(names, name) == names.end()) {
+    refuse("{}: {} is not known; use {}", what, in_quotes(text), alternatives(names));
+  }
+  return name;
+}
+
+void append_utf8(std::string& text, char32_t code) {
+  const int trailing =
+      static_cast<int>(code >= 0x80) + static_cast<int>(code >= 0x800) + static_cast<int>(code > 0xffff);
+  constexpr std::array<char32_t, 4> lead{0, 0xc0, 0xe0, 0xf0};
+  text += static_cast<char>(lead[trailing] | code >> (6 * trailing));
+  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+std::string spelled_out(std::string command,
+                        const std::vector<std::pair<std::string, std::vector<std::string>>>& flags) {
+  for (const auto& [flag, values] : flags) {
+    for (const std::string& value : values)
+      command += value.empty() ? "" : text_of(" {}{}{}", flag, flag.empty() ? "" : " ", value);
+  }
+  return command;
+}
+
+void add_once(std::vector<std::string>& messages, const std::string& message) {
+  if (std::ranges::find(messages, message) == messages.end()) messages.push_back(message);
+}
+
+}  // namespace tailbound::inline support

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tailbound::inline support {
+
+[[nodiscard]] constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+[[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+[[nodiscard]] constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
+[[nodiscard]] constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+[[nodiscard]] std::string lower(std::string_view text);
+
+/// The trimmed parts, empty ones included.
+[[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
+
+[[nodiscard]] std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "a, b or c".
+[[nodiscard]] std::string alternatives(std::vector<std::string> names);
+
+/// Spells out control characters, so that a user's text cannot break a line or steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
+
+/// A user's text for a message: in quotes, and cut short if it is long.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
+/// `text` in lower case, which must be one of `names`; empty text is the first. `what` starts the refusal.
+[[nodiscard]] std::string choose(std::string_view what, std::string_view text, const std::vector<std::string>& names);
+
+/// The entry of a table whose `name` is `text`.
+template <class Entry>
+[[nodiscard]] const Entry& choose_entry(std::string_view what, std::string_view text, const std::vector<Entry>& table) {
+  std::vector<std::string> names(table.size());
+  std::ranges::transform(table, names.begin(), [](const Entry& entry) { return std::string(entry.name); });
+  return table[std::ranges::find(names, choose(what, text, names)) - names.begin()];
+}
+
+void append_utf8(std::string& text, char32_t code);
+
+/// A command line of those flags that have values. Checkpoints keep it, so its spelling must not change.
+[[nodiscard]] std::string spelled_out(std::string command,
+                                      const std::vector<std::pair<std::string, std::vector<std::string>>>& flags);
+
+/// Appends `message` unless it is there already.
+void add_once(std::vector<std::string>& messages, const std::string& message);
+
+}  // namespace tailbound::inline support

@@ -1,0 +1,49 @@
+#include "support/runtime/checkpoint.hpp"
+
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+
+namespace tailbound::inline support {
+namespace {
+
+constexpr std::string_view magic = "tailbound checkpoint ";
+constexpr std::string_view format_version = "1";
+constexpr std::string_view description =
+    "layout: arguments; then the jobs, each as chunks, fingerprint, pending ranges, tally and tables; then the CRC-32 "
+    "of all before it. "
+    "Numbers are decimal, floats are their bits, and a list or text starts with its length.";
+
+std::string seal(std::string_view body) { return text_of("\ncrc32: {:08x}\n", checksum(body)); }
+
+}  // namespace
+
+void transfer(Archive& archive, JobState& job) {
+  archive(job.chunks, job.fingerprint, job.pending, job.tally, job.tables);
+}
+
+std::string encode(Checkpoint& checkpoint) {
+  const std::string body =
+      text_of("{}{}\n{}\n{}\n{}", magic, format_version, description, checkpoint.arguments, saved(checkpoint.jobs));
+  return body + seal(body);
+}
+
+Checkpoint decode_checkpoint(const std::string& path, std::string_view bytes) {
+  const std::string_view body = bytes.substr(0, bytes.size() - std::min(bytes.size(), seal("").size()));
+  if (!bytes.starts_with(magic) || !bytes.ends_with(seal(body))) {
+    refuse("{}: it is damaged, or is not a checkpoint; it was left as it is, so move it away to start afresh", path);
+  }
+  std::string_view rest = body.substr(std::min(magic.size(), body.size()));
+  const auto line = [&] {
+    const std::string_view text = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(rest.size(), text.size() + 1));
+    return text;
+  };
+  if (const std::string_view version = line(); version != format_version) {
+    refuse("{}: the checkpoint has the format {}, and this release reads {}", path, in_quotes(version), format_version);
+  }
+  line();
+  const std::string_view arguments = line();
+  return {std::string(arguments), loaded<std::vector<JobState>>(rest)};
+}
+
+}  // namespace tailbound::inline support

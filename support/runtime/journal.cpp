@@ -1,0 +1,142 @@
+#include "support/runtime/journal.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "support/base/strings.hpp"
+#include "support/text/atomic_file.hpp"
+#include "support/text/text_file.hpp"
+
+namespace tailbound::inline support {
+namespace {
+
+/// What one process, or several together, made of a wave.
+struct WaveResult {
+  std::string tally;
+  std::vector<ChunkRange> left;
+  bool stop = false;
+};
+
+void transfer(Archive& archive, WaveResult& result) { archive(result.tally, result.left, result.stop); }
+
+/// The chunks of `ranges` at the places [first, end).
+std::vector<ChunkRange> slice(const std::vector<ChunkRange>& ranges, std::uint64_t first, std::uint64_t end) {
+  std::vector<ChunkRange> part;
+  std::uint64_t place = 0;
+  for (const ChunkRange& range : ranges) {
+    const std::uint64_t from = std::max(first, place);
+    const std::uint64_t to = std::min(end, place + range.count);
+    if (from < to) part.push_back({range.first + from - place, to - from});
+    place += range.count;
+  }
+  return part;
+}
+
+}  // namespace
+
+Journal::Journal(const RunOptions& options, const std::string& arguments)
+    : options_(options), state_{printable(arguments), {}} {
+  const std::string& path = options.checkpoint;
+  if (path.empty()) return;
+  const std::string bytes = from_first([&] {
+    check_writable(path);
+    if (is_stream(path)) refuse("--checkpoint {}: it must be a plain file", path);
+    return access(path.c_str(), F_OK) == 0 ? '+' + read_bytes(path) : "";
+  });
+  resumed_ = !bytes.empty();
+  unsaved_ = !resumed_;
+  if (!resumed_) return;
+  Checkpoint found = decode_checkpoint(path, std::string_view(bytes).substr(1));
+  if (found.arguments != state_.arguments)
+    refuse("{}: it is the checkpoint of other arguments, and was left as it is: {}", path, found.arguments);
+  state_ = std::move(found);
+}
+
+std::string Journal::from_first(const std::function<std::string()>& bytes) const {
+  const std::string own = leads() ? bytes() : "";
+  return options_.cluster
+             ? options_.cluster->combine(own, [](const std::string& first, const std::string&) { return first; })
+             : own;
+}
+
+/// A tenth of the run so far. Other processes hear of a signal only when their wave ends, so theirs are kept short.
+double Journal::wave_s() const { return std::clamp(watch_.elapsed_s() / 10, 0.25, options_.cluster ? 10.0 : 60.0); }
+
+std::string Journal::agree(const std::function<std::string()>& own_tables) {
+  if (next_job_ < state_.jobs.size()) return state_.jobs[next_job_].tables;
+  return next_tables_ = from_first(own_tables);
+}
+
+bool Journal::run_wave(JobState& job, const ChunkPlan& plan, const Work& work, const Cluster::Merge& merge) const {
+  const std::uint64_t pending = count_chunks(job.pending);
+  const std::uint64_t processes = options_.cluster ? options_.cluster->size() : 1;
+  const std::uint64_t rank = options_.cluster ? options_.cluster->rank() : 0;
+  const auto start_of = [&](std::uint64_t process) {
+    return pending / processes * process + std::min(pending % processes, process);
+  };
+  ChunkPlan part = plan;
+  part.ranges = slice(job.pending, start_of(rank), start_of(rank + 1));
+  part.chunks = count_chunks(part.ranges);
+  part.enough = [&, end_s = watch_.elapsed_s() + wave_s()] { return stopping() || watch_.elapsed_s() > end_s; };
+  part.progress = [&](double share) {
+    plan.progress(1 - (1 - share) * static_cast<double>(pending) / static_cast<double>(plan.chunks));
+  };
+  WaveResult result{.tally = work(part)};
+  result.left = part.ranges;
+  result.stop = stopping();
+  if (options_.cluster) {
+    result = loaded<WaveResult>(
+        options_.cluster->combine(saved(result), [&](const std::string& first, const std::string& second) {
+          auto sum = loaded<WaveResult>(first);
+          const auto other = loaded<WaveResult>(second);
+          sum.tally = merge(sum.tally, other.tally);
+          sum.left.insert(sum.left.end(), other.left.begin(), other.left.end());
+          sum.stop = sum.stop || other.stop;
+          return saved(sum);
+        }));
+  }
+  job.tally = job.tally.empty() ? result.tally : merge(job.tally, result.tally);
+  job.pending.clear();
+  for (const ChunkRange& range : result.left) {
+    const bool adjoins = !job.pending.empty() && job.pending.back().first + job.pending.back().count == range.first;
+    if (!adjoins) job.pending.push_back({range.first, 0});
+    job.pending.back().count += range.count;
+  }
+  return result.stop;
+}
+
+std::string Journal::run(const ChunkPlan& plan, std::uint32_t fingerprint, const Work& work,
+                         const Cluster::Merge& merge) {
+  if (next_job_ == state_.jobs.size())
+    state_.jobs.push_back({plan.chunks, fingerprint, {{0, plan.chunks}}, "", std::exchange(next_tables_, "")});
+  JobState& job = state_.jobs[next_job_++];
+  if (job.chunks != plan.chunks || job.fingerprint != fingerprint) {
+    refuse("{}: it is the checkpoint of other arguments, as an input file has changed since; it was left as it is",
+           options_.checkpoint);
+  }
+  while (!job.pending.empty()) {
+    if (watch_.elapsed_s() >= next_save_s_) save();
+    const bool stopped = run_wave(job, plan, work, merge);
+    unsaved_ = true;
+    if (job.pending.empty()) job.tables = std::string();
+    if (stopped) stop();
+  }
+  return options_.checkpoint.empty() ? std::exchange(job.tally, "") : job.tally;
+}
+
+void Journal::save() {
+  if (options_.checkpoint.empty() || !leads() || !std::exchange(unsaved_, false)) return;
+  const double before_s = watch_.elapsed_s();
+  write_atomically(options_.checkpoint, encode(state_));
+  next_save_s_ = watch_.elapsed_s() + std::max(wave_s() / 2, 20 * (watch_.elapsed_s() - before_s));
+}
+
+void Journal::stop() {
+  save();
+  throw RunError(options_.checkpoint.empty()
+                     ? "stopped"
+                     : text_of("stopped, and saved to {}; the same command goes on from there", options_.checkpoint));
+}
+
+}  // namespace tailbound::inline support

@@ -1,0 +1,59 @@
+#pragma once
+
+// Runs a request's jobs over several processes, or with a checkpoint, or both. A job goes in waves: the chunks that are
+// pending are dealt out evenly, each process does what it can until the wave's time is up, and all the tallies are
+// merged. So a slow node holds up nothing for long, and between waves there is one state to save, whatever the
+// processes.
+
+#include <functional>
+#include <string>
+
+#include "support/base/stopwatch.hpp"
+#include "support/runtime/checkpoint.hpp"
+#include "tailbound/run.hpp"
+
+namespace tailbound::inline support {
+
+class Journal {
+ public:
+  /// `arguments` says what the request is; a checkpoint of any other is refused.
+  Journal(const RunOptions& options, const std::string& arguments);
+
+  /// Runs a plan's ranges until it has had enough. Returns their saved tally, and leaves in the plan what is left.
+  using Work = std::function<std::string(ChunkPlan& part)>;
+
+  /// The next job's saved tally.
+  [[nodiscard]] std::string run(const ChunkPlan& plan, std::uint32_t fingerprint, const Work& work,
+                                const Cluster::Merge& merge);
+
+  /// The tables that the next job is to use: those of the checkpoint, or else the first process's. Another processor's
+  /// libm might have made them differently.
+  [[nodiscard]] std::string agree(const std::function<std::string()>& own_tables);
+
+  /// Saves, if anything is new.
+  void save();
+  /// Saves, and throws `RunError` to say so.
+  [[noreturn]] void stop();
+
+  /// Whether this process has been asked to stop.
+  [[nodiscard]] bool stopping() const { return options_.stop && options_.stop(); }
+  [[nodiscard]] bool resumed() const { return resumed_; }
+
+ private:
+  [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;
+  [[nodiscard]] bool leads() const { return !options_.cluster || options_.cluster->rank() == 0; }
+  [[nodiscard]] double wave_s() const;
+  /// Returns whether any process was asked to stop.
+  bool run_wave(JobState& job, const ChunkPlan& plan, const Work& work, const Cluster::Merge& merge) const;
+
+  RunOptions options_;
+  Checkpoint state_;
+  std::size_t next_job_ = 0;
+  std::string next_tables_;
+  bool resumed_ = false;
+  bool unsaved_ = false;
+  Stopwatch watch_;
+  double next_save_s_ = 0;
+};
+
+}  // namespace tailbound::inline support

@@ -1,0 +1,49 @@
+#pragma once
+
+// Finding a table's columns by their names.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/text/table_reader.hpp"
+
+namespace tailbound::inline support {
+
+/// What the unit in a column's name is worth in SI units: 0.001 for "Time (ms)".
+[[nodiscard]] std::optional<double> scale_in_name(std::string_view name, Unit unit);
+
+/// How well a column's name fits, from worst to best.
+enum class Fit { none, loose, word, exact };
+
+struct Wanted {
+  std::string what;                ///< "time"
+  std::vector<std::string> names;  ///< in lower case, without marks between words
+  std::string flag;                ///< that settles a doubt, if any does
+  std::string chosen;              ///< that flag's value
+  Unit unit = Unit::number;        ///< a name with a unit of time or size fits loosely by that alone
+};
+
+class ColumnFinder {
+ public:
+  explicit ColumnFinder(const TableReader& table) : table_(table), taken_(table.columns().size()) {}
+
+  /// Takes the column that fits best, if one fits at least as well as `least`. Refuses a tie.
+  std::optional<std::size_t> find(const Wanted& wanted, Fit least = Fit::loose);
+  /// The same, but refuses a table without one.
+  std::size_t require(const Wanted& wanted);
+
+ private:
+  [[noreturn]] void give_up(const Wanted& wanted, const std::string& why) const;
+
+  const TableReader& table_;
+  std::vector<bool> taken_;
+};
+
+/// The number of ranks in a run.
+[[nodiscard]] Wanted wanted_ranks(const std::string& chosen);
+/// The time of a step or of a run.
+[[nodiscard]] Wanted wanted_time(const std::string& chosen);
+
+}  // namespace tailbound::inline support

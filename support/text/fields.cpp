@@ -1,0 +1,73 @@
+#include "support/text/fields.hpp"
+
+#include <string>
+
+#include "support/base/strings.hpp"
+#include "support/text/units.hpp"
+
+namespace tailbound::inline support {
+namespace {
+
+/// The place of the quote that closes the one at `open`; a doubled quote does not.
+std::size_t closing_quote(std::string_view line, std::size_t open) {
+  std::size_t at = line.find('"', open + 1);
+  while (at != std::string_view::npos && line.substr(at).starts_with("\"\"")) at = line.find('"', at + 2);
+  return at;
+}
+
+}  // namespace
+
+bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+  const auto separates = [separator](char c) { return separator == blanks ? is_blank(c) : c == separator; };
+  // "Step #,Rank #" and "time, #procs, x" hold no comment.
+  const auto starts_comment = [&](std::size_t at) {
+    if (line[at] != '#' || (at > 0 && !is_blank(line[at - 1]))) return false;
+    const std::string_view rest = line.substr(at + 1);
+    if (separator == blanks || trim(line.substr(0, at)).empty()) return true;
+    const std::size_t next = rest.find_first_not_of(' ');
+    return next != std::string_view::npos && rest[next] != separator &&
+           (next > 0 || rest.find(separator) == std::string_view::npos);
+  };
+  fields.clear();
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    while (at < line.size() && is_blank(line[at]) && (separator != '\t' || line[at] == ' ')) ++at;
+    if (at == line.size() || starts_comment(at)) break;
+    const std::size_t start = at;
+    const bool has_quotes = line[at] == '"';
+    const std::size_t close = has_quotes ? closing_quote(line, at) : at;
+    if (close == std::string_view::npos) return false;
+    at = close;
+    while (at < line.size() && line[at] > '#' && line[at] != separator) ++at;  // most bytes, and quickly
+    while (at < line.size() && !separates(line[at]) && !starts_comment(at)) ++at;
+    std::string_view field = trim(line.substr(start, at - start));
+    if (has_quotes && field.size() == close - start + 1) field = trim(field.substr(1, field.size() - 2));
+    fields.emplace_back(field.data(), field.size());
+    if (at < line.size() && line[at] == '#') break;
+  }
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return true;
+}
+
+std::string csv_quoted(std::string_view text) {
+  std::string field = "\"";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return field + '"';
+}
+
+std::string undoubled(std::string_view field) {
+  std::string text;
+  for (std::size_t at = 0; at < field.size(); at += field.substr(at).starts_with("\"\"") ? 2 : 1) text += field[at];
+  return text;
+}
+
+std::optional<double> parse_decimal(std::string_view text) {
+  const std::size_t comma = text.find(',');
+  if (comma == std::string_view::npos) return parse_number(text);
+  const bool may_be_thousands = text.size() - comma == 4 && comma >= 1 && comma <= 3 && text[0] != '0';
+  if (may_be_thousands) return std::nullopt;
+  std::string pointed(text);
+  pointed[comma] = '.';
+  return parse_number(pointed);
+}
+
+}  // namespace tailbound::inline support

@@ -1,0 +1,28 @@
+#pragma once
+
+// The cells of one line of a delimited file.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tailbound::inline support {
+
+/// As a separator: any run of spaces and tabs.
+inline constexpr char blanks = ' ';
+
+/// Splits `line` into trimmed fields, which view it. Double quotes protect separators and are taken off; a `#` that
+/// starts the line or follows a blank ends it; empty fields at the end are dropped. False if a quote is left open.
+bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
+
+/// In double quotes, with its own doubled.
+[[nodiscard]] std::string csv_quoted(std::string_view text);
+
+/// A field's text, with each doubled quote single.
+[[nodiscard]] std::string undoubled(std::string_view field);
+
+/// A number with a decimal point or a decimal comma. Nothing for "1,000", which could be either 1 or 1000.
+[[nodiscard]] std::optional<double> parse_decimal(std::string_view text);
+
+}  // namespace tailbound::inline support

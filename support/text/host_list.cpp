@@ -1,0 +1,104 @@
+#include "support/text/host_list.hpp"
+
+#include <cstdint>
+
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/units.hpp"
+
+namespace tailbound::inline support {
+namespace {
+
+/// The bytes of all the names together.
+constexpr double most_host_bytes = 1e9;
+
+struct NumberRange {
+  std::uint64_t first, last;
+  std::size_t width;
+};
+
+/// Text, and then the ranges in one pair of brackets, if any follow it.
+struct HostPart {
+  std::string_view text;
+  std::vector<NumberRange> ranges;
+};
+
+std::vector<NumberRange> read_ranges(std::string_view what, std::string_view text) {
+  std::vector<NumberRange> ranges;
+  for (const std::string_view item : split(text, ',')) {
+    const auto ends = split(item, '-');
+    const auto is_number = [](std::string_view end) {
+      return !end.empty() && end.size() <= 15 && std::ranges::all_of(end, is_digit);
+    };
+    if (ends.size() > 2 || !std::ranges::all_of(ends, is_number) ||
+        *parse_number(ends.back()) < *parse_number(ends.front())) {
+      refuse("{}: {} is not a number or a rising range of at most 15 digits", what, in_quotes(item));
+    }
+    ranges.push_back({static_cast<std::uint64_t>(*parse_number(ends.front())),
+                      static_cast<std::uint64_t>(*parse_number(ends.back())), ends.front().size()});
+  }
+  return ranges;
+}
+
+/// Takes one pattern off the front of `text`.
+std::vector<HostPart> take_pattern(std::string_view what, std::string_view& text) {
+  std::vector<HostPart> parts;
+  for (;;) {
+    const std::size_t end = std::min(text.find_first_of("[],"), text.size());
+    parts.push_back({text.substr(0, end)});
+    const std::string_view rest = text.substr(end);
+    if (rest.empty() || rest.front() == ',') {
+      text = trim(rest.substr(rest.empty() ? 0 : 1));
+      parts.back().text = parts.size() == 1 ? trim(parts.back().text) : parts.back().text;
+      return parts;
+    }
+    const std::size_t close = rest.find(']');
+    if (close == 0 || close == std::string_view::npos)
+      refuse("{}: the brackets in {} do not match", what, in_quotes(text));
+    parts.back().ranges = read_ranges(what, rest.substr(1, close - 1));
+    text = rest.substr(close + 1);
+  }
+}
+
+double count_names(const std::vector<HostPart>& parts) {
+  double count = 1;
+  for (const HostPart& part : parts) {
+    double choices = part.ranges.empty() ? 1 : 0;
+    for (const NumberRange& range : part.ranges) choices += static_cast<double>(range.last - range.first + 1);
+    count *= choices;
+  }
+  return count;
+}
+
+}  // namespace
+
+std::vector<std::string> expand_host_list(std::string_view what, std::string_view text) {
+  std::vector<std::string> names;
+  for (std::string_view rest = trim(text); !rest.empty();) {
+    const std::string_view before = rest;
+    const std::vector<HostPart> parts = take_pattern(what, rest);
+    const double count = count_names(parts);
+    if (count + static_cast<double>(names.size()) > most_hosts ||
+        count * static_cast<double>(before.size() - rest.size()) > most_host_bytes) {
+      refuse("{}: {} makes {} names, and the limit is {} or 1 GB", what, in_quotes(before), number_text(count),
+             number_text(most_hosts));
+    }
+    std::vector<std::string> stems(1);
+    for (const HostPart& part : parts) {
+      std::vector<std::string> longer;
+      for (const std::string& stem : stems) {
+        if (part.ranges.empty()) longer.push_back(stem + std::string(part.text));
+        for (const auto& [first, last, width] : part.ranges) {
+          for (std::uint64_t number = first; number <= last; ++number)
+            longer.push_back(text_of("{}{}{:0{}}", stem, part.text, number, width));
+        }
+      }
+      stems = std::move(longer);
+    }
+    if (!stems.front().empty())
+      names.insert(names.end(), std::make_move_iterator(stems.begin()), std::make_move_iterator(stems.end()));
+  }
+  return names;
+}
+
+}  // namespace tailbound::inline support

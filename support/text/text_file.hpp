@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+#include "support/base/format.hpp"
+
+namespace tailbound::inline support {
+
+/// The most bytes in an input file.
+inline constexpr double largest_file = 8e9;
+
+/// A user's file as UTF-8 with "\n" line ends, however it was saved.
+struct TextFile {
+  std::string name;  ///< for messages
+  std::string text;
+
+  /// Refuses the file with `name:line: what`.
+  template <class... Arguments>
+  [[noreturn]] void fault(std::size_t line, fmt::format_string<const Arguments&...> pattern,
+                          const Arguments&... arguments) const {
+    refuse("{}:{}: {}", name, line, text_of(pattern, arguments...));
+  }
+};
+
+/// Takes a BOM, UTF-16, CRLF, lone CRs, no-break spaces and colour codes. Refuses bytes that are not text.
+[[nodiscard]] TextFile decode_text(std::string name, std::string bytes);
+
+/// Reads and decodes a file, or standard input for "-".
+[[nodiscard]] TextFile read_text_file(const std::string& path);
+
+// The bytes as they are, within the same limit.
+[[nodiscard]] std::string read_bytes(const std::string& path);
+[[nodiscard]] std::string read_all(const std::string& name, std::FILE* file);
+
+/// Walks the lines of a text.
+class Lines {
+ public:
+  explicit Lines(std::string_view text) : rest_(text) {}
+
+  /// Moves to the next line; false at the end.
+  bool next() {
+    if (rest_.empty()) return false;
+    line_ = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
+    ++number_;
+    return true;
+  }
+
+  /// Makes the next line part of this one; false at the end.
+  bool extend() {
+    const char* start = line_.data();
+    if (!next()) return false;
+    line_ = {start, line_.data() + line_.size()};
+    return true;
+  }
+
+  [[nodiscard]] std::string_view text() const { return line_; }
+  /// Counted from 1.
+  [[nodiscard]] std::size_t number() const { return number_; }
+
+ private:
+  std::string_view rest_;
+  std::string_view line_;
+  std::size_t number_ = 0;
+};
+
+}  // namespace tailbound::inline support
