@@ -24,7 +24,7 @@ def main() -> None:
     devices = subprocess.run([folder / "tailbound", "devices"], capture_output=True, text=True, check=True).stdout
     processor = devices.split('"')[1]
     print(f"{processor}; --simd {options.simd}; NumPy {numpy.__version__}, igraph {igraph.__version__}\n")
-    print("| work : peer | median | range | target | rates a second, or peak memory |\n|---|---|---|---|---|")
+    print("| work : peer | median | range | target | rates per second, or peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         product = Product(folder, ("--backend", "cpu", "--simd", options.simd), Path(scratch))
         for group in (sampler_cases, sweep_cases, flow_cases):

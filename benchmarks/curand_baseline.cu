@@ -1,5 +1,5 @@
 // The barrier as a CUDA programmer would first write it, for scripts/gpu-check to time the sampler against: a block a
-// step, cuRAND's Philox normals times each rank's factor, and a CUB maximum. Prints draws a second.
+// step, cuRAND's Philox normals times each rank's factor, and a CUB maximum. Prints draws per second.
 
 #include <curand_kernel.h>
 

@@ -1,4 +1,4 @@
-"""The flow simulator's benchmarks. Rates are flows a second."""
+"""The flow simulator's benchmarks. Rates are flows per second."""
 
 import subprocess
 

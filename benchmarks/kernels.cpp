@@ -31,7 +31,8 @@ void philox(benchmark::State& state, const SimdKernels* simd) {
 void sample(benchmark::State& state, const SimdKernels* simd, const BarrierRequest& request) {
   std::vector<std::string> warnings;
   const stragglers::Fleet fleet = stragglers::read_scenarios(request, 1, warnings).front().fleet;
-  const auto arrays = request.method == "order" ? order_arrays(stragglers::StepLaw(fleet), 1) : direct_arrays(fleet);
+  const auto arrays =
+      request.method == "order" ? order_arrays(stragglers::StepDistribution(fleet), 1) : direct_arrays(fleet);
   std::vector<float> times(arrays.scalars.draws() > 1000 ? 32 : 16384);
   for (std::uint64_t first = 0; state.KeepRunning(); first += times.size())
     simd->sample(arrays.on_host(), first, times.size(), times.data());
@@ -51,7 +52,7 @@ void sweep(benchmark::State& state, const SimdKernels* simd, const std::string& 
   std::vector<std::string> warnings;
   graphs::Graph graph = graphs::read_topologies(spec, warnings).front().build({1, 0});
   fail_at_random(graph, {.links = {0.01, true}}, {1, 0}, spec);
-  const graphs::SweepPlan plan = plan_sweep(graphs::Network(graph).collapsed.graph);
+  const graphs::SweepPlan plan = plan_sweep(graphs::BuiltNetwork(graph).collapsed.graph);
   const auto sweep_all = [&](kernels::Sweeper& sweeper) {
     for (std::size_t i = 0; i < plan.batches(); ++i) benchmark::DoNotOptimize(sweeper.sweep(plan.batch(i)));
   };

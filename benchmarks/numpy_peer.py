@@ -38,7 +38,7 @@ def spread_normal(random: np.random.Generator, block: Floats) -> object:
 
 
 def spread_lognormal(random: np.random.Generator, block: Floats) -> object:
-    """Stays with logarithms, so that it takes one exponential a step."""
+    """Stays with logarithms, so that it takes one exponential per step."""
     bare_normal(random, block)
     block += LOG_FACTORS
     return np.exp(0.02 * block.max())

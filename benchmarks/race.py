@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 Rate = Callable[[], float]
-"""Does some work once, and returns how much of it was done a second."""
+"""Does some work once, and returns how much of it was done per second."""
 
 
 @dataclass(frozen=True)

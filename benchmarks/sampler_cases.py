@@ -1,4 +1,4 @@
-"""The straggler engine's benchmarks. Rates are draws a second."""
+"""The straggler engine's benchmarks. Rates are draws per second."""
 
 import functools
 import math

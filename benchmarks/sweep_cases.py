@@ -1,4 +1,4 @@
-"""The distance sweep's benchmarks. Rates are pairs a second."""
+"""The distance sweep's benchmarks. Rates are pairs per second."""
 
 import functools
 import math

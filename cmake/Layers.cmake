@@ -57,14 +57,19 @@ endfunction()
 
 # The library target tailbound_NAME, of the sources given. It may include the layers in USES and no others.
 function(tailbound_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "UNITY" "" "USES;SOURCES")
   set(target tailbound_${name})
   add_library(${target} OBJECT ${layer_SOURCES})
   list(TRANSFORM layer_USES PREPEND tailbound_ OUTPUT_VARIABLE used_targets)
   target_link_libraries(${target} PUBLIC tailbound_settings ${used_targets})
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}"
                                               $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
-  tailbound_precompile(${target})
+  if(layer_UNITY AND NOT CMAKE_UNITY_BUILD)
+    # Small files spend their time on the same headers and templates, so a dozen are compiled as one.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  else()
+    tailbound_precompile(${target})
+  endif()
 
   file(GLOB_RECURSE files CONFIGURE_DEPENDS *.hpp *.cpp *.cu *.cuh)
   set(stamp "${CMAKE_CURRENT_BINARY_DIR}/includes.checked")

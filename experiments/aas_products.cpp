@@ -1,4 +1,4 @@
-// All-to-all bounds of hypercubes and tori: whole ones by formula, and damaged ones by the sweep.
+// All-to-all bounds of hypercubes and tori: undamaged ones by formula, and damaged ones by the sweep.
 
 #include <cstddef>
 #include <string>

@@ -1,4 +1,5 @@
-// Networks of about the same size at the same injection bandwidth, whole and damaged: how fast can each one transpose?
+// Networks of about the same size at the same injection bandwidth, undamaged and damaged: how fast can each one
+// transpose?
 
 #include <cstddef>
 
@@ -34,7 +35,7 @@ int main(int argc, char** argv) {
                                      "The best all-to-all of 1 GB from each endpoint, at 400 Gb/s of injection",
                                      run,
                                      summary,
-                                     {"All-to-all of 1 GB an endpoint at 400 Gb/s",
+                                     {"All-to-all of 1 GB per endpoint at 400 Gb/s",
                                       {"fail_links"},
                                       {"lower_bound_s"},
                                       {"achievable_s"},

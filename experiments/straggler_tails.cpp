@@ -23,7 +23,7 @@ Report run(const tailbound::RunOptions& options, bool quick) {
     request.steps = quick ? "1M" : "50M";
     report.append(barrier(request, options));
 
-    // Drawing every rank checks the one draw a step, with about the same number of draws at each size.
+    // Drawing every rank checks the one draw per step, with about the same number of draws at each size.
     request.method = "direct";
     for (long ranks = 8; ranks <= 131072; ranks *= 4) {
       request.ranks = std::to_string(ranks);

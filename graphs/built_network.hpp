@@ -5,12 +5,12 @@
 namespace tailbound::graphs {
 
 /// A built graph in the forms that the bounds use.
-struct Network {
+struct BuiltNetwork {
   Graph cables;
   Collapsed collapsed;
 
-  explicit Network(Graph graph, int threads = 1)
-      : cables(std::move(graph)), collapsed(collapse_twins(weigh(cables, threads), threads)) {}
+  explicit BuiltNetwork(Graph graph, int threads = 1)
+      : cables(std::move(graph)), collapsed(merge_equivalent_endpoints(to_csr(cables, threads), threads)) {}
 };
 
 }  // namespace tailbound::graphs

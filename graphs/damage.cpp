@@ -25,12 +25,12 @@ void keep_links(Graph& graph, const Keep& keep) {
 }
 
 /// Leaves in `candidates` those that fail.
-void pick_failures(std::vector<std::uint32_t>& candidates, Amount amount, kernels::Moment at, kernels::Purpose purpose,
-                   const std::string& what) {
+void pick_failures(std::vector<std::uint32_t>& candidates, Amount amount, kernels::RandomStream stream,
+                   kernels::Purpose purpose, const std::string& what) {
   const auto size = static_cast<double>(candidates.size());
   const double count = amount.share ? std::round(amount.value * size) : amount.value;
   if (count > size) refuse("{} {}: only {} can fail", what, number_text(count), candidates.size());
-  kernels::shuffle_front(candidates, static_cast<std::size_t>(count), at, purpose);
+  kernels::shuffle_front(candidates, static_cast<std::size_t>(count), stream, purpose);
   candidates.resize(static_cast<std::size_t>(count));
 }
 
@@ -95,19 +95,19 @@ void remove_vertices(Graph& graph, const std::vector<Vertex>& gone) {
   keep_links(graph, [&](std::size_t i) { return graph.links[i].a != no_vertex && graph.links[i].b != no_vertex; });
 }
 
-Failed fail_at_random(Graph& graph, const Failures& failures, kernels::Moment at, const std::string& name) {
+Failed fail_at_random(Graph& graph, const Failures& failures, kernels::RandomStream stream, const std::string& name) {
   const bool switched = graph.count(Role::network_switch) > 0;
   Failed failed;
   if (failures.nodes.value > 0) {
     std::vector<Vertex> nodes = fallible_nodes(graph, switched);
-    pick_failures(nodes, failures.nodes, at, kernels::Purpose::fail_nodes, name + " with --fail-nodes");
+    pick_failures(nodes, failures.nodes, stream, kernels::Purpose::fail_nodes, name + " with --fail-nodes");
     remove_vertices(graph, nodes);
     failed.nodes = nodes.size();
     if (graph.count(Role::endpoint) == 0) refuse("{} with --fail-nodes {}: no endpoint is left", name, failed.nodes);
   }
   if (failures.links.value > 0) {
     std::vector<std::uint32_t> links = fallible_links(graph, switched);
-    pick_failures(links, failures.links, at, kernels::Purpose::fail_links, name + " with --fail-links");
+    pick_failures(links, failures.links, stream, kernels::Purpose::fail_links, name + " with --fail-links");
     std::vector<bool> gone(graph.links.size());
     for (const std::uint32_t link : links) gone[link] = true;
     keep_links(graph, [&](std::size_t i) { return !gone[i]; });

@@ -32,8 +32,8 @@ struct Failed {
 };
 
 /// Removes random nodes, and then random links. Where there are switches, only switches without hosts and links between
-/// switches fail. At one moment, more failures of one kind include the fewer. `name` is the graph's, for a refusal.
-Failed fail_at_random(Graph& graph, const Failures& failures, kernels::Moment at, const std::string& name);
+/// switches fail. From one stream, more failures of one kind include the fewer. `name` is the graph's, for a refusal.
+Failed fail_at_random(Graph& graph, const Failures& failures, kernels::RandomStream stream, const std::string& name);
 
 /// Removes these vertices and their links. The others keep their names and their order.
 void remove_vertices(Graph& graph, const std::vector<Vertex>& gone);

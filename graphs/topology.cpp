@@ -30,7 +30,7 @@ std::vector<Topology> read_topologies(const std::string& text, std::vector<std::
     return {{.name = file.name,
              .vertices = static_cast<double>(graph->vertices()),
              .links = static_cast<double>(graph->links.size()),
-             .build = [graph](kernels::Moment /*at*/) { return *graph; }}};
+             .build = [graph](kernels::RandomStream /*stream*/) { return *graph; }}};
   }
   const auto [name, settings] = split_spec(text);
   const Family& family = choose_entry("the topology " + in_quotes(text), name, families());

@@ -35,8 +35,8 @@ struct Topology {
   Row columns;  ///< the settings of its spec
   double vertices = 0;
   double links = 0;
-  /// A random family draws at the moment given.
-  std::function<Graph(kernels::Moment)> build;
+  /// A random family draws from the stream given.
+  std::function<Graph(kernels::RandomStream)> build;
   std::optional<Formulas> formulas;
   std::optional<Symmetry> symmetry;
 };

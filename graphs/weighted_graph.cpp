@@ -70,8 +70,8 @@ std::uint32_t hash_of_arcs(const WeightedGraph& graph, Vertex vertex) {
   return hash >> 32;
 }
 
-/// For each vertex the first of its twins, which may be itself.
-std::vector<Vertex> first_twins(const WeightedGraph& graph, int threads) {
+/// For each vertex the first with the same neighbours, which may be itself.
+std::vector<Vertex> first_equivalents(const WeightedGraph& graph, int threads) {
   std::vector<std::uint32_t> hashes(graph.vertices());
   parallel_for(graph.vertices(), threads_for(graph.arcs(), threads), [&](Vertex first, Vertex end) {
     for (Vertex vertex = first; vertex < end; ++vertex) hashes[vertex] = hash_of_arcs(graph, vertex);
@@ -81,11 +81,11 @@ std::vector<Vertex> first_twins(const WeightedGraph& graph, int threads) {
   std::vector<Vertex> table(std::bit_ceil(std::size_t{2} * graph.vertices()), no_vertex);
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (graph.weights[vertex] == 0 || graph.offsets[vertex] == graph.offsets[vertex + 1]) continue;
-    const auto is_twin = [&](Vertex other) {
+    const auto is_equivalent = [&](Vertex other) {
       return hashes[other] == hashes[vertex] && same_arcs(graph, other, vertex);
     };
     std::size_t slot = hashes[vertex] & (table.size() - 1);
-    while (table[slot] != no_vertex && !is_twin(table[slot])) slot = (slot + 1) & (table.size() - 1);
+    while (table[slot] != no_vertex && !is_equivalent(table[slot])) slot = (slot + 1) & (table.size() - 1);
     if (table[slot] == no_vertex) table[slot] = vertex;
     first[vertex] = table[slot];
   }
@@ -119,7 +119,7 @@ int threads_for(std::uint64_t arcs, int threads) {
   return static_cast<int>(std::clamp<std::uint64_t>(arcs / arcs_per_thread, 1, threads));
 }
 
-WeightedGraph weigh(const Graph& graph, int threads) {
+WeightedGraph to_csr(const Graph& graph, int threads) {
   WeightedGraph result{.offsets = std::vector<std::uint32_t>(graph.vertices() + 1)};
   for (const Role role : graph.roles) result.weights.push_back(role == Role::endpoint ? 1 : 0);
   for (const Link& link : graph.links) {
@@ -137,28 +137,28 @@ WeightedGraph weigh(const Graph& graph, int threads) {
   return result;
 }
 
-Collapsed collapse_twins(WeightedGraph whole, int threads) {
-  const std::vector<Vertex> first = first_twins(whole, threads);
+Collapsed merge_equivalent_endpoints(WeightedGraph full, int threads) {
+  const std::vector<Vertex> first = first_equivalents(full, threads);
   Collapsed result{.vertex_of = first};
   std::vector<std::uint32_t> members;
-  for (Vertex vertex = 0; vertex < whole.vertices(); ++vertex) {
+  for (Vertex vertex = 0; vertex < full.vertices(); ++vertex) {
     if (first[vertex] == vertex) members.push_back(0);
     result.vertex_of[vertex] = first[vertex] == vertex ? members.size() - 1 : result.vertex_of[first[vertex]];
     ++members[result.vertex_of[vertex]];
   }
-  if (members.size() == whole.vertices()) return {std::move(whole), first};
+  if (members.size() == full.vertices()) return {std::move(full), first};
 
   WeightedGraph& graph = result.graph;
-  for (Vertex vertex = 0; vertex < whole.vertices(); ++vertex) {
+  for (Vertex vertex = 0; vertex < full.vertices(); ++vertex) {
     if (first[vertex] != vertex) continue;
-    const double twins = members[result.vertex_of[vertex]];
-    for (std::uint32_t arc = whole.offsets[vertex]; arc < whole.offsets[vertex + 1]; ++arc) {
-      if (first[whole.heads[arc]] != whole.heads[arc]) continue;
-      graph.heads.push_back(result.vertex_of[whole.heads[arc]]);
-      graph.capacities.push_back(whole.capacities[arc] * (twins * members[graph.heads.back()]));
+    const double merged = members[result.vertex_of[vertex]];
+    for (std::uint32_t arc = full.offsets[vertex]; arc < full.offsets[vertex + 1]; ++arc) {
+      if (first[full.heads[arc]] != full.heads[arc]) continue;
+      graph.heads.push_back(result.vertex_of[full.heads[arc]]);
+      graph.capacities.push_back(full.capacities[arc] * (merged * members[graph.heads.back()]));
     }
     graph.offsets.push_back(graph.heads.size());
-    graph.weights.push_back(whole.weights[vertex] * members[result.vertex_of[vertex]]);
+    graph.weights.push_back(full.weights[vertex] * members[result.vertex_of[vertex]]);
   }
   return result;
 }

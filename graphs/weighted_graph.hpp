@@ -25,19 +25,19 @@ struct WeightedGraph {
   [[nodiscard]] std::uint32_t arc(Vertex tail, Vertex head) const;
 };
 
-[[nodiscard]] WeightedGraph weigh(const Graph& graph, int threads = 1);
+[[nodiscard]] WeightedGraph to_csr(const Graph& graph, int threads = 1);
 
 /// How many of `threads` a pass over that many arcs is worth waking.
 [[nodiscard]] int threads_for(std::uint64_t arcs, int threads);
 
-/// Endpoints with the same neighbours over the same capacities are twins, and become one vertex with their links added
-/// up. Twins are two hops apart and otherwise interchangeable, so a fabric costs what its switches cost.
+/// Endpoints with the same neighbours over the same capacities are equivalent, and become one vertex with their links
+/// added up. They are two hops apart and otherwise interchangeable, so a fabric costs what its switches cost.
 struct Collapsed {
   WeightedGraph graph;
-  std::vector<Vertex> vertex_of;  ///< by vertex of the whole graph
+  std::vector<Vertex> vertex_of;  ///< by vertex of the full graph
 };
 
-[[nodiscard]] Collapsed collapse_twins(WeightedGraph whole, int threads = 1);
+[[nodiscard]] Collapsed merge_equivalent_endpoints(WeightedGraph full, int threads = 1);
 
 /// A breadth-first search, whose buffers can be used again.
 struct Search {

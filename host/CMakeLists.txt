@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/host/(cli/main\\.cpp|mpi/[a-z_]+\\.cpp)$")
-tailbound_layer(host USES support kernels graphs SOURCES ${sources})
+tailbound_layer(host UNITY USES support kernels graphs SOURCES ${sources})
 target_link_libraries(tailbound_host PRIVATE boost_headers CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(commands/report.cpp PROPERTIES COMPILE_DEFINITIONS TAILBOUND_VERSION="${PROJECT_VERSION}")
 # These run once and are slow to optimise.

@@ -84,11 +84,11 @@ void Engine::begin(const Job& job) {
 
 void Engine::staff(const Job& job, ChunkPlan& part) const {
   const Backend& backend = *placement_.chosen().front();
-  const WorkerShare share = job.share(backend);
-  part.chunks_at_once = std::max<std::uint64_t>(share.chunks_at_once, 1);
+  const WorkerNeeds needs = job.needs(backend);
+  part.chunks_at_once = std::max<std::uint64_t>(needs.chunks_at_once, 1);
   // A GPU's thread only waits for it. Other workers have memory of their own, and together take at most half.
   part.workers = backend.is_gpu() ? static_cast<int>(placement_.chosen().size())
-                                  : static_cast<int>(std::clamp<double>(usable_memory() / 2 / (share.host_bytes + 1), 1,
+                                  : static_cast<int>(std::clamp<double>(usable_memory() / 2 / (needs.host_bytes + 1), 1,
                                                                         std::min(threads_, backend.limits().workers)));
 }
 

@@ -15,7 +15,7 @@
 namespace tailbound::kernels {
 
 /// What one worker on some back end takes.
-struct WorkerShare {
+struct WorkerNeeds {
   std::uint64_t chunks_at_once = 1;
   double host_bytes = 0;
 };
@@ -24,7 +24,7 @@ struct WorkerShare {
 struct Job {
   std::string task;  ///< for the progress line
   std::uint64_t chunks = 0;
-  std::function<WorkerShare(const Backend&)> share;
+  std::function<WorkerNeeds(const Backend&)> needs;
   double core_s = 0;  ///< roughly, on one core; see `JobCost`
   double gpu_floor_s = 0;
   double amount = 0;  ///< in `unit`, for the run record

@@ -18,28 +18,27 @@ constexpr double rounding = 1e-12;
 double crossing_pairs(const Integer& endpoints) { return ((endpoints / 2) * (endpoints - endpoints / 2)).to_double(); }
 
 /// Any bisection of a connected network has a link, and carries half of all pairs within the time that a routing takes.
-double proved_width(const WeightedGraph& whole, std::optional<double> achievable) {
-  const double least = std::ranges::min(whole.capacities);
+double proved_width(const WeightedGraph& full, std::optional<double> achievable) {
+  const double least = std::ranges::min(full.capacities);
   if (!achievable) return least;
-  const double width = crossing_pairs(whole.endpoints()) / *achievable;
+  const double width = crossing_pairs(full.endpoints()) / *achievable;
   const bool integral =
-      std::ranges::all_of(whole.capacities, [](double capacity) { return capacity == std::floor(capacity); });
+      std::ranges::all_of(full.capacities, [](double capacity) { return capacity == std::floor(capacity); });
   return std::max(least, integral ? std::ceil(width * (1 - rounding)) : width);
 }
 
 }  // namespace
 
-Searched search_network(const Network& network, const std::optional<Symmetry>& symmetry, bool must_route,
+Searched search_network(const BuiltNetwork& network, const std::optional<Symmetry>& symmetry, bool must_route,
                         kernels::Engine& engine) {
-  const WeightedGraph whole = weigh(network.cables);
+  const WeightedGraph full = to_csr(network.cables);
   const WeightedGraph& collapsed = network.collapsed.graph;
-  if (whole.endpoints() == 1)
-    return {{.achievable = 0}, Sides(whole.vertices()), std::vector<double>(collapsed.arcs())};
+  if (full.endpoints() == 1) return {{.achievable = 0}, Sides(full.vertices()), std::vector<double>(collapsed.arcs())};
 
-  BestCut best(whole);
-  offer_plain_cuts(network, whole, best);
+  BestCut best(full);
+  offer_plain_cuts(network, full, best);
   const Bisection bisection =
-      symmetry && symmetry->width ? Bisection{*symmetry->width, true} : bisect(network, whole, best);
+      symmetry && symmetry->width ? Bisection{*symmetry->width, true} : bisect(network, full, best);
   Searched found{.cuts = {.bisection_hi = bisection.capacity, .cut_bound = best.bound(), .cut = best.words()},
                  .cut = best.sides()};
   const bool connected = std::isfinite(best.bound());
@@ -50,20 +49,20 @@ Searched search_network(const Network& network, const std::optional<Symmetry>& s
     if (connected) found.cuts.achievable = std::ranges::max(found.load);
   }
   // In a tree there is one routing, and its busiest link is the best cut.
-  if (!connected || is_forest(whole)) found.cuts.achievable = best.bound();
+  if (!connected || is_forest(full)) found.cuts.achievable = best.bound();
   if (symmetry && symmetry->achievable) found.cuts.achievable = symmetry->achievable;
-  if (connected) found.cuts.bisection_lo = std::min(bisection.capacity, proved_width(whole, found.cuts.achievable));
+  if (connected) found.cuts.bisection_lo = std::min(bisection.capacity, proved_width(full, found.cuts.achievable));
   if (bisection.proved) found.cuts.bisection_lo = bisection.capacity;
   return found;
 }
 
-void tighten(Searched& searched, const Network& network, Bracket bracket) {
+void tighten(Searched& searched, const BuiltNetwork& network, Bracket bracket) {
   CutFacts& cuts = searched.cuts;
   cuts.flow_bound = bracket.bound;
   if (bracket.load.empty() || (cuts.achievable && *cuts.achievable <= std::ranges::max(bracket.load))) return;
   cuts.achievable = std::ranges::max(bracket.load);
   searched.load = std::move(bracket.load);
-  cuts.bisection_lo = std::clamp(proved_width(weigh(network.cables), cuts.achievable), *cell_number(cuts.bisection_lo),
+  cuts.bisection_lo = std::clamp(proved_width(to_csr(network.cables), cuts.achievable), *cell_number(cuts.bisection_lo),
                                  *cell_number(cuts.bisection_hi));
 }
 

@@ -19,11 +19,11 @@ struct Searched {
 };
 
 /// `symmetry` is what is known of it already, if anything. With `must_route`, it is routed however long that takes.
-[[nodiscard]] Searched search_network(const Network& network, const std::optional<Symmetry>& symmetry, bool must_route,
-                                      kernels::Engine& engine);
+[[nodiscard]] Searched search_network(const BuiltNetwork& network, const std::optional<Symmetry>& symmetry,
+                                      bool must_route, kernels::Engine& engine);
 
 /// Takes in whichever ends of a bracket are better.
-void tighten(Searched& searched, const Network& network, Bracket bracket);
+void tighten(Searched& searched, const BuiltNetwork& network, Bracket bracket);
 
 struct Bounds {
   double network = 0;

@@ -24,9 +24,9 @@ CutSize recount(const WeightedGraph& graph, const Sides& sides) {
 }
 
 Sides expand(const Collapsed& collapsed, const Sides& sides) {
-  Sides whole(collapsed.vertex_of.size());
-  std::ranges::transform(collapsed.vertex_of, whole.begin(), [&](Vertex vertex) { return sides[vertex]; });
-  return whole;
+  Sides full(collapsed.vertex_of.size());
+  std::ranges::transform(collapsed.vertex_of, full.begin(), [&](Vertex vertex) { return sides[vertex]; });
+  return full;
 }
 
 std::string layers_in_words(std::uint64_t side) { return text_of("the links across the middle of a side of {}", side); }
@@ -36,7 +36,7 @@ std::string bridge_in_words(const std::string& a, const std::string& b) {
 }
 
 void BestCut::offer(const Sides& sides, const std::string& words) {
-  const CutSize cut = recount(whole_, sides);
+  const CutSize cut = recount(full_, sides);
   const double bound = cut_bound(cut, endpoints_);
   // On a tie the earlier cut stays, since the simpler ones are tried first.
   if (bound <= bound_ * (1 + 1e-12)) return;

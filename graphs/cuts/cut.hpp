@@ -21,16 +21,16 @@ struct CutSize {
 
 [[nodiscard]] CutSize recount(const WeightedGraph& graph, const Sides& sides);
 
-/// From the sides of the collapsed graph to those of the whole one.
+/// From the sides of the collapsed graph to those of the full one.
 [[nodiscard]] Sides expand(const Collapsed& collapsed, const Sides& sides);
 
 [[nodiscard]] std::string layers_in_words(std::uint64_t side);
 [[nodiscard]] std::string bridge_in_words(const std::string& a, const std::string& b);
 
-/// Keeps the cut with the largest bound. Every cut that it keeps has been recounted on the whole graph.
+/// Keeps the cut with the largest bound. Every cut that it keeps has been recounted on the full graph.
 class BestCut {
  public:
-  explicit BestCut(const WeightedGraph& whole) : whole_(whole), endpoints_(whole.endpoints()) {}
+  explicit BestCut(const WeightedGraph& full) : full_(full), endpoints_(full.endpoints()) {}
 
   /// Without `words`, the cut is described by its size.
   void offer(const Sides& sides, const std::string& words = "");
@@ -40,10 +40,10 @@ class BestCut {
   [[nodiscard]] const std::string& words() const { return words_; }
 
  private:
-  const WeightedGraph& whole_;
+  const WeightedGraph& full_;
   std::int64_t endpoints_;
   double bound_ = 0;
-  Sides sides_ = Sides(whole_.vertices());
+  Sides sides_ = Sides(full_.vertices());
   std::string words_;
 };
 

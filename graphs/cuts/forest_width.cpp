@@ -29,22 +29,21 @@ void hang(Costs& parent, const Costs& child, double capacity) {
 
 }  // namespace
 
-std::optional<double> forest_width(const WeightedGraph& whole) {
-  if (whole.endpoints() > most_tree_endpoints || !is_forest(whole)) return std::nullopt;
-  const Search search = search_all(whole);
+std::optional<double> forest_width(const WeightedGraph& full) {
+  if (full.endpoints() > most_tree_endpoints || !is_forest(full)) return std::nullopt;
+  const Search search = search_all(full);
 
   std::vector<Costs> costs;
-  for (const std::uint32_t weight : whole.weights) costs.push_back(weight == 0 ? Costs{0} : Costs{impossible, 0});
+  for (const std::uint32_t weight : full.weights) costs.push_back(weight == 0 ? Costs{0} : Costs{impossible, 0});
   Costs forest{0};
   for (auto vertex = search.order.rbegin(); vertex != search.order.rend(); ++vertex) {
     const Costs own = std::move(costs[*vertex]);
     if (search.hops[*vertex] == 0) hang(forest, own, 0);
-    for (std::uint32_t arc = whole.offsets[*vertex]; arc < whole.offsets[*vertex + 1]; ++arc) {
-      if (search.hops[whole.heads[arc]] < search.hops[*vertex])
-        hang(costs[whole.heads[arc]], own, whole.capacities[arc]);
+    for (std::uint32_t arc = full.offsets[*vertex]; arc < full.offsets[*vertex + 1]; ++arc) {
+      if (search.hops[full.heads[arc]] < search.hops[*vertex]) hang(costs[full.heads[arc]], own, full.capacities[arc]);
     }
   }
-  return forest[whole.endpoints() / 2];
+  return forest[full.endpoints() / 2];
 }
 
 }  // namespace tailbound::graphs

@@ -17,11 +17,11 @@ std::vector<idx_t> whole_capacities(const WeightedGraph& graph) {
   const auto [least, most] = std::ranges::minmax(graph.capacities);
   const double total = std::accumulate(graph.capacities.begin(), graph.capacities.end(), 0.0);
   const double scale = std::min((least == most ? 1 : 16) / least, 1e8 / total);
-  std::vector<idx_t> whole(graph.arcs());
-  std::ranges::transform(graph.capacities, whole.begin(), [&](double capacity) {
+  std::vector<idx_t> full(graph.arcs());
+  std::ranges::transform(graph.capacities, full.begin(), [&](double capacity) {
     return static_cast<idx_t>(std::max(std::round(capacity * scale), 1.0));
   });
-  return whole;
+  return full;
 }
 
 }  // namespace

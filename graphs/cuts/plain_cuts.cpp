@@ -8,18 +8,18 @@
 namespace tailbound::graphs {
 namespace {
 
-void offer_piece(const WeightedGraph& whole, BestCut& best) {
+void offer_piece(const WeightedGraph& full, BestCut& best) {
   Search search;
-  search.restart(whole, whole.sources().front());
-  Sides sides(whole.vertices());
+  search.restart(full, full.sources().front());
+  Sides sides(full.vertices());
   for (const Vertex vertex : search.order) sides[vertex] = 1;
   best.offer(sides, "some endpoints cannot reach each other");
 }
 
-void offer_endpoint(const Graph& cables, const WeightedGraph& whole, BestCut& best) {
+void offer_endpoint(const Graph& cables, const WeightedGraph& full, BestCut& best) {
   const Vertex weakest =
-      std::ranges::min(whole.sources(), {}, [&](Vertex vertex) { return whole.capacity_around(vertex); });
-  Sides sides(whole.vertices());
+      std::ranges::min(full.sources(), {}, [&](Vertex vertex) { return full.capacity_around(vertex); });
+  Sides sides(full.vertices());
   sides[weakest] = 1;
   best.offer(sides, text_of("the links of the endpoint {}", cables.described(weakest)));
 }
@@ -35,7 +35,7 @@ std::vector<Vertex> mark_with_hosts(const WeightedGraph& graph, Vertex hub, cons
   return members;
 }
 
-void offer_switch(const Network& network, BestCut& best) {
+void offer_switch(const BuiltNetwork& network, BestCut& best) {
   const WeightedGraph& graph = network.collapsed.graph;
   const std::vector<Vertex>& vertex_of = network.collapsed.vertex_of;
   Sides is_switch(graph.vertices());
@@ -68,29 +68,29 @@ void offer_switch(const Network& network, BestCut& best) {
 }
 
 /// Tarjan's bridges: in a depth-first search, nothing below a bridge has an arc to anything above it.
-void offer_bridge(const Graph& cables, const WeightedGraph& whole, BestCut& best) {
+void offer_bridge(const Graph& cables, const WeightedGraph& full, BestCut& best) {
   struct Visit {
     Vertex vertex;
     std::uint32_t arc;
     std::uint32_t highest;  // the earliest entry that its subtree has an arc to
     std::int64_t weight;
   };
-  const std::int64_t endpoints = whole.endpoints();
-  std::vector<std::uint32_t> entry(whole.vertices(), no_vertex);
+  const std::int64_t endpoints = full.endpoints();
+  std::vector<std::uint32_t> entry(full.vertices(), no_vertex);
   std::uint32_t clock = 0;
   std::vector<Visit> path;
   const auto enter = [&](Vertex vertex) {
-    path.push_back({vertex, whole.offsets[vertex], clock, whole.weights[vertex]});
+    path.push_back({vertex, full.offsets[vertex], clock, full.weights[vertex]});
     entry[vertex] = clock++;
   };
   Link bridge;
   std::uint32_t bridge_exit = 0;
   double bound = 0;
-  for (enter(whole.sources().front()); path.size() > 1 || path.back().arc < whole.offsets[path.back().vertex + 1];) {
+  for (enter(full.sources().front()); path.size() > 1 || path.back().arc < full.offsets[path.back().vertex + 1];) {
     const Visit last = path.back();
     const Vertex parent = path.size() > 1 ? path[path.size() - 2].vertex : no_vertex;
-    if (last.arc < whole.offsets[last.vertex + 1]) {
-      const Vertex head = whole.heads[path.back().arc++];
+    if (last.arc < full.offsets[last.vertex + 1]) {
+      const Vertex head = full.heads[path.back().arc++];
       if (head != parent) path.back().highest = std::min(last.highest, entry[head]);
       if (entry[head] == no_vertex) enter(head);
       continue;
@@ -98,14 +98,14 @@ void offer_bridge(const Graph& cables, const WeightedGraph& whole, BestCut& best
     path.pop_back();
     path.back().highest = std::min(path.back().highest, last.highest);
     path.back().weight += last.weight;
-    const double crossing = cut_bound({last.weight, whole.capacities[path.back().arc - 1]}, endpoints);
+    const double crossing = cut_bound({last.weight, full.capacities[path.back().arc - 1]}, endpoints);
     if (last.highest <= entry[parent] || crossing <= bound) continue;
     bound = crossing;
     bridge = {parent, last.vertex};
     bridge_exit = clock;
   }
   if (bound == 0) return;
-  Sides sides(whole.vertices());
+  Sides sides(full.vertices());
   std::ranges::transform(entry, sides.begin(),
                          [&](std::uint32_t at) { return at >= entry[bridge.b] && at < bridge_exit; });
   best.offer(sides, bridge_in_words(cables.described(bridge.a), cables.described(bridge.b)));
@@ -154,13 +154,13 @@ std::vector<Sides> half_layers(const Graph& graph) {
   return cuts;
 }
 
-void offer_plain_cuts(const Network& network, const WeightedGraph& whole, BestCut& best) {
-  offer_piece(whole, best);
-  offer_endpoint(network.cables, whole, best);
+void offer_plain_cuts(const BuiltNetwork& network, const WeightedGraph& full, BestCut& best) {
+  offer_piece(full, best);
+  offer_endpoint(network.cables, full, best);
   offer_switch(network, best);
   const std::vector<Sides> layers = half_layers(network.cables);
   for (std::size_t i = 0; i < layers.size(); ++i) best.offer(layers[i], layers_in_words(network.cables.grid[i]));
-  offer_bridge(network.cables, whole, best);
+  offer_bridge(network.cables, full, best);
 }
 
 }  // namespace tailbound::graphs

@@ -101,8 +101,8 @@ class Pass {
 
 }  // namespace
 
-void balance_and_refine(const WeightedGraph& whole, Sides& sides) {
-  for (int pass = 0; pass < most_refinements && Pass(whole, sides).run();) ++pass;
+void balance_and_refine(const WeightedGraph& full, Sides& sides) {
+  for (int pass = 0; pass < most_refinements && Pass(full, sides).run();) ++pass;
 }
 
 }  // namespace tailbound::graphs

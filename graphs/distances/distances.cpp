@@ -24,11 +24,11 @@ struct PairTally {
 /// rows fit in the cache, and several times more beyond it.
 constexpr double core_s_per_visit = 2e-9;
 
-/// Adds the pairs of twins to those of different vertices.
+/// Adds the pairs of endpoints within a merged vertex to those of different vertices.
 Distances summed(PairTally total, const WeightedGraph& collapsed) {
-  std::uint64_t twin_pairs = 0;
-  for (const std::uint64_t twins : collapsed.weights) twin_pairs += twins * twins - twins;
-  total.add({0, twin_pairs}, 1);
+  std::uint64_t pairs_within_vertices = 0;
+  for (const std::uint64_t merged : collapsed.weights) pairs_within_vertices += merged * merged - merged;
+  total.add({0, pairs_within_vertices}, 1);
   while (!total.pairs.empty() && total.pairs.back() == 0) total.pairs.pop_back();
 
   Distances distances{.diameter = total.pairs.size(),
@@ -66,14 +66,14 @@ Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engin
   const SweepPlan plan = plan_sweep(collapsed, engine.threads());
   const std::int64_t endpoints = collapsed.endpoints();
   const double sides = plan.graph.sides.empty() ? 1 : 2;  // of which a level visits one
-  const auto share = [&](const kernels::Backend& backend) {
+  const auto needs = [&](const kernels::Backend& backend) {
     require_memory(task, backend.sweeper_bytes(plan.graph));
-    return kernels::WorkerShare{.host_bytes = backend.sweeper_bytes(plan.graph)};
+    return kernels::WorkerNeeds{.host_bytes = backend.sweeper_bytes(plan.graph)};
   };
   const kernels::Job job{
       .task = task,
       .chunks = plan.batches(),
-      .share = share,
+      .needs = needs,
       .core_s = core_s_per_visit * static_cast<double>(plan.band_levels) * collapsed.arcs() / sides,
       .gpu_floor_s = 2 * kernels::gpu_launch_s * static_cast<double>(plan.batches()) * plan.graph.depth,
       .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),

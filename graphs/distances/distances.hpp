@@ -13,7 +13,7 @@ namespace tailbound::graphs {
 /// Searches from one endpoint of a network that looks the same from all.
 [[nodiscard]] Distances symmetric_distances(const WeightedGraph& collapsed);
 
-/// Searches from every endpoint of a graph whose weighted vertices are twins.
+/// Searches from every endpoint of a graph in which a weighted vertex stands for endpoints with the same neighbours.
 [[nodiscard]] Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine,
                                         const std::string& task);
 

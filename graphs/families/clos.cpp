@@ -20,7 +20,7 @@ Topology fat_tree(const std::string& name, const Settings& settings) {
   const double k = settings["k"];
   if (std::fmod(k, 2) != 0) refuse("{}: k must be even, as half a switch's ports face each way", name);
   const double hosts = k * k * k / 4;
-  const auto build = [k](kernels::Moment /*at*/) {
+  const auto build = [k](kernels::RandomStream /*stream*/) {
     const auto half = static_cast<Vertex>(k / 2);
     const Vertex layer = 2 * half * half;
     Graph graph = unlinked_graph(0, 2 * layer + half * half);
@@ -40,7 +40,7 @@ Topology leaf_spine(const std::string& name, const Settings& settings) {
   const double leaves = settings["leaves"];
   const double spines = settings["spines"];
   const double hosts = settings["hosts"];
-  const auto build = [=](kernels::Moment /*at*/) {
+  const auto build = [=](kernels::RandomStream /*stream*/) {
     Graph graph = unlinked_graph(0, static_cast<Vertex>(leaves + spines));
     link_all(graph, 0, static_cast<Vertex>(leaves), static_cast<Vertex>(leaves), static_cast<Vertex>(spines));
     return with_hosts(graph, static_cast<Vertex>(leaves), static_cast<Vertex>(hosts));
@@ -57,7 +57,7 @@ Topology rail_fabric(const std::string& name, const Settings& settings) {
   const double leaves = std::ceil(settings["nodes"] / settings["leaf"]) * settings.find("gpus").value_or(8);
   const double nvlink = settings["nvlink"];
   const double node_switches = nvlink > 0 ? settings["nodes"] : 0;
-  const auto build = [=](kernels::Moment /*at*/) {
+  const auto build = [=](kernels::RandomStream /*stream*/) {
     const auto count = [](double value) { return static_cast<Vertex>(value); };
     const Vertex gpus = count(settings.find("gpus").value_or(8));
     const Vertex leaf_nodes = count(std::min(settings["leaf"], settings["nodes"]));

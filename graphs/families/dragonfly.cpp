@@ -7,7 +7,7 @@ namespace tailbound::graphs {
 
 Topology dragonfly(const std::string& name, const Settings& settings) {
   const double routers = settings["a"] * (settings["a"] * settings["h"] + 1);
-  const auto build = [settings](kernels::Moment /*at*/) {
+  const auto build = [settings](kernels::RandomStream /*stream*/) {
     const auto a = static_cast<Vertex>(settings["a"]);
     const auto h = static_cast<Vertex>(settings["h"]);
     const Vertex groups = a * h + 1;

@@ -88,14 +88,14 @@ Graph with_hosts(const Graph& routers, Vertex leaves, Vertex each) {
 }
 
 Topology of_routers(const std::string& name, double routers, double degree, const Settings& settings,
-                    const std::function<Graph(kernels::Moment)>& build) {
+                    const std::function<Graph(kernels::RandomStream)>& build) {
   const double each = settings.find("p").value_or(0);
   return {.name = name,
           .vertices = routers * (each + 1),
           .links = routers * (each + degree / 2),
-          .build = [=](kernels::Moment at) {
-            return each == 0 ? build(at)
-                             : with_hosts(build(at), static_cast<Vertex>(routers), static_cast<Vertex>(each));
+          .build = [=](kernels::RandomStream stream) {
+            return each == 0 ? build(stream)
+                             : with_hosts(build(stream), static_cast<Vertex>(routers), static_cast<Vertex>(each));
           }};
 }
 

@@ -29,7 +29,7 @@ void check_formula_size(const std::string& name, double vertices);
 
 /// A regular graph of routers, which are the endpoints unless the setting `p` gives them that many each.
 [[nodiscard]] Topology of_routers(const std::string& name, double routers, double degree, const Settings& settings,
-                                  const std::function<Graph(kernels::Moment)>& build);
+                                  const std::function<Graph(kernels::RandomStream)>& build);
 
 // Each makes the topology for one combination of its settings, whose spec is `name`.
 

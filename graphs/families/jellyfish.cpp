@@ -18,7 +18,7 @@ constexpr std::uint32_t swaps_per_link = 6;
 constexpr std::uint32_t most_attempts = 50;
 constexpr std::uint32_t swaps_ahead = 16;
 
-Graph random_regular(Vertex count, Vertex degree, kernels::Moment at, std::uint32_t attempt) {
+Graph random_regular(Vertex count, Vertex degree, kernels::RandomStream stream, std::uint32_t attempt) {
   std::vector<Vertex> peers;
   peers.reserve(std::size_t{count} * degree);
   for (Vertex vertex = 0; vertex < count; ++vertex) {
@@ -36,7 +36,7 @@ Graph random_regular(Vertex count, Vertex degree, kernels::Moment at, std::uint3
   };
   for (std::uint32_t round = 0; round < swaps_per_link / 2 && !peers.empty(); ++round) {
     const auto draw_ports = [&](std::uint32_t i) {
-      const kernels::Words words = draw(at, kernels::Purpose::wiring, i, attempt * swaps_per_link + round);
+      const kernels::Words words = draw(stream, kernels::Purpose::wiring, i, attempt * swaps_per_link + round);
       return std::array<std::size_t, 2>{words.wide(0) % peers.size(), words.wide(1) % peers.size()};
     };
     // A swap reads four rows from anywhere in memory. Two are fetched when it is drawn, and the two that they name
@@ -71,10 +71,10 @@ Topology jellyfish(const std::string& name, const Settings& settings) {
   const double degree = settings["degree"];
   if (degree >= count || std::fmod(count * degree, 2) != 0)
     refuse("{}: the degree must be below n, and one of the two even", name);
-  return of_routers(name, count, degree, settings, [=](kernels::Moment at) {
+  return of_routers(name, count, degree, settings, [=](kernels::RandomStream stream) {
     for (std::uint32_t attempt = 0;; ++attempt) {
-      Graph graph = random_regular(static_cast<Vertex>(count), static_cast<Vertex>(degree), at, attempt);
-      if (degree < 2 || attempt == most_attempts || count_components(weigh(graph)) == 1) return graph;
+      Graph graph = random_regular(static_cast<Vertex>(count), static_cast<Vertex>(degree), stream, attempt);
+      if (degree < 2 || attempt == most_attempts || count_components(to_csr(graph)) == 1) return graph;
     }
   });
 }

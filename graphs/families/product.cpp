@@ -122,12 +122,12 @@ Topology product_topology(const std::string& name, Product product) {
   formulas.load = [product, count = vertices.to_double()](const Link& link) {
     return load_by_sides(product, count, link);
   };
-  return {
-      .name = name,
-      .vertices = vertices.to_double(),
-      .links = formulas.census.links.to_double(),
-      .build = [product, census = formulas.census](kernels::Moment /*at*/) { return build_product(product, census); },
-      .formulas = formulas};
+  return {.name = name,
+          .vertices = vertices.to_double(),
+          .links = formulas.census.links.to_double(),
+          .build = [product, census = formulas.census](
+                       kernels::RandomStream /*stream*/) { return build_product(product, census); },
+          .formulas = formulas};
 }
 
 }  // namespace tailbound::graphs

@@ -82,7 +82,7 @@ Topology slim_fly(const std::string& name, const Settings& settings) {
   while (rest % least_factor(q) == 0) rest /= least_factor(q);
   if (rest != 1) refuse("{}: q must be a power of a prime, such as 5, 8, 19 or 25", name);
   return of_routers(name, 2.0 * q * q, static_cast<double>(q + generator_exponents(q).size()), settings,
-                    [q](kernels::Moment /*at*/) { return mms_graph(q); });
+                    [q](kernels::RandomStream /*stream*/) { return mms_graph(q); });
 }
 
 }  // namespace tailbound::graphs

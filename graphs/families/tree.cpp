@@ -57,7 +57,7 @@ Topology complete_tree(const std::string& name, const Settings& settings) {
           .vertices = vertices.to_double(),
           .links = vertices.to_double() - 1,
           .build =
-              [arity, count = vertices.to_double()](kernels::Moment /*at*/) {
+              [arity, count = vertices.to_double()](kernels::RandomStream /*stream*/) {
                 Graph graph = unlinked_graph(static_cast<std::uint64_t>(count));
                 for (Vertex child = 1; child < graph.vertices(); ++child) {
                   graph.links.push_back({static_cast<Vertex>((child - 1) / arity), child});

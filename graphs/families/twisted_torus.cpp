@@ -12,7 +12,7 @@ Topology twisted_torus(const std::string& name, const std::vector<std::uint64_t>
     refuse("{}: the sides must be k, k and 2k, or k, 2k and 2k, with k at least 2", name);
   }
   const double vertices = static_cast<double>(k) * static_cast<double>(sides[1]) * static_cast<double>(sides[2]);
-  const auto build = [sides, k](kernels::Moment /*at*/) {
+  const auto build = [sides, k](kernels::RandomStream /*stream*/) {
     Graph graph = unlinked_graph(k * sides[1] * sides[2]);
     graph.grid.assign(sides.begin(), sides.end());
     const auto at = [&](std::uint64_t x, std::uint64_t y, std::uint64_t z) {

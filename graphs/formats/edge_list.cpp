@@ -1,4 +1,4 @@
-// Two names a line and perhaps a capacity, as people and their tools write them. See docs/formats.md.
+// Two names per line and perhaps a capacity, as people and their tools write them. See docs/formats.md.
 
 #include <algorithm>
 #include <array>

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "graphs/formats/annotations.hpp"
 #include "graphs/formats/codecs.hpp"
 

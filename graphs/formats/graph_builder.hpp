@@ -34,7 +34,7 @@ class GraphBuilder {
 
   /// Drops a self-loop.
   void link(const Link& link, std::size_t line, Ports ports = {});
-  /// Says that capacities are speeds in bytes a second, with 0 for one that is not known.
+  /// Says that capacities are speeds in bytes per second, with 0 for one that is not known.
   void capacities_are_speeds() { speeds_ = true; }
 
   /// A capacity's text must be a number above 0.

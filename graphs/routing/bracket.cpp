@@ -73,9 +73,9 @@ class Solver {
 
   /// Calls `work(tree, i)` for each i below `count`.
   template <class Work>
-  void share(std::size_t count, const Work& work) {
-    share_chunks({.chunks = count, .workers = static_cast<int>(trees_.size())},
-                 [&](int worker) { return [&, worker](ChunkRange range) { work(trees_[worker], range.first); }; });
+  void parallel_for(std::size_t count, const Work& work) {
+    distribute_chunks({.chunks = count, .workers = static_cast<int>(trees_.size())},
+                      [&](int worker) { return [&, worker](ChunkRange range) { work(trees_[worker], range.first); }; });
   }
 
   void add_loads(std::vector<double>& loads, std::size_t source, const SourceFlow& flow, double sign) const {
@@ -91,7 +91,7 @@ class Solver {
     for (std::size_t first = 0; first < flows_.size(); first += block_) {
       if (out_of_time()) return false;
       const std::size_t count = std::min(block_, flows_.size() - first);
-      share(count, [&](PathTree& /*tree*/, std::size_t i) {
+      parallel_for(count, [&](PathTree& /*tree*/, std::size_t i) {
         flows_[first + i] = even_flow(problem_, problem_.sources[first + i]);
       });
       for (std::size_t i = first; i < first + count; ++i) add_loads(loads_, i, flows_[i], 1);
@@ -144,7 +144,7 @@ class Solver {
   double move_block(const std::uint32_t* sources, std::size_t count, const std::vector<double>& shares) {
     const std::vector<double> lengths = arc_lengths(shares);
     std::vector<double> sums(count);
-    share(count, [&](PathTree& tree, std::size_t i) {
+    parallel_for(count, [&](PathTree& tree, std::size_t i) {
       sums[i] = tree.grow(problem_.sources[sources[i]], lengths);
       tree.route(targets_[i]);
     });
@@ -158,7 +158,7 @@ class Solver {
       const auto blend = [step](std::vector<double>& values, const std::vector<double>& target) {
         for (std::size_t j = 0; j < values.size(); ++j) values[j] += step * (target[j] - values[j]);
       };
-      share(count, [&](PathTree& /*tree*/, std::size_t i) {
+      parallel_for(count, [&](PathTree& /*tree*/, std::size_t i) {
         blend(flows_[sources[i]].net, targets_[i].net);
         blend(flows_[sources[i]].bounced, targets_[i].bounced);
       });
@@ -172,7 +172,8 @@ class Solver {
   void try_lengths(const std::vector<double>& shares) {
     const std::vector<double> lengths = arc_lengths(shares);
     std::vector<double> sums(flows_.size());
-    share(sums.size(), [&](PathTree& tree, std::size_t i) { sums[i] = tree.grow(problem_.sources[i], lengths); });
+    parallel_for(sums.size(),
+                 [&](PathTree& tree, std::size_t i) { sums[i] = tree.grow(problem_.sources[i], lengths); });
     const double bound =
         std::accumulate(sums.begin(), sums.end(), 0.0) / std::accumulate(shares.begin(), shares.end(), 0.0);
     if (bound <= bound_) return;
@@ -233,7 +234,7 @@ Bracket close_bracket(const WeightedGraph& collapsed, const BracketGoal& goal, k
   for (const std::uint32_t link : problem.link_of) bracket.load.push_back(loads[link]);
   if (solver.best_lengths().empty()) return bracket;
   std::vector<double> sums(problem.sources.size());
-  share_chunks({.chunks = sums.size(), .workers = engine.threads()}, [&](int /*worker*/) {
+  distribute_chunks({.chunks = sums.size(), .workers = engine.threads()}, [&](int /*worker*/) {
     return [&](ChunkRange range) {
       sums[range.first] = plain_distance_sum(problem, problem.sources[range.first], solver.best_lengths());
     };

@@ -16,11 +16,11 @@ class Splitter {
   explicit Splitter(const WeightedGraph& graph) : graph_(graph), held_(graph.vertices()) {}
 
   void route(Vertex destination, std::vector<double>& messages) {
-    const double twins = graph_.weights[destination];
+    const double merged = graph_.weights[destination];
     search_.restart(graph_, destination);
-    for (const Vertex vertex : search_.order) held_[vertex] = twins * graph_.weights[vertex];
-    // Twins reach each other through a neighbour.
-    if (twins > 1) pass_on(destination, twins * (twins - 1), 1, messages);
+    for (const Vertex vertex : search_.order) held_[vertex] = merged * graph_.weights[vertex];
+    // Merged endpoints reach each other through a neighbour.
+    if (merged > 1) pass_on(destination, merged * (merged - 1), 1, messages);
     for (std::size_t i = search_.order.size(); i-- > 1;) {
       const Vertex vertex = search_.order[i];
       if (held_[vertex] > 0) pass_on(vertex, held_[vertex], search_.hops[vertex] - 1, messages);
@@ -60,7 +60,7 @@ SourceFlow even_flow(const FlowProblem& problem, Vertex source) {
   const auto own = std::span(inward).subspan(graph.offsets[source], graph.offsets[source + 1] - graph.offsets[source]);
   SourceFlow flow{std::vector<double>(problem.links()), {own.begin(), own.end()}};
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    // What bounces between twins cancels here.
+    // What bounces between merged endpoints cancels here.
     for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
       flow.net[problem.link_of[arc]] += graph.heads[arc] < vertex ? inward[arc] : -inward[arc];
     }

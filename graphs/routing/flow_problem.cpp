@@ -46,7 +46,7 @@ double plain_distance_sum(const FlowProblem& problem, Vertex source, const std::
         nearest.emplace(-(distances[graph.heads[arc]] = distance), graph.heads[arc]);
     }
   }
-  return sum * graph.weights[source] + 2 * nearest_neighbour * problem.twin_messages(source);
+  return sum * graph.weights[source] + 2 * nearest_neighbour * problem.internal_messages(source);
 }
 
 std::vector<double> checked_loads(const FlowProblem& problem, const std::vector<SourceFlow>& flows) {
@@ -57,7 +57,7 @@ std::vector<double> checked_loads(const FlowProblem& problem, const std::vector<
     const Vertex source = problem.sources[i];
     const double senders = graph.weights[source];
     double undelivered = std::abs(std::accumulate(flows[i].bounced.begin(), flows[i].bounced.end(), 0.0) -
-                                  problem.twin_messages(source));
+                                  problem.internal_messages(source));
     for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
       double arriving = 0;
       for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {

@@ -20,8 +20,8 @@ struct FlowProblem {
   explicit FlowProblem(const WeightedGraph& collapsed);
 
   [[nodiscard]] std::size_t links() const { return capacities.size(); }
-  /// The messages that the twins of a vertex send each other.
-  [[nodiscard]] double twin_messages(Vertex vertex) const {
+  /// The messages that the endpoints merged into a vertex send each other.
+  [[nodiscard]] double internal_messages(Vertex vertex) const {
     return graph.weights[vertex] * (graph.weights[vertex] - 1.0);
   }
 };
@@ -30,7 +30,7 @@ struct FlowProblem {
 struct SourceFlow {
   /// By link: the messages from its lower vertex to its higher one, less those the other way.
   std::vector<double> net;
-  /// By arc of the source: the messages between its twins that go out over that arc and come back.
+  /// By arc of the source: the messages between its merged endpoints that go out over that arc and come back.
   std::vector<double> bounced;
 };
 

@@ -67,7 +67,7 @@ double PathTree::grow(Vertex source, const std::vector<double>& arc_lengths) {
       parents_[head] = {vertex, arc};
     }
   }
-  return sum * graph.weights[source] + 2 * distances_[order_[1]] * problem_.twin_messages(source);
+  return sum * graph.weights[source] + 2 * distances_[order_[1]] * problem_.internal_messages(source);
 }
 
 void PathTree::route(SourceFlow& flow) {
@@ -82,7 +82,7 @@ void PathTree::route(SourceFlow& flow) {
         std::copysign(carried_[order_[i]] * graph.weights[source], static_cast<double>(order_[i]) - parent);
   }
   flow.bounced.assign(graph.offsets[source + 1] - graph.offsets[source], 0);
-  flow.bounced[parents_[order_[1]].second - graph.offsets[source]] = problem_.twin_messages(source);
+  flow.bounced[parents_[order_[1]].second - graph.offsets[source]] = problem_.internal_messages(source);
 }
 
 }  // namespace tailbound::graphs

@@ -57,7 +57,7 @@ Flags noise_flags(BarrierRequest& request) {
           {"--rank-spread", &request.rank_spread, "CV", "of the ranks' lasting speeds"},
           {"--sync", &request.sync, "SPEC",
            "barrier (default), every:steps=H, groups:size=G,every=H,\nstale:steps=S, halo:dims=D or drop:ranks=K"},
-          {"--method", &request.method, "NAME", "auto, exact, order (a draw a step) or direct (a draw a rank)"},
+          {"--method", &request.method, "NAME", "auto, exact, order (a draw per step) or direct (a draw per rank)"},
           {"--steps", &request.steps, "N", "to simulate"}};
 }
 

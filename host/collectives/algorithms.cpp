@@ -19,13 +19,13 @@ double one_bits(double ranks) {
   return static_cast<double>(total);
 }
 
-Bill one_by_one(double n) { return {n - 1, n - 1}; }
-Bill doubling_blocks(double n) { return {levels(n), n - 1}; }
-Bill whole_each_level(double n) { return {levels(n), levels(n)}; }
+AlphaBetaCost one_by_one(double n) { return {n - 1, n - 1}; }
+AlphaBetaCost doubling_blocks(double n) { return {levels(n), n - 1}; }
+AlphaBetaCost whole_each_level(double n) { return {levels(n), levels(n)}; }
 
 }  // namespace
 
-Bill ring_allreduce(double ranks) { return {2 * (ranks - 1), 2 * (ranks - 1) / ranks}; }
+AlphaBetaCost ring_allreduce(double ranks) { return {2 * (ranks - 1), 2 * (ranks - 1) / ranks}; }
 
 const std::vector<Operation>& operations() {
   static const std::vector<Operation> table{
@@ -35,7 +35,7 @@ const std::vector<Operation>& operations() {
        false,
        {{"direct",
          [](double) {
-           return Bill{1, 1};
+           return AlphaBetaCost{1, 1};
          }}}},
       {"bcast",
        true,
@@ -45,7 +45,7 @@ const std::vector<Operation>& operations() {
         {"binomial", whole_each_level},
         {"scatter-allgather",
          [](double n) {
-           return Bill{levels(n) + n - 1, 2 * (n - 1) / n};
+           return AlphaBetaCost{levels(n) + n - 1, 2 * (n - 1) / n};
          }}}},
       {"scatter", false, 1, false, {{"linear", one_by_one}, {"binomial", doubling_blocks}}},
       {"gather", false, 1, false, {{"linear", one_by_one}, {"binomial", doubling_blocks}}},
@@ -57,11 +57,11 @@ const std::vector<Operation>& operations() {
        false,
        {{"ring",
          [](double n) {
-           return Bill{n - 1, (n - 1) / n};
+           return AlphaBetaCost{n - 1, (n - 1) / n};
          }},
         {"recursive-halving",
          [](double n) {
-           return Bill{levels(n), (n - 1) / n};
+           return AlphaBetaCost{levels(n), (n - 1) / n};
          }}}},
       {"allreduce",
        true,
@@ -71,10 +71,10 @@ const std::vector<Operation>& operations() {
         {"ring", ring_allreduce},
         {"rabenseifner",
          [](double n) {
-           return Bill{2 * levels(n), 2 * (n - 1) / n};
+           return AlphaBetaCost{2 * levels(n), 2 * (n - 1) / n};
          }}}},
       {"alltoall", false, 1, false, {{"pairwise", one_by_one}, {"bruck", [](double n) {
-                                                                  return Bill{levels(n), one_bits(n)};
+                                                                  return AlphaBetaCost{levels(n), one_bits(n)};
                                                                 }}}}};
   return table;
 }

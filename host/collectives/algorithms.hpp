@@ -14,7 +14,7 @@ struct Link {
 };
 
 /// What an algorithm costs, in latencies and in multiples of the size that cross its busiest link.
-struct Bill {
+struct AlphaBetaCost {
   double rounds = 0;
   double sizes = 0;
 
@@ -27,7 +27,7 @@ struct Bill {
 
 struct Algorithm {
   std::string name;
-  Bill (*bill)(double ranks);
+  AlphaBetaCost (*bill)(double ranks);
 };
 
 struct Operation {
@@ -43,6 +43,6 @@ struct Operation {
 /// The operation that a benchmark's title or a file's name mentions, such as "all_reduce_perf"; empty if none.
 [[nodiscard]] std::string operation_in(std::string_view text);
 
-[[nodiscard]] Bill ring_allreduce(double ranks);
+[[nodiscard]] AlphaBetaCost ring_allreduce(double ranks);
 
 }  // namespace tailbound::collectives

@@ -11,7 +11,7 @@ namespace tailbound {
 namespace {
 
 using collectives::Algorithm;
-using collectives::Bill;
+using collectives::AlphaBetaCost;
 
 std::vector<const Algorithm*> read_algorithms(const char* flag, const std::string& names,
                                               const collectives::Operation& operation) {
@@ -27,7 +27,7 @@ std::vector<const Algorithm*> read_algorithms(const char* flag, const std::strin
 }
 
 /// The size at which two bills are equal, if there is one above 0.
-Cell tie_bytes(const Bill& a, const Bill& b, const collectives::Link& link) {
+Cell tie_bytes(const AlphaBetaCost& a, const AlphaBetaCost& b, const collectives::Link& link) {
   const double bytes = (a.rounds - b.rounds) * link.latency_s * link.bandwidth_Bps / (b.sizes - a.sizes);
   return std::isfinite(bytes) && bytes > 0 ? Cell(bytes) : Cell();
 }
@@ -53,7 +53,7 @@ std::vector<Row> cost_rows(const collectives::Operation& operation, const std::v
   });
   std::vector<Row> rows;
   for (const Algorithm* algorithm : only_best ? std::vector{best} : algorithms) {
-    const Bill bill = ranks == 1 ? Bill() : algorithm->bill(ranks);
+    const AlphaBetaCost bill = ranks == 1 ? AlphaBetaCost() : algorithm->bill(ranks);
     const double time = time_s(algorithm);
     const double bus_bytes =
         size * blocks * (operation.bus_passes == 0 ? 1 : operation.bus_passes * (ranks - 1) / ranks);

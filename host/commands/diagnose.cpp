@@ -32,9 +32,9 @@ Cell tail_index_of(const std::optional<noise::TailFit>& tail) {
 Row log_summary(const Diagnosis& diagnosis, std::vector<std::string>& warnings) {
   const auto& [log, model, replay, restart_s] = diagnosis;
   const noise::Trace trace = noise::make_trace(log.name, model, true, warnings);
-  const stragglers::StepLaw law({.ranks = std::ssize(log.ranks),
-                                 .work = trace.residuals.distribution(),
-                                 .traced = std::make_shared<const std::vector<double>>(trace.factors)});
+  const stragglers::StepDistribution law({.ranks = std::ssize(log.ranks),
+                                          .work = trace.residuals.distribution(),
+                                          .traced = std::make_shared<const std::vector<double>>(trace.factors)});
   std::vector<std::size_t> suspected;
   for (const logs::RankModel& rank : model.ranks) suspected.push_back(rank.suspect ? 1 : 0);
   const double model_loss = 1 - 1 / law.mean();

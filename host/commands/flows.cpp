@@ -26,7 +26,7 @@ struct PatternSource {
                                       std::vector<std::string>& warnings) const {
     if (file) return traffic::read_pattern(*file, fabric.network.cables, fabric.ranks(), warnings);
     if (name == "alltoall") return traffic::all_to_all(fabric.ranks(), size);
-    return name == "permutation" ? traffic::permutation(fabric.ranks(), size, fabric.moment)
+    return name == "permutation" ? traffic::permutation(fabric.ranks(), size, fabric.stream)
                                  : traffic::rings(fabric.ranks(), fabric.ranks(), 1, size);
   }
 };
@@ -65,7 +65,7 @@ class JobBound {
   }
 
  private:
-  std::optional<graphs::Network> last_;
+  std::optional<graphs::BuiltNetwork> last_;
   double bound_ = 0;
 };
 
@@ -102,7 +102,7 @@ Report flows(const FlowsRequest& request, const RunOptions& options) {
     const auto bandwidth = point.find("bandwidth_Bps") ? point.find("bandwidth_Bps") : subject.unit_Bps();
     if (!bandwidth) refuse("--bandwidth is missing, and {} gives no link speeds", subject.name);
     const traffic::Fabric fabric(*subject.network, policy,
-                                 point.find("ranks").value_or(subject.census.endpoints.to_double()), subject.moment,
+                                 point.find("ranks").value_or(subject.census.endpoints.to_double()), subject.stream,
                                  subject.name);
     const traffic::Pattern pattern = source.make(fabric, point.find("size_bytes").value_or(0), report.warnings);
     const traffic::Result result = simulate_flows(fabric, pattern, *bandwidth, events, engine);

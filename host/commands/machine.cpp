@@ -60,7 +60,7 @@ Check near_exact(const std::string& name, const BarrierRequest& request) {
           }};
 }
 
-/// Against the formula of a whole network, or else against one plain search from each source.
+/// Against the formula of an undamaged network, or else against one plain search from each source.
 Check sweep_check(const std::string& spec, double failing_share) {
   return {text_of("sweep of {}{} equals {}", failing_share > 0 ? "a damaged " : "", spec,
                   failing_share > 0 ? "plain searches" : "the formula"),
@@ -69,7 +69,7 @@ Check sweep_check(const std::string& spec, double failing_share) {
             const graphs::Topology topology = graphs::read_topologies(spec, warnings).front();
             graphs::Graph graph = topology.build({});
             fail_at_random(graph, {.links = {failing_share, true}}, {engine.seed(), 0}, spec);
-            const graphs::Network network(std::move(graph));
+            const graphs::BuiltNetwork network(std::move(graph));
             kernels::Engine reference = reference_engine(engine);
             const auto got = sweep_distances(network.collapsed.graph, engine, spec);
             const auto expected = failing_share > 0 ? sweep_distances(network.collapsed.graph, reference, spec).pairs

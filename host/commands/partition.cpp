@@ -31,7 +31,8 @@ Row bill_columns(const collectives::Partition& shares, const Settings& point) {
           {"back_bytes", moved_bytes * point["outputs"]},
           {"messages", messages},
           {"compute_s", compute_s},
-          {"time_s", compute_s + collectives::Bill{messages, arrays}.time_s(collectives::link_of(point), moved_bytes)}};
+          {"time_s",
+           compute_s + collectives::AlphaBetaCost{messages, arrays}.time_s(collectives::link_of(point), moved_bytes)}};
 }
 
 }  // namespace

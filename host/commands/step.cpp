@@ -96,7 +96,7 @@ std::vector<Term> slowdown_terms(const StepRequest& request, const commands::Sub
   std::vector<Term> terms;
   subjects.for_each(engine, [&](const commands::Subject& subject) {
     for (const traffic::Policy& policy : policies) {
-      const traffic::Fabric fabric(*subject.network, policy, ranks_of(point), subject.moment, subject.name);
+      const traffic::Fabric fabric(*subject.network, policy, ranks_of(point), subject.stream, subject.name);
       const traffic::Pattern rings = traffic::rings(fabric.ranks(), static_cast<std::uint32_t>(point["dp"]),
                                                     static_cast<std::uint32_t>(point["tp"]), 1);
       const traffic::Result result = simulate_flows(fabric, rings, 1, false, engine);
@@ -115,7 +115,7 @@ std::vector<Term> slowdown_terms(const StepRequest& request, const commands::Sub
 
 Row step_columns(const Settings& point, const std::string& unknown, double slowdown, const Term& straggler) {
   const collectives::Link link = collectives::link_of(point);
-  const collectives::Bill ring = collectives::ring_allreduce(point["dp"]);
+  const collectives::AlphaBetaCost ring = collectives::ring_allreduce(point["dp"]);
   training::TrainingStep step{
       .compute_s = point["compute_s"],
       .overlap = point.find("overlap").value_or(1),

@@ -69,12 +69,12 @@ Subject Subjects::make(const std::vector<std::size_t>& pick, const kernels::Engi
   const graphs::Failures failures{link_failures_[pick[1]], node_failures_[pick[2]]};
   Subject subject{.name = topology.name,
                   .inputs = Row{{"topology", topology.name}} + topology.columns,
-                  .moment = {engine.seed(), pick[3]},
+                  .stream = {engine.seed(), pick[3]},
                   .formulas = topology.formulas && !altered(failures) ? &*topology.formulas : nullptr,
                   .symmetry = altered(failures) ? std::nullopt : topology.symmetry};
   graphs::Failed failed;
   if (needs_graph(topology, failures)) {
-    graphs::Graph graph = topology.build(subject.moment);
+    graphs::Graph graph = topology.build(subject.stream);
     const auto nodes = [&](const char* flag, const std::string& names) {
       return find_nodes(graph, text_of("{} in {}", flag, topology.name), names);
     };
@@ -83,7 +83,7 @@ Subject Subjects::make(const std::vector<std::size_t>& pick, const kernels::Engi
     if (!request_.remove.empty()) remove_vertices(graph, nodes("--remove", request_.remove));
     if (graph.count(graphs::Role::endpoint) == 0)
       refuse("--remove {}: no endpoint of {} is left", in_quotes(request_.remove), topology.name);
-    failed = fail_at_random(graph, failures, subject.moment, topology.name);
+    failed = fail_at_random(graph, failures, subject.stream, topology.name);
     subject.network.emplace(std::move(graph), engine.threads());
     subject.census = take_census(subject.network->cables, subject.network->collapsed.graph);
   } else {

@@ -20,9 +20,9 @@ namespace tailbound::commands {
 struct Subject {
   std::string name;
   Row inputs;  ///< the columns that say which
-  kernels::Moment moment{};
-  const graphs::Formulas* formulas = nullptr;  ///< null unless it has them and is undamaged
-  std::optional<graphs::Network> network;      ///< empty where formulas serve
+  kernels::RandomStream stream{};
+  const graphs::Formulas* formulas = nullptr;   ///< null unless it has them and is undamaged
+  std::optional<graphs::BuiltNetwork> network;  ///< empty where formulas serve
 
   std::optional<graphs::Symmetry> symmetry;  ///< empty unless it has one and is undamaged
   graphs::Census census;

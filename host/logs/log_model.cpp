@@ -49,12 +49,12 @@ void mark_suspects(std::vector<RankModel>& ranks) {
   const double fleet = median_of(medians);
   // A median absolute deviation is worth 37% of its sample.
   const double deviations =
-      noise::student_quantile(std::max(0.37 * count, 2.0), noise::Chance::of_above(false_alarms / count));
-  const double bar = fleet + std::max(least_slowness * fleet, deviations * robust_deviation_of(medians));
+      noise::student_quantile(std::max(0.37 * count, 2.0), noise::TailProbability::of_above(false_alarms / count));
+  const double threshold = fleet + std::max(least_slowness * fleet, deviations * robust_deviation_of(medians));
   for (RankModel& rank : ranks) {
     const auto alike = std::ranges::upper_bound(medians, rank.median * (1 + least_slowness)) -
                        std::ranges::lower_bound(medians, rank.median * (1 - least_slowness));
-    rank.suspect = rank.median > bar && static_cast<double>(alike) < std::max(count / 8, 3.0);
+    rank.suspect = rank.median > threshold && static_cast<double>(alike) < std::max(count / 8, 3.0);
   }
 }
 

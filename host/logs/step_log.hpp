@@ -23,7 +23,7 @@ struct StepLog {
 };
 
 struct LogSource {
-  std::vector<std::string> files;  ///< one, or one a rank
+  std::vector<std::string> files;  ///< one, or one per rank
   std::string rank_column, step_column, time_column;
   std::size_t skip_steps = 0;
   std::string time_flag = "--time-column";  ///< for messages

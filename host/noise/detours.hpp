@@ -15,7 +15,7 @@ struct Detours {
   double undisturbed_s = 0;
 };
 
-/// Reads Netgauge's selfish-detour output: a start and a duration a line, in nanoseconds.
+/// Reads Netgauge's selfish-detour output: a start and a duration per line, in nanoseconds.
 [[nodiscard]] Detours read_detours(const TextFile& file, std::vector<std::string>& warnings);
 
 /// The time, over `work_s`, of that much work begun at a random point of the trace, which wraps round.

@@ -9,28 +9,30 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// The chances of being at or below a value, and of being above it. They add up to 1, and both are kept because only
 /// the smaller one is known to full relative precision.
-struct Chance {
+struct TailProbability {
   double below = 1;
   double above = 0;
 
-  [[nodiscard]] static Chance of_above(double above) { return {1 - above, above}; }
-  [[nodiscard]] static Chance of_below(double below) { return {below, 1 - below}; }
-  [[nodiscard]] static Chance of_log_below(double log_below);
+  [[nodiscard]] static TailProbability of_above(double above) { return {1 - above, above}; }
+  [[nodiscard]] static TailProbability of_below(double below) { return {below, 1 - below}; }
+  [[nodiscard]] static TailProbability of_log_below(double log_below);
   [[nodiscard]] double log_below() const;
 };
 
 /// `second` with chance `share`, and else `first`.
-[[nodiscard]] inline Chance mix(Chance first, Chance second, double share) {
+[[nodiscard]] inline TailProbability mix(TailProbability first, TailProbability second, double share) {
   return {(1 - share) * first.below + share * second.below, (1 - share) * first.above + share * second.above};
 }
 
 /// The chances of the larger of two independent values.
-[[nodiscard]] inline Chance later_of(Chance a, Chance b) { return {a.below * b.below, a.above + a.below * b.above}; }
+[[nodiscard]] inline TailProbability later_of(TailProbability a, TailProbability b) {
+  return {a.below * b.below, a.above + a.below * b.above};
+}
 
 struct Distribution {
-  std::function<Chance(double)> chance;
+  std::function<TailProbability(double)> probability;
   /// The inverse of `chance`, for chances strictly between 0 and 1.
-  std::function<double(Chance)> quantile;
+  std::function<double(TailProbability)> quantile;
   double mean = 0;
   double deviation = infinity;
   /// The a of a tail that falls as x^-a; infinite for any lighter tail.

@@ -18,7 +18,7 @@ double total_weight(const std::vector<Atom>& atoms) {
   return total;
 }
 
-double tail_chance(const TailFit& tail, double value) {
+double tail_probability(const TailFit& tail, double value) {
   const double excess = (value - tail.threshold) / tail.scale;
   return tail.shape * excess <= -1 ? 0 : tail.share * std::exp(-std::log1p(tail.shape * excess) / tail.shape);
 }
@@ -67,17 +67,18 @@ Distribution empirical(const std::vector<Atom>& body, const std::optional<TailFi
     if (tail->shape > 0) result.tail_index = 1 / tail->shape;
   }
   result.deviation = std::sqrt(variance);
-  result.chance = [steps, tail](double value) {
-    if (tail && value >= tail->threshold) return Chance::of_above(tail_chance(*tail, value));
+  result.probability = [steps, tail](double value) {
+    if (tail && value >= tail->threshold) return TailProbability::of_above(tail_probability(*tail, value));
     const auto next = std::ranges::upper_bound(steps->values, value) - steps->values.begin();
-    return Chance::of_above(next == 0 ? 1 : steps->above[next - 1]);
+    return TailProbability::of_above(next == 0 ? 1 : steps->above[next - 1]);
   };
-  result.quantile = [steps, tail](Chance chance) {
-    if (tail && chance.above < tail->share) {
+  result.quantile = [steps, tail](TailProbability probability) {
+    if (tail && probability.above < tail->share) {
       return tail->threshold +
-             tail->scale * std::expm1(-tail->shape * std::log(chance.above / tail->share)) / tail->shape;
+             tail->scale * std::expm1(-tail->shape * std::log(probability.above / tail->share)) / tail->shape;
     }
-    return steps->values[std::ranges::lower_bound(steps->above, chance.above, std::greater()) - steps->above.begin()];
+    return steps
+        ->values[std::ranges::lower_bound(steps->above, probability.above, std::greater()) - steps->above.begin()];
   };
   return result;
 }

@@ -9,20 +9,22 @@
 namespace tailbound::noise {
 namespace {
 
-Chance swapped(Chance chance) { return {chance.above, chance.below}; }
+TailProbability swapped(TailProbability probability) { return {probability.above, probability.below}; }
 
 /// The standard exponential, of which the Weibull and the Pareto are functions.
-Chance exponential_chance(double x) { return swapped(Chance::of_log_below(-std::max(x, 0.0))); }
-double exponential_quantile(Chance chance) { return -swapped(chance).log_below(); }
+TailProbability exponential_probability(double x) { return swapped(TailProbability::of_log_below(-std::max(x, 0.0))); }
+double exponential_quantile(TailProbability probability) { return -swapped(probability).log_below(); }
 
-Distribution normal(const Settings& /*settings*/) { return {normal_chance, normal_quantile, 0, 1, infinity, true}; }
-
-Distribution uniform(const Settings& /*settings*/) {
-  return {[](double x) { return Chance::of_below(std::clamp(x, 0.0, 1.0)); },
-          [](Chance chance) { return chance.below; }, 0.5, std::sqrt(1.0 / 12)};
+Distribution normal(const Settings& /*settings*/) {
+  return {normal_probability, normal_quantile, 0, 1, infinity, true};
 }
 
-Distribution exponential(const Settings& /*settings*/) { return {exponential_chance, exponential_quantile, 1, 1}; }
+Distribution uniform(const Settings& /*settings*/) {
+  return {[](double x) { return TailProbability::of_below(std::clamp(x, 0.0, 1.0)); },
+          [](TailProbability probability) { return probability.below; }, 0.5, std::sqrt(1.0 / 12)};
+}
+
+Distribution exponential(const Settings& /*settings*/) { return {exponential_probability, exponential_quantile, 1, 1}; }
 
 /// exp(shape Z) - 1: the shift changes no time, and keeps the digits of a small shape.
 Distribution lognormal(const Settings& settings) {
@@ -31,31 +33,32 @@ Distribution lognormal(const Settings& settings) {
   const double plain_shape = std::sqrt(std::log1p(std::pow(cv.value_or(0), 2)));
   const double shape = settings.find("shape").value_or(std::max(plain_shape, 1e-100));
   const double square = shape * shape;
-  return {[shape](double x) { return x <= -1 ? Chance::of_below(0) : normal_chance(std::log1p(x) / shape); },
-          [shape](Chance chance) { return std::expm1(shape * normal_quantile(chance)); }, std::expm1(square / 2),
-          std::exp(square / 2) * std::sqrt(std::expm1(square))};
+  return {
+      [shape](double x) { return x <= -1 ? TailProbability::of_below(0) : normal_probability(std::log1p(x) / shape); },
+      [shape](TailProbability probability) { return std::expm1(shape * normal_quantile(probability)); },
+      std::expm1(square / 2), std::exp(square / 2) * std::sqrt(std::expm1(square))};
 }
 
 Distribution weibull(const Settings& settings) {
   const double shape = settings["shape"];
   const double mean = std::tgamma(1 + 1 / shape);
-  return {[shape](double x) { return exponential_chance(std::pow(std::max(x, 0.0), shape)); },
-          [shape](Chance chance) { return std::pow(exponential_quantile(chance), 1 / shape); }, mean,
+  return {[shape](double x) { return exponential_probability(std::pow(std::max(x, 0.0), shape)); },
+          [shape](TailProbability probability) { return std::pow(exponential_quantile(probability), 1 / shape); }, mean,
           std::sqrt(std::tgamma(1 + 2 / shape) - mean * mean)};
 }
 
 /// Shifted to start at 0, like the lognormal.
 Distribution pareto(const Settings& settings) {
   const double alpha = settings["alpha"];
-  return {[alpha](double x) { return exponential_chance(alpha * std::log1p(std::max(x, 0.0))); },
-          [alpha](Chance chance) { return std::expm1(exponential_quantile(chance) / alpha); }, 1 / (alpha - 1),
-          alpha > 2 ? std::sqrt(alpha / (alpha - 2)) / (alpha - 1) : infinity, alpha};
+  return {[alpha](double x) { return exponential_probability(alpha * std::log1p(std::max(x, 0.0))); },
+          [alpha](TailProbability probability) { return std::expm1(exponential_quantile(probability) / alpha); },
+          1 / (alpha - 1), alpha > 2 ? std::sqrt(alpha / (alpha - 2)) / (alpha - 1) : infinity, alpha};
 }
 
 Distribution student(const Settings& settings) {
   const double degrees = settings["df"];
-  return {[degrees](double t) { return student_chance(degrees, t); },
-          [degrees](Chance chance) { return student_quantile(degrees, chance); }, 0,
+  return {[degrees](double t) { return student_probability(degrees, t); },
+          [degrees](TailProbability probability) { return student_quantile(degrees, probability); }, 0,
           degrees > 2 ? std::sqrt(degrees / (degrees - 2)) : infinity, degrees};
 }
 

@@ -7,19 +7,19 @@
 namespace tailbound::noise {
 namespace {
 
-double level_of(Chance chance) { return -std::log(std::max(-chance.log_below(), 0.0)); }
+double level_of(TailProbability probability) { return -std::log(std::max(-probability.log_below(), 0.0)); }
 
 }  // namespace
 
-Inverse::Inverse(std::function<Chance(double)> chance, double start, double tolerance)
-    : chance_(std::move(chance)), tolerance_(tolerance) {
+Inverse::Inverse(std::function<TailProbability(double)> probability, double start, double tolerance)
+    : probability_(std::move(probability)), tolerance_(tolerance) {
   add(start);
 }
 
 void Inverse::add(double value) {
   const auto place = std::ranges::lower_bound(points_, value, {}, &Point::value);
   // Rounding must not be allowed to break the order.
-  double level = level_of(chance_(value));
+  double level = level_of(probability_(value));
   if (place != points_.end()) level = std::min(level, place->level);
   if (place != points_.begin()) level = std::max(level, std::prev(place)->level);
   points_.insert(place, {level, value});
@@ -50,7 +50,7 @@ std::optional<double> Inverse::interpolate(std::ptrdiff_t first, std::ptrdiff_t 
   return base + sum;
 }
 
-double Inverse::operator()(Chance target) {
+double Inverse::operator()(TailProbability target) {
   const double level = level_of(target);
   for (int round = 0;; ++round) {
     const auto upper = static_cast<std::ptrdiff_t>(bracket(level));

@@ -16,10 +16,10 @@ namespace tailbound::noise {
 class Inverse {
  public:
   /// `start` is any typical value, and `tolerance` a share of the quantile (or of 1, for smaller quantiles).
-  Inverse(std::function<Chance(double)> chance, double start, double tolerance);
+  Inverse(std::function<TailProbability(double)> probability, double start, double tolerance);
 
   /// The least value that is exceeded with no more than `target.above`.
-  [[nodiscard]] double operator()(Chance target);
+  [[nodiscard]] double operator()(TailProbability target);
 
  private:
   struct Point {
@@ -33,7 +33,7 @@ class Inverse {
   /// Through `count` points from `first`; nothing unless they exist and their levels are finite and distinct.
   [[nodiscard]] std::optional<double> interpolate(std::ptrdiff_t first, std::ptrdiff_t count, double level) const;
 
-  std::function<Chance(double)> chance_;
+  std::function<TailProbability(double)> probability_;
   double tolerance_;
   std::vector<Point> points_;  // ascending in both members
 };

@@ -33,7 +33,7 @@ Noise parametric(const Family& family, const Settings& settings) {
   return noise;
 }
 
-/// The file of that name, or else the files that it matches as a pattern, for a log kept as one file a rank.
+/// The file of that name, or else the files that it matches as a pattern, for a log kept as one file per rank.
 std::vector<std::string> matching_files(const std::string& pattern) {
   if (access(pattern.c_str(), F_OK) == 0) return {pattern};
   glob_t found{};

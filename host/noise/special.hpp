@@ -6,12 +6,12 @@
 
 namespace tailbound::noise {
 
-[[nodiscard]] Chance normal_chance(double z);
-[[nodiscard]] double normal_quantile(Chance chance);
+[[nodiscard]] TailProbability normal_probability(double z);
+[[nodiscard]] double normal_quantile(TailProbability probability);
 /// The chances at a time of the latest of `count` independent values once the `dropped` latest are left out, from
 /// one's.
-[[nodiscard]] Chance order_statistic_chance(Chance one, double count, double dropped);
-[[nodiscard]] Chance student_chance(double degrees, double t);
-[[nodiscard]] double student_quantile(double degrees, Chance chance);
+[[nodiscard]] TailProbability order_statistic_probability(TailProbability one, double count, double dropped);
+[[nodiscard]] TailProbability student_probability(double degrees, double t);
+[[nodiscard]] double student_quantile(double degrees, TailProbability probability);
 
 }  // namespace tailbound::noise

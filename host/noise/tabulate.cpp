@@ -18,7 +18,7 @@ constexpr std::uint32_t segment_width = 1U << kernels::position_bits;
 /// The quantile function over one segment, by position in it.
 class Segment {
  public:
-  Segment(const std::function<double(Chance)>& quantile, std::uint32_t index, double tolerance)
+  Segment(const std::function<double(TailProbability)>& quantile, std::uint32_t index, double tolerance)
       : quantile_(quantile),
         tolerance_(tolerance),
         start_(kernels::float_of(index << kernels::position_bits)),
@@ -26,7 +26,7 @@ class Segment {
 
   [[nodiscard]] double at(double position) const {
     const double tail = (start_ + position * step_) * 0x1p-32;
-    return quantile_(tail > 0 ? Chance::of_above(tail) : Chance::of_below(-tail));
+    return quantile_(tail > 0 ? TailProbability::of_above(tail) : TailProbability::of_below(-tail));
   }
 
   /// Adds the pieces that cover [first, first + width), halving the range until a cubic fits.
@@ -65,7 +65,7 @@ class Segment {
     return cubic;
   }
 
-  const std::function<double(Chance)>& quantile_;
+  const std::function<double(TailProbability)>& quantile_;
   double tolerance_;
   double start_;
   double step_;
@@ -73,7 +73,7 @@ class Segment {
 
 }  // namespace
 
-Tabulated tabulate(const std::function<double(Chance)>& quantile, double tolerance) {
+Tabulated tabulate(const std::function<double(TailProbability)>& quantile, double tolerance) {
   const auto index_of = [](double tail) {
     return kernels::bits_of(static_cast<float>(tail * 0x1p32)) >> kernels::position_bits;
   };

@@ -24,6 +24,7 @@ struct Tabulated {
 inline constexpr double deepest_tail = 0x1p-65;
 
 /// Fits a quantile function in the layout of kernels/random/quantile_table.hpp. Its values must fit a float.
-[[nodiscard]] Tabulated tabulate(const std::function<double(Chance)>& quantile, double tolerance = table_tolerance);
+[[nodiscard]] Tabulated tabulate(const std::function<double(TailProbability)>& quantile,
+                                 double tolerance = table_tolerance);
 
 }  // namespace tailbound::noise

@@ -7,7 +7,7 @@
 
 namespace tailbound::output {
 
-/// An array of one object a row. Integers keep every digit, an empty cell is null, and infinity is the text "inf".
+/// An array of one object per row. Integers keep every digit, an empty cell is null, and infinity is the text "inf".
 [[nodiscard]] std::string json_rows(const Table& table);
 
 /// What is needed to repeat a run and to judge its speed.

@@ -26,7 +26,8 @@ const std::vector<Unknown>& unknowns() {
       {"rank-spread", 0, 0.02,
        // The fastest rank's factor must stay above 0.
        [](const Scenario& scenario) {
-         return 0.999 / std::max(noise::normal_quantile(noise::Chance::of_above(0.5 / scenario.choice.ranks)), 1e-6);
+         return 0.999 /
+                std::max(noise::normal_quantile(noise::TailProbability::of_above(0.5 / scenario.choice.ranks)), 1e-6);
        },
        [](Choice& choice, double spread) { choice.rank_spread = spread; }},
       {"sick-prob", 0, 1e-4,
@@ -106,9 +107,9 @@ Row drain_columns(const Scenario& scenario, const Outcome& outcome, kernels::Eng
   // Exact where that is known, and otherwise with the same draws, which sharpens the difference.
   Choice healthy = scenario.choice;
   healthy.sick = healthy.sick.with(sick_factor_key, 1.0);
-  healthy.method = outcome.law ? "exact" : "direct";
+  healthy.method = outcome.distribution ? "exact" : "direct";
   healthy.steps = scenario.steps;
-  const double mean = outcome.law ? outcome.law->mean() : outcome.mean();
+  const double mean = outcome.distribution ? outcome.distribution->mean() : outcome.mean();
   const double gain = mean - run_scenario(varied(healthy, engine), engine).mean();
   const double gain_s = gain > 1e-11 * mean ? gain * scenario.mean_s : 0;
   return {{"gain_s", gain_s}, {"drain_pays_after_steps", steps_to_pay(*scenario.choice.restart_s, gain_s)}};
@@ -126,12 +127,12 @@ Row resampling_columns(const Scenario& scenario, std::vector<std::string>& warni
                            "passes the slowest of them and is too low");
     return {};
   }
-  const auto own = fleet_with_law(scenario.fleet, scenario.sync);
+  const auto own = exactly_solvable_fleet(scenario.fleet, scenario.sync);
   Fleet fleet = own.value_or(Fleet{.ranks = scenario.fleet.ranks, .traced = scenario.fleet.traced});
   std::vector<double> means_s;
   for (std::size_t round = 0; round < rounds; ++round) {
     fleet.work = trace->residuals.resampled(round);
-    means_s.push_back(StepLaw(fleet).mean() * scenario.mean_s);
+    means_s.push_back(StepDistribution(fleet).mean() * scenario.mean_s);
   }
   std::ranges::sort(means_s);
   add_once(warnings, text_of("{}, so the forecast is an extrapolation that rests on the fitted tail; when the log is "

@@ -31,13 +31,13 @@ double step_tail_index(const Scenario& scenario) {
 }
 
 double student_half(double deviation, double count, double miss = 0.05) {
-  return noise::student_quantile(count - 1, noise::Chance::of_above(miss / 2)) * deviation / std::sqrt(count);
+  return noise::student_quantile(count - 1, noise::TailProbability::of_above(miss / 2)) * deviation / std::sqrt(count);
 }
 
 std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcome, double half) {
   const Fleet& fleet = scenario.fleet;
   const std::string& noise = scenario.choice.noise.spec;
-  const char* advice = outcome.law ? "; trust exact_mean_s" : "";
+  const char* advice = outcome.distribution ? "; trust exact_mean_s" : "";
   const auto steps = static_cast<double>(scenario.steps);
   const auto rounds = static_cast<double>(outcome.sample->rounds.count());
   // A replica that ends before an episode does sees only part of it.
@@ -63,11 +63,12 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
     return text_of("--noise {}: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
                    noise, advice);
   }
-  const auto& law = outcome.law;
+  const auto& distribution = outcome.distribution;
   const auto unseen = [&] {
-    return law->excess_over(law->quantiles(1e-6)(noise::Chance::of_above(1 / rounds)), half / 1e4);
+    return distribution->excess_over(distribution->quantiles(1e-6)(noise::TailProbability::of_above(1 / rounds)),
+                                     half / 1e4);
   };
-  if (law && unseen() > harmless_share * half) {
+  if (distribution && unseen() > harmless_share * half) {
     return text_of("--noise {}: steps too rare to be expected in {} matter to the mean, so the interval may miss{}",
                    noise, counted(steps, "step"), advice);
   }
@@ -104,7 +105,7 @@ std::optional<double> half_interval(const Scenario& scenario, const Outcome& out
     add_once(
         warnings,
         text_of("--noise {}: the variance is infinite, so the simulated mean has no interval and is usually too low{}",
-                scenario.choice.noise.spec, outcome.law ? "; trust exact_mean_s" : ""));
+                scenario.choice.noise.spec, outcome.distribution ? "; trust exact_mean_s" : ""));
     return std::nullopt;
   }
   if (rounds.count() < 2) {

@@ -28,9 +28,9 @@ std::uint64_t default_steps(const Scenario& scenario) {
   return static_cast<std::uint64_t>(std::floor(rounds / decade) * decade * round_steps);
 }
 
-std::string why_no_law(const Scenario& scenario) {
-  if (has_step_law(scenario.fleet))
-    return text_of("no exact law is known for --sync {} with this fleet", scenario.sync.spec);
+std::string why_not_solvable(const Scenario& scenario) {
+  if (has_exact_distribution(scenario.fleet))
+    return text_of("no exact distribution is known for --sync {} with this fleet", scenario.sync.spec);
   return text_of("where it matters which ranks share a node or a factor, it takes at most {} ranks, not {}",
                  most_dealt_ranks, scenario.fleet.ranks);
 }
@@ -44,11 +44,11 @@ std::string name_of(Method method) {
 
 void settle_method(Scenario& scenario, std::vector<std::string>& warnings) {
   const Fleet& fleet = scenario.fleet;
-  const bool has_law = fleet_with_law(fleet, scenario.sync).has_value();
+  const bool solvable = exactly_solvable_fleet(fleet, scenario.sync).has_value();
   std::string name = choose("--method", scenario.choice.method, {"auto", "exact", "order", "direct"});
   if (name == "auto")
-    name = !has_law ? "direct" : scenario.steps == 0 ? "exact" : scenario.dependent() ? "direct" : "order";
-  if (name != "direct" && !has_law) refuse("--method {}: {}; use --method direct", name, why_no_law(scenario));
+    name = !solvable ? "direct" : scenario.steps == 0 ? "exact" : scenario.dependent() ? "direct" : "order";
+  if (name != "direct" && !solvable) refuse("--method {}: {}; use --method direct", name, why_not_solvable(scenario));
   if (name == "order" && scenario.dependent()) {
     refuse("--method order needs independent steps, which {} not give; use --method direct",
            scenario.sync.drifts() ? text_of("--sync {} does", scenario.sync.spec) : "episodes do");

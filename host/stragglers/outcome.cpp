@@ -12,7 +12,7 @@
 namespace tailbound::stragglers {
 namespace {
 
-using noise::Chance;
+using noise::TailProbability;
 
 constexpr double quantile_tolerance = 1e-13;
 
@@ -31,7 +31,7 @@ std::vector<double> survival_levels(double least) {
 }  // namespace
 
 double Outcome::mean() const {
-  if (!sample) return law->mean();
+  if (!sample) return distribution->mean();
   if (sample->growth.empty()) return sample->rounds.mean();
   double sum = 0;
   for (const auto& [replica, growth] : sample->growth) sum += growth.middle();
@@ -40,10 +40,11 @@ double Outcome::mean() const {
 
 Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   Outcome outcome;
-  if (const auto fleet = fleet_with_law(scenario.fleet, scenario.sync)) outcome.law.emplace(*fleet);
+  if (const auto fleet = exactly_solvable_fleet(scenario.fleet, scenario.sync)) outcome.distribution.emplace(*fleet);
   if (scenario.method == Method::exact) return outcome;
   const bool order = scenario.method == Method::order;
-  kernels::StepArrays arrays = order ? order_arrays(*outcome.law, scenario.fleet.seed) : direct_arrays(scenario.fleet);
+  kernels::StepArrays arrays =
+      order ? order_arrays(*outcome.distribution, scenario.fleet.seed) : direct_arrays(scenario.fleet);
   engine.agree(arrays);
   if (order || !scenario.uses_clocks()) {
     outcome.sample = {simulate(scenario, arrays, engine)};
@@ -64,10 +65,10 @@ Row framed(const Scenario& scenario, const Row& results) {
 }
 
 Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
-  const auto& law = outcome.law;
+  const auto& distribution = outcome.distribution;
   const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const auto seconds = [&](std::optional<double> time) { return time ? Cell(*time * scenario.mean_s) : Cell(); };
-  const auto exact_mean = law ? std::optional(law->mean()) : std::nullopt;
+  const auto exact_mean = distribution ? std::optional(distribution->mean()) : std::nullopt;
   const double mean = tally ? outcome.mean() : *exact_mean;
   const auto half = tally ? half_interval(scenario, outcome, warnings) : std::nullopt;
 
@@ -75,10 +76,10 @@ Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vecto
           {"step_mean_lo_s", half ? seconds(mean - *half) : Cell()},
           {"step_mean_hi_s", half ? seconds(mean + *half) : Cell()},
           {"exact_mean_s", seconds(exact_mean)}};
-  const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
+  const auto exact_quantile = tally ? nullptr : distribution->quantiles(quantile_tolerance);
   for (const auto& [column, above] : {std::pair{"step_p50_s", 0.5}, {"step_p99_s", 0.01}, {"step_p999_s", 0.001}}) {
     std::optional<double> time;
-    if (!tally) time = exact_quantile(Chance::of_above(above));
+    if (!tally) time = exact_quantile(TailProbability::of_above(above));
     // A sample says nothing of a quantile that none of it lies beyond.
     if (tally && (above == 0.5 || above * static_cast<double>(tally->count()) >= 1)) time = tally->quantile(above);
     row.push_back({column, scenario.sync.drifts() ? Cell() : seconds(time)});
@@ -90,23 +91,23 @@ Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vecto
 }
 
 std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
-  const auto& law = outcome.law;
+  const auto& distribution = outcome.distribution;
   const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
-  const auto exact_quantile = tally ? nullptr : law->quantiles(quantile_tolerance);
+  const auto exact_quantile = tally ? nullptr : distribution->quantiles(quantile_tolerance);
   std::vector<Row> rows;
   double last = -noise::infinity;
   for (const double level : survival_levels(1 / steps)) {
     const auto tail =
         tally ? tally->tail(std::max<std::uint64_t>(std::llround(level * steps), 1)) : kernels::StepTally::Tail{};
-    const double time = tally ? tail.edge : exact_quantile(Chance::of_above(level));
+    const double time = tally ? tail.edge : exact_quantile(TailProbability::of_above(level));
     // Survival is the chance of a step at least this long, which counts an atom at the time itself. A sampled time
     // reaches an edge if it rounds to it.
     const double slack = (tally ? 4e-8 : 4 * quantile_tolerance) * std::max(std::abs(time), 1.0);
     if (time - slack <= last) continue;
     last = time;
     std::optional<double> exact;
-    if (law) exact = law->chance(time - slack).above;
+    if (distribution) exact = distribution->probability(time - slack).above;
     if (!tally && std::abs(*exact - level) < 1e-6 * level) exact = level;
     rows.push_back({{"step_s", time * scenario.mean_s},
                     {"survival", tally ? static_cast<double>(tail.count) / steps : *exact},

@@ -9,13 +9,13 @@
 
 namespace tailbound::stragglers {
 
-/// What is known of a scenario's step time, in units of the mean: its law, a sample, or both.
+/// What is known of a scenario's step time, in units of the mean: its exact distribution, a sample, or both.
 struct Outcome {
-  std::optional<StepLaw> law;
+  std::optional<StepDistribution> distribution;
   std::optional<ClockTally> sample;
   std::uint64_t warm_up = 0;
 
-  /// The sample's, or else the law's.
+  /// The sample's, or else the exact distribution's.
   [[nodiscard]] double mean() const;
 };
 

@@ -84,12 +84,12 @@ std::uint64_t replicas_side_by_side(const Scenario& scenario, const kernels::Bac
 kernels::Job clock_job(const Scenario& scenario, std::uint64_t chunks, std::uint64_t chunk_replicas,
                        std::uint64_t steps, std::uint64_t dependent_steps) {
   const auto ranks = static_cast<double>(scenario.fleet.ranks);
-  const auto share = [&scenario, chunk_replicas, ranks](const kernels::Backend& backend) {
-    return kernels::WorkerShare{replicas_side_by_side(scenario, backend) / chunk_replicas, 16 * ranks};
+  const auto needs = [&scenario, chunk_replicas, ranks](const kernels::Backend& backend) {
+    return kernels::WorkerNeeds{replicas_side_by_side(scenario, backend) / chunk_replicas, 16 * ranks};
   };
   return {.task = scenario.task(),
           .chunks = chunks,
-          .share = share,
+          .needs = needs,
           .core_s = core_s_of(steps, scenario.fleet.ranks),
           .gpu_floor_s = gpu_floor_s_of(dependent_steps, scenario.fleet.ranks),
           .amount = static_cast<double>(steps) * ranks,

@@ -14,7 +14,7 @@ namespace tailbound::stragglers {
 /// The fewest independent replicas that dependent steps are shared among.
 inline constexpr std::uint64_t least_replicas = 8;
 
-/// How fast one replica's clocks grew, a step.
+/// How fast one replica's clocks grew, per step.
 struct Growth {
   double latest = 0;
   double mean = 0;

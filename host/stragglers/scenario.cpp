@@ -26,7 +26,7 @@ void check_fleet(const Fleet& fleet) {
 
 void warn_of_inputs(const Scenario& scenario, std::vector<std::string>& warnings) {
   const Choice& choice = scenario.choice;
-  const double negative = scenario.fleet.work.chance(-1e-300).below;
+  const double negative = scenario.fleet.work.probability(-1e-300).below;
   if (negative > 1e-3) {
     add_once(warnings, text_of("--noise {}: {:.2g}% of the draws are negative times; lognormal has none",
                                choice.noise.spec, 100 * negative));

@@ -23,13 +23,13 @@ kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays&
   const std::uint64_t draws = arrays.scalars.draws();
   const std::uint64_t chunk_steps = steps_per_chunk(draws);
   const double amount = static_cast<double>(steps) * static_cast<double>(draws);
-  const auto share = [&](const kernels::Backend& backend) {
+  const auto needs = [&](const kernels::Backend& backend) {
     const kernels::BatchLimits limits = backend.limits();
-    return kernels::WorkerShare{.chunks_at_once = std::min(limits.steps, limits.draws / draws) / chunk_steps};
+    return kernels::WorkerNeeds{.chunks_at_once = std::min(limits.steps, limits.draws / draws) / chunk_steps};
   };
   const kernels::Job job{.task = scenario.task(),
                          .chunks = kernels::groups_of(steps, chunk_steps),
-                         .share = share,
+                         .needs = needs,
                          .core_s = amount * core_s_per_draw + static_cast<double>(steps) * core_s_per_step,
                          .amount = amount,
                          .unit = "draws",

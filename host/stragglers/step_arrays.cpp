@@ -12,15 +12,16 @@ namespace tailbound::stragglers {
 namespace {
 
 using kernels::StepArrays;
-using noise::Chance;
+using noise::TailProbability;
 
-StepArrays with_table(const std::function<double(Chance)>& quantile, double tolerance = noise::table_tolerance) {
+StepArrays with_table(const std::function<double(TailProbability)>& quantile,
+                      double tolerance = noise::table_tolerance) {
   noise::Tabulated table = noise::tabulate(quantile, tolerance);
   return {.segments = std::move(table.segments), .pieces = std::move(table.pieces)};
 }
 
-std::uint64_t threshold_of(double chance) {
-  return chance >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::ldexp(chance, 64));
+std::uint64_t threshold_of(double probability) {
+  return probability >= 1 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(std::ldexp(probability, 64));
 }
 
 /// Blocks are as long as they can be while holding about two events, which is what one Philox call pays for.
@@ -54,19 +55,21 @@ std::vector<kernels::Float4> lasting_factors(const Fleet& fleet) {
   return factors;
 }
 
-/// Sets the floor at a time that almost every step reaches, and each rank's bar at the last word that could reach it.
-void add_bars(const Fleet& fleet, StepArrays& arrays) {
-  // About 16 ranks a step then pass their bars. A step that falls short costs one GPU thread the whole fleet.
+/// Sets the floor at a time that almost every step reaches, and each rank's threshold at the last word that could reach
+/// it.
+void add_thresholds(const Fleet& fleet, StepArrays& arrays) {
+  // About 16 ranks per step then pass their thresholds. A step that falls short costs one GPU thread the whole fleet.
   constexpr double short_steps = 1e-7;
   constexpr double margin = 10 * noise::table_tolerance;
   constexpr std::size_t levels = 2048;
   Fleet calm = fleet;
   calm.sick.prob = calm.spike.prob = 0;
-  if (!has_step_law(calm)) return;
-  const double floor = StepLaw(calm).quantiles(margin / 10)(Chance::of_below(short_steps)) * (1 - margin);
+  if (!has_exact_distribution(calm)) return;
+  const double floor =
+      StepDistribution(calm).quantiles(margin / 10)(TailProbability::of_below(short_steps)) * (1 - margin);
   if (floor < 0.5) return;
 
-  // Factors are rounded up to one of a few levels, whose bars are worked out once.
+  // Factors are rounded up to one of a few levels, whose thresholds are worked out once.
   double least = noise::infinity;
   double most = 0;
   for (const kernels::Float4& four : arrays.factors) {
@@ -74,24 +77,25 @@ void add_bars(const Fleet& fleet, StepArrays& arrays) {
     most = std::max<double>(most, std::max({four.x, four.y, four.z, four.w}));
   }
   const double stride = (most - least) / (levels - 1) + 1e-7;
-  std::vector<std::uint32_t> level_bars;
+  std::vector<std::uint32_t> level_thresholds;
   for (std::size_t level = 0; level <= levels; ++level) {
     const double time = floor / (least + stride * static_cast<double>(level + 1));
-    const double chance = fleet.work.chance(time - margin * std::max(time, 1.0)).above;
-    level_bars.push_back(static_cast<std::uint32_t>(std::min(chance * (1 + margin) * 0x1p32 + 1, 0x1p32 - 1)));
+    const double probability = fleet.work.probability(time - margin * std::max(time, 1.0)).above;
+    level_thresholds.push_back(
+        static_cast<std::uint32_t>(std::min(probability * (1 + margin) * 0x1p32 + 1, 0x1p32 - 1)));
   }
   double contenders = 0;
-  const auto bar = [&](float factor) {
+  const auto threshold = [&](float factor) {
     const std::uint32_t word =
-        level_bars[static_cast<std::size_t>(std::clamp<double>((factor - least) / stride, 0, levels))];
+        level_thresholds[static_cast<std::size_t>(std::clamp<double>((factor - least) / stride, 0, levels))];
     contenders += word * 0x1p-32;
     return word;
   };
-  arrays.bars.reserve(arrays.factors.size());
+  arrays.thresholds.reserve(arrays.factors.size());
   for (const kernels::Float4& four : arrays.factors)
-    arrays.bars.push_back({bar(four.x), bar(four.y), bar(four.z), bar(four.w)});
+    arrays.thresholds.push_back({threshold(four.x), threshold(four.y), threshold(four.z), threshold(four.w)});
   // A vector of steps is looked up if any lane passes, so with more contenders nearly all would be.
-  if (contenders > static_cast<double>(varied_ranks(fleet)) / 64) return arrays.bars.clear();
+  if (contenders > static_cast<double>(varied_ranks(fleet)) / 64) return arrays.thresholds.clear();
   arrays.scalars.floor = static_cast<float>(floor);
 }
 
@@ -99,8 +103,8 @@ void add_bars(const Fleet& fleet, StepArrays& arrays) {
 
 void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::string_view what) {
   const double sharers = sampling == kernels::Sampling::order ? static_cast<double>(fleet.ranks) : 1;
-  const double deepest = std::max(fleet.work.quantile(Chance::of_above(noise::deepest_tail / sharers)),
-                                  -fleet.work.quantile(Chance::of_below(noise::deepest_tail)));
+  const double deepest = std::max(fleet.work.quantile(TailProbability::of_above(noise::deepest_tail / sharers)),
+                                  -fleet.work.quantile(TailProbability::of_below(noise::deepest_tail)));
   const double largest = deepest * fleet.largest_factor() + fleet.spike.delay;
   if (largest > 1e36) {
     refuse("{}: a step could take {:.3g} times the mean, which overflows the samplers' floats; use --method exact",
@@ -132,13 +136,13 @@ StepArrays direct_arrays(const Fleet& fleet) {
                                        kernels::Purpose::fall_sick, arrays.falls_within);
     arrays.scalars.recovery = threshold_of(1 / fleet.sick.episode);
   }
-  if (varied_ranks(fleet) >= kernels::span_ranks) add_bars(fleet, arrays);
+  if (varied_ranks(fleet) >= kernels::span_ranks) add_thresholds(fleet, arrays);
   return arrays;
 }
 
-StepArrays order_arrays(const StepLaw& law, std::uint64_t seed) {
-  const double resolution = law.fleet().work.resolution;
-  StepArrays arrays = with_table(law.quantiles(std::max(noise::table_tolerance / 100, resolution / 2)),
+StepArrays order_arrays(const StepDistribution& distribution, std::uint64_t seed) {
+  const double resolution = distribution.fleet().work.resolution;
+  StepArrays arrays = with_table(distribution.quantiles(std::max(noise::table_tolerance / 100, resolution / 2)),
                                  std::max(noise::table_tolerance, 2 * resolution));
   arrays.scalars = {.sampling = kernels::Sampling::order, .seed = seed};
   return arrays;

@@ -19,6 +19,6 @@ void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::strin
 void check_direct_size(const Fleet& fleet);
 
 [[nodiscard]] kernels::StepArrays direct_arrays(const Fleet& fleet);
-[[nodiscard]] kernels::StepArrays order_arrays(const StepLaw& law, std::uint64_t seed);
+[[nodiscard]] kernels::StepArrays order_arrays(const StepDistribution& distribution, std::uint64_t seed);
 
 }  // namespace tailbound::stragglers

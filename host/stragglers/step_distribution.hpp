@@ -9,32 +9,32 @@
 
 namespace tailbound::stragglers {
 
-/// With a spread and randomly sick nodes of several ranks, the law depends on which factors share a node, and is worked
-/// out node by node up to this many ranks.
+/// With a spread and randomly sick nodes of several ranks, the distribution depends on which factors share a node, and
+/// is worked out node by node up to this many ranks.
 inline constexpr std::int64_t most_dealt_ranks = 1 << 22;
 
-[[nodiscard]] bool has_step_law(const Fleet& fleet);
+[[nodiscard]] bool has_exact_distribution(const Fleet& fleet);
 
 /// The exact distribution of a step's time under a barrier, in units of the mean. Nodes are independent, so the chance
 /// that the step is over by t is the product of the nodes' chances. See docs/methods/stragglers.md.
-class StepLaw {
+class StepDistribution {
  public:
-  explicit StepLaw(Fleet fleet);
+  explicit StepDistribution(Fleet fleet);
 
   [[nodiscard]] const Fleet& fleet() const { return fleet_; }
-  [[nodiscard]] noise::Chance chance(double time) const;
-  /// The quantile function, to the share `tolerance`. It refers to this law.
-  [[nodiscard]] std::function<double(noise::Chance)> quantiles(double tolerance) const;
+  [[nodiscard]] noise::TailProbability probability(double time) const;
+  /// The quantile function, to the share `tolerance`. It refers to this distribution.
+  [[nodiscard]] std::function<double(noise::TailProbability)> quantiles(double tolerance) const;
   [[nodiscard]] double mean() const;
   /// The mean of max(step - time, 0).
   [[nodiscard]] double excess_over(double time, double tolerance = 0) const;
 
  private:
-  [[nodiscard]] noise::Chance rank_chance(double time, double factor) const;
-  [[nodiscard]] noise::Chance node_chance(double time, double factor, std::int64_t ranks) const;
-  [[nodiscard]] noise::Chance dealt_chance(double time) const;
+  [[nodiscard]] noise::TailProbability rank_probability(double time, double factor) const;
+  [[nodiscard]] noise::TailProbability node_probability(double time, double factor, std::int64_t ranks) const;
+  [[nodiscard]] noise::TailProbability dealt_probability(double time) const;
   /// That of the slowest of identical, undisturbed ranks; with ranks dropped, only roughly.
-  [[nodiscard]] double plain_quantile(noise::Chance chance) const;
+  [[nodiscard]] double plain_quantile(noise::TailProbability probability) const;
   [[nodiscard]] noise::Outline outline() const;
 
   Fleet fleet_;

@@ -93,7 +93,7 @@ Sync fitted(Sync sync, std::int64_t ranks, std::vector<std::string>& warnings) {
   return sync;
 }
 
-std::optional<Fleet> fleet_with_law(const Fleet& fleet, const Sync& sync) {
+std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const Sync& sync) {
   const kernels::SyncRule& rule = sync.rule;
   Fleet plain = fleet;
   if (rule.coupling == Coupling::halo || (rule.coupling == Coupling::stale && rule.period > 0)) return std::nullopt;
@@ -103,7 +103,7 @@ std::optional<Fleet> fleet_with_law(const Fleet& fleet, const Sync& sync) {
     if (rule.group > 1 || !fleet.work.normal || fleet.sick.prob > 0 || fleet.spike.prob > 0) return std::nullopt;
     plain.work = around_one(fleet.work, 1 / std::sqrt(rule.period));
   }
-  return has_step_law(plain) ? std::optional(plain) : std::nullopt;
+  return has_exact_distribution(plain) ? std::optional(plain) : std::nullopt;
 }
 
 }  // namespace tailbound::stragglers

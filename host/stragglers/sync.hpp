@@ -30,7 +30,8 @@ struct Sync {
 /// The pattern for this many ranks. Refuses one that cannot serve them.
 [[nodiscard]] Sync fitted(Sync sync, std::int64_t ranks, std::vector<std::string>& warnings);
 
-/// A fleet whose `StepLaw` is that of a round's time over its steps; nothing where no such law is known.
-[[nodiscard]] std::optional<Fleet> fleet_with_law(const Fleet& fleet, const Sync& sync);
+/// A fleet whose `StepDistribution` is that of a round's time over its steps; nothing where no such distribution is
+/// known.
+[[nodiscard]] std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const Sync& sync);
 
 }  // namespace tailbound::stragglers

@@ -21,10 +21,11 @@ std::vector<Policy> read_policies(const std::string& routing, const std::string&
   return policies;
 }
 
-Fabric::Fabric(const graphs::Network& graph, Policy chosen, double ranks, kernels::Moment at, std::string title)
+Fabric::Fabric(const graphs::BuiltNetwork& graph, Policy chosen, double ranks, kernels::RandomStream random,
+               std::string title)
     : network(graph),
       policy(chosen),
-      moment(at),
+      stream(random),
       name(std::move(title)),
       offsets(graph.cables.vertices() + 1),
       exits(2 * graph.cables.links.size()) {
@@ -35,7 +36,7 @@ Fabric::Fabric(const graphs::Network& graph, Policy chosen, double ranks, kernel
   if (ranks > static_cast<double>(hosts.size()))
     refuse("{} has {} endpoints, too few for {} ranks", name, hosts.size(), number_text(ranks));
   if (policy.random_placement)
-    kernels::shuffle_front(hosts, static_cast<std::size_t>(ranks), at, kernels::Purpose::placement);
+    kernels::shuffle_front(hosts, static_cast<std::size_t>(ranks), random, kernels::Purpose::placement);
   hosts.resize(static_cast<std::size_t>(ranks));
 
   for (const graphs::Link& cable : cables.links) ++offsets[cable.a + 1], ++offsets[cable.b + 1];
@@ -100,7 +101,7 @@ const Route& Router::route(std::span<const Flow> flows) {
     if (fabric_.policy.spray) hold(vertex, 1);
     kernels::Words words{};
     for (std::uint32_t hop = 0; !fabric_.policy.spray && vertex != destination_; ++hop) {
-      if (hop % 4 == 0) words = draw(fabric_.moment, kernels::Purpose::hashing, flow.number, hop / 4);
+      if (hop % 4 == 0) words = draw(fabric_.stream, kernels::Purpose::hashing, flow.number, hop / 4);
       const auto& exits = next_hops(vertex);
       const Fabric::Exit* exit = exits[words.at(hop) * exits.size() >> 32];
       route_.push_back({exit->link, 1});

@@ -31,22 +31,24 @@ struct Fabric {
     std::uint32_t link;
   };
 
-  const graphs::Network& network;
+  const graphs::BuiltNetwork& network;
   Policy policy;
-  kernels::Moment moment;
+  kernels::RandomStream stream;
   std::string name;
   std::vector<graphs::Vertex> hosts;   ///< by rank
   std::vector<std::uint32_t> offsets;  ///< the exits of v are [offsets[v], offsets[v + 1])
   std::vector<Exit> exits;
 
   /// Refuses more ranks than endpoints.
-  Fabric(const graphs::Network& graph, Policy chosen, double ranks, kernels::Moment at, std::string title);
+  Fabric(const graphs::BuiltNetwork& graph, Policy chosen, double ranks, kernels::RandomStream random,
+         std::string title);
 
   [[nodiscard]] std::uint32_t ranks() const { return hosts.size(); }
   [[nodiscard]] double capacity(std::uint32_t link) const { return network.cables.links[link / 2].capacity; }
 };
 
-/// Finds shortest paths. It is fastest if flows to one host, or to its twins, come one after another.
+/// Finds shortest paths. It is fastest if flows to one host, or to hosts with the same neighbours, come one after
+/// another.
 class Router {
  public:
   explicit Router(const Fabric& fabric) : fabric_(fabric), held_(fabric.network.cables.vertices()) {}

@@ -82,7 +82,7 @@ Pattern all_to_all(std::uint32_t ranks, double size) {
 }
 
 Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, double size) {
-  const collectives::Bill bill = collectives::ring_allreduce(length);
+  const collectives::AlphaBetaCost bill = collectives::ring_allreduce(length);
   std::vector<Flow> flows;
   for (std::uint32_t rank = 0; rank < ranks && length > 1; ++rank) {
     flows.push_back({rank, rank, rank / stride % length == length - 1 ? rank - (length - 1) * stride : rank + stride,
@@ -93,13 +93,13 @@ Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, d
   return pattern;
 }
 
-Pattern permutation(std::uint32_t ranks, double size, kernels::Moment at) {
+Pattern permutation(std::uint32_t ranks, double size, kernels::RandomStream stream) {
   std::vector<std::uint32_t> targets(ranks);
   std::iota(targets.begin(), targets.end(), 0);
   std::vector<Flow> flows;
   // One shuffle in e leaves no rank in its place.
   for (std::uint64_t attempt = 0; ranks > 1 && flows.size() < ranks; ++attempt) {
-    kernels::shuffle_front(targets, ranks, {at.seed, at.step + (attempt << 32)}, kernels::Purpose::permutation);
+    kernels::shuffle_front(targets, ranks, {stream.seed, stream.step + (attempt << 32)}, kernels::Purpose::permutation);
     flows.clear();
     for (std::uint32_t rank = 0; rank < ranks && targets[rank] != rank; ++rank)
       flows.push_back({rank, rank, targets[rank], size});

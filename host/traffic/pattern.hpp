@@ -38,7 +38,7 @@ struct Pattern {
 /// Ring all-reduces among `length` ranks each, whose members are `stride` ranks apart.
 [[nodiscard]] Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, double size);
 /// A random derangement.
-[[nodiscard]] Pattern permutation(std::uint32_t ranks, double size, kernels::Moment at);
+[[nodiscard]] Pattern permutation(std::uint32_t ranks, double size, kernels::RandomStream stream);
 /// A table of source, destination, bytes and perhaps start_s. Rank r is the r-th endpoint of `graph`, by name, label or
 /// number.
 [[nodiscard]] Pattern read_pattern(const TextFile& file, const graphs::Graph& graph, std::uint32_t ranks,

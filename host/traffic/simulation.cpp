@@ -10,7 +10,7 @@ namespace tailbound::traffic {
 namespace {
 
 /// The ranks in the order that suits a `Router`.
-std::vector<std::uint32_t> twins_together(const Fabric& fabric) {
+std::vector<std::uint32_t> in_routing_order(const Fabric& fabric) {
   std::vector<std::uint32_t> ranks(fabric.ranks());
   std::iota(ranks.begin(), ranks.end(), 0);
   std::ranges::stable_sort(ranks, {},
@@ -21,7 +21,7 @@ std::vector<std::uint32_t> twins_together(const Fabric& fabric) {
 /// The flows on each directed link.
 std::vector<double> count_flows(const Fabric& fabric, const Pattern& pattern, kernels::Engine& engine) {
   constexpr std::size_t most_chunks = 128;
-  const std::vector<std::uint32_t> ranks = twins_together(fabric);
+  const std::vector<std::uint32_t> ranks = in_routing_order(fabric);
   const std::size_t chunk_ranks = std::max<std::size_t>(kernels::groups_of(ranks.size(), most_chunks), 32);
   const auto sums =
       engine.run_on_host<ExactSums>(fabric.name, kernels::groups_of(ranks.size(), chunk_ranks), [&](ExactSums& tally) {
@@ -78,7 +78,7 @@ RoutedFlows route_flows(const Fabric& fabric, const Pattern& pattern, double ban
   require_memory(text_of("{}: simulating the events of {} flows", fabric.name, number_text(pattern.count)),
                  estimated_bytes(fabric, pattern), 0.8 * usable_memory());
   RoutedFlows routed;
-  for (const std::uint32_t rank : twins_together(fabric)) pattern.into(rank, routed.flows);
+  for (const std::uint32_t rank : in_routing_order(fabric)) pattern.into(rank, routed.flows);
   Router router(fabric);
   routed.routes.reserve(routed.flows.size());
   for (const Flow& flow : routed.flows) routed.routes.push_back(router.route({&flow, 1}));

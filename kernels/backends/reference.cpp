@@ -33,13 +33,13 @@ class ReferenceReplica {
   }
 
   float step(std::uint64_t number, StepCount done) {
-    const Moment at{model_.seed, number};
+    const RandomStream stream{model_.seed, number};
     for (std::uint32_t node = 0; node < model_.falls.units; ++node) {
-      sick_nodes_[node] = in_episode(model_, at, node, done.steps == 0, sick_nodes_[node] != 0) ? 1 : 0;
+      sick_nodes_[node] = in_episode(model_, stream, node, done.steps == 0, sick_nodes_[node] != 0) ? 1 : 0;
     }
     std::vector<float> work(model_.ranks);
     for (std::uint32_t rank = 0; rank < model_.ranks; ++rank) {
-      work[rank] = disturbed(model_, at, rank, latest_undisturbed(model_, at, rank, rank + 1),
+      work[rank] = disturbed(model_, stream, rank, latest_undisturbed(model_, stream, rank, rank + 1),
                              model_.has_episodes() ? sick_nodes_.data() : nullptr);
     }
     if (rule_.coupling == Coupling::drop) {

@@ -20,7 +20,9 @@ struct StepRange {
   std::uint64_t first;
   std::uint32_t count;
 
-  [[nodiscard]] TAILBOUND_PORTABLE Moment moment(std::uint32_t step) const { return {model.seed, first + step}; }
+  [[nodiscard]] TAILBOUND_PORTABLE RandomStream stream_of(std::uint32_t step) const {
+    return {model.seed, first + step};
+  }
 };
 
 /// An item is the four consecutive steps that one Philox call serves, whether or not all lie in the range.
@@ -57,7 +59,7 @@ struct DrawSteps {
 
   template <class Keep>
   TAILBOUND_PORTABLE void operator()(std::uint32_t step, const Keep& keep) const {
-    keep(direct_step_time(steps.model, steps.moment(step)));
+    keep(direct_step_time(steps.model, steps.stream_of(step)));
   }
 };
 
@@ -74,11 +76,11 @@ struct DrawNoise {
   TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
     const std::uint32_t step = i % grid.steps.count;
     atomic_max(grid.latest + step,
-               ordered(span_noise(grid.steps.model, grid.steps.moment(step), i / grid.steps.count)));
+               ordered(span_noise(grid.steps.model, grid.steps.stream_of(step), i / grid.steps.count)));
   }
 };
 
-/// Apart from `DrawNoise`, so that its branches and registers do not weigh on the hot loop.
+/// Apart from `DrawNoise`, so that its branches and registers do not to_csr on the hot loop.
 struct DrawEvents {
   static constexpr const char* label = "draw_events";
   SpanGrid grid;
@@ -86,7 +88,7 @@ struct DrawEvents {
   TAILBOUND_PORTABLE void operator()(std::uint32_t i) const {
     const std::uint32_t step = i % grid.steps.count;
     atomic_max(grid.latest + step,
-               ordered(span_events(grid.steps.model, grid.steps.moment(step), i / grid.steps.count)));
+               ordered(span_events(grid.steps.model, grid.steps.stream_of(step), i / grid.steps.count)));
   }
 };
 
@@ -98,7 +100,7 @@ struct SettleSteps {
 
   template <class Keep>
   TAILBOUND_PORTABLE void operator()(std::uint32_t step, const Keep& keep) const {
-    keep(settle_step(grid.steps.model, grid.steps.moment(step), unordered(grid.latest[step])));
+    keep(settle_step(grid.steps.model, grid.steps.stream_of(step), unordered(grid.latest[step])));
   }
 };
 

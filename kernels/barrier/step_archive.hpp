@@ -15,7 +15,7 @@ inline void transfer(Archive& archive, Piece& piece) {
 }
 
 inline void transfer(Archive& archive, StepArrays& arrays) {
-  archive(arrays.segments, arrays.pieces, arrays.factors, arrays.bars, arrays.scalars.floor, arrays.sick_within,
+  archive(arrays.segments, arrays.pieces, arrays.factors, arrays.thresholds, arrays.scalars.floor, arrays.sick_within,
           arrays.falls_within, arrays.spike_within);
 }
 

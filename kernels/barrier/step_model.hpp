@@ -30,8 +30,9 @@ struct StepModel {
   /// The lasting factors of the first `varied_blocks` blocks of ranks. All later ranks have the factor 1.
   const Float4* factors = nullptr;
   std::uint32_t varied_blocks = 0;
-  /// Null, or for each of those ranks a bar: with a word above it, the rank ends before `floor` and is not looked up.
-  const Words* bars = nullptr;
+  /// Null, or for each of those ranks a rejection threshold: with a random value above it, the rank ends before `floor`
+  /// and is not looked up.
+  const Words* thresholds = nullptr;
   float floor = no_time;
   Events sick;  ///< over nodes
   float sick_factor = 1;
@@ -55,7 +56,7 @@ struct StepArrays {
   std::vector<Cubic> segments;
   std::vector<Piece> pieces;
   std::vector<Float4> factors;
-  std::vector<Words> bars;
+  std::vector<Words> thresholds;
   std::vector<std::uint64_t> sick_within;
   std::vector<std::uint64_t> falls_within;
   std::vector<std::uint64_t> spike_within;
@@ -67,7 +68,7 @@ struct StepArrays {
     for (int round = 0; round < philox_rounds; ++round) model.keys.rounds[round] = round_key(model.seed, round);
     model.table = {place("the quantile table", segments), place("the quantile table's pieces", pieces)};
     model.factors = place("the ranks' factors", factors);
-    model.bars = bars.empty() ? nullptr : place("the ranks' thresholds", bars);
+    model.thresholds = thresholds.empty() ? nullptr : place("the ranks' thresholds", thresholds);
     model.sick.within = place("the table of sick nodes", sick_within);
     model.falls.within = place("the table of episodes", falls_within);
     model.spike.within = place("the table of spikes", spike_within);

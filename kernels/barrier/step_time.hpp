@@ -5,8 +5,8 @@
 // A step lasts as long as its slowest rank. Among identical ranks that is the one with the smallest word, so only that
 // word is looked up. Sickness and spikes only ever add time, so the maximum is taken over all ranks as if undisturbed,
 // and then again over the few that an event struck. Among ranks that differ, only the few
-// whose words pass their bars can be the slowest, unless the step is so short that it is worked out again. See
-// docs/methods/sampler.md.
+// whose random values pass their rejection thresholds can be the slowest, unless the step is so short that it is worked
+// out again. See docs/methods/sampler.md.
 
 #include "kernels/barrier/step_model.hpp"
 
@@ -16,8 +16,8 @@ namespace tailbound::kernels {
 inline constexpr std::uint32_t order_row_bits = 20;
 
 /// `draw` for a block of ranks.
-TAILBOUND_PORTABLE Words noise_words(const StepModel& model, Moment at, std::uint32_t block) {
-  return philox(counter_of(at.step, Purpose::noise, block), model.keys);
+TAILBOUND_PORTABLE Words noise_words(const StepModel& model, RandomStream stream, std::uint32_t block) {
+  return philox(counter_of(stream.step, Purpose::noise, block), model.keys);
 }
 
 TAILBOUND_PORTABLE Float4 lasting_factors(const StepModel& model, std::uint32_t block) {
@@ -25,28 +25,29 @@ TAILBOUND_PORTABLE Float4 lasting_factors(const StepModel& model, std::uint32_t 
 }
 
 /// The latest of the ranks [first, end) before any event, each looked up by itself.
-TAILBOUND_PORTABLE float latest_undisturbed(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
+TAILBOUND_PORTABLE float latest_undisturbed(const StepModel& model, RandomStream stream, std::uint32_t first,
+                                            std::uint32_t end) {
   float latest = no_time;
   for (std::uint32_t rank = first; rank < end;) {
-    const Words words = noise_words(model, at, rank / block_ranks);
+    const Words words = noise_words(model, stream, rank / block_ranks);
     const Float4 factors = lasting_factors(model, rank / block_ranks);
     do {
-      latest = larger(latest, look_up(model.table, words.at(rank), at, rank >> span_bits) * factors.at(rank));
+      latest = larger(latest, look_up(model.table, words.at(rank), stream, rank >> span_bits) * factors.at(rank));
     } while (++rank < end && rank % block_ranks != 0);
   }
   return latest;
 }
 
 /// One rank's time, with the sickness of its node but without a spike.
-TAILBOUND_PORTABLE float unspiked_time(const StepModel& model, Moment at, std::uint32_t rank) {
-  const float time = latest_undisturbed(model, at, rank, rank + 1);
-  return strikes(model.sick, at, rank / model.ranks_per_node) ? time * model.sick_factor : time;
+TAILBOUND_PORTABLE float unspiked_time(const StepModel& model, RandomStream stream, std::uint32_t rank) {
+  const float time = latest_undisturbed(model, stream, rank, rank + 1);
+  return strikes(model.sick, stream, rank / model.ranks_per_node) ? time * model.sick_factor : time;
 }
 
 /// One rank's whole time.
-TAILBOUND_PORTABLE float rank_time(const StepModel& model, Moment at, std::uint32_t rank) {
-  const float time = unspiked_time(model, at, rank);
-  return strikes(model.spike, at, rank) ? time + model.spike_delay : time;
+TAILBOUND_PORTABLE float rank_time(const StepModel& model, RandomStream stream, std::uint32_t rank) {
+  const float time = unspiked_time(model, stream, rank);
+  return strikes(model.spike, stream, rank) ? time + model.spike_delay : time;
 }
 
 /// The ranks of one span: [first, split) have lasting factors, and [split, end) are identical.
@@ -61,8 +62,9 @@ TAILBOUND_PORTABLE Span span_of(const StepModel& model, std::uint32_t span) {
 }
 
 /// The times of a block of ranks before any event.
-TAILBOUND_PORTABLE Float4 block_noise(const StepModel& model, Moment at, std::uint32_t block) {
-  const Float4 draws = look_up_four(model.table, noise_words(model, at, block), at, block * block_ranks >> span_bits);
+TAILBOUND_PORTABLE Float4 block_noise(const StepModel& model, RandomStream stream, std::uint32_t block) {
+  const Float4 draws =
+      look_up_four(model.table, noise_words(model, stream, block), stream, block * block_ranks >> span_bits);
   const Float4 factors = lasting_factors(model, block);
   return {draws.x * factors.x, draws.y * factors.y, draws.z * factors.z, draws.w * factors.w};
 }
@@ -72,92 +74,97 @@ inline constexpr std::uint32_t mask_blocks = 32;
 
 /// Bit i says whether any rank of the block `first + i` has to be looked up. The loop has no branch, so the lanes of a
 /// warp stay together in it whichever of them find a contender.
-TAILBOUND_PORTABLE std::uint32_t contending_blocks(const StepModel& model, Moment at, std::uint32_t first,
+TAILBOUND_PORTABLE std::uint32_t contending_blocks(const StepModel& model, RandomStream stream, std::uint32_t first,
                                                    std::uint32_t count) {
-  if (model.bars == nullptr) return ~0U >> (mask_blocks - count);
+  if (model.thresholds == nullptr) return ~0U >> (mask_blocks - count);
   std::uint32_t mask = 0;
   for (std::uint32_t block = first + count; block-- > first;) {
-    const Words words = noise_words(model, at, block);
-    const Words bars = load_constant(model.bars + block);
-    const bool passes = words.w0 <= bars.w0 || words.w1 <= bars.w1 || words.w2 <= bars.w2 || words.w3 <= bars.w3;
+    const Words words = noise_words(model, stream, block);
+    const Words thresholds = load_constant(model.thresholds + block);
+    const bool passes = words.w0 <= thresholds.w0 || words.w1 <= thresholds.w1 || words.w2 <= thresholds.w2 ||
+                        words.w3 <= thresholds.w3;
     mask = 2 * mask + (passes ? 1 : 0);
   }
   return mask;
 }
 
 /// The latest rank of a span before any event, if that reaches the model's floor.
-TAILBOUND_PORTABLE float span_noise(const StepModel& model, Moment at, std::uint32_t span) {
+TAILBOUND_PORTABLE float span_noise(const StepModel& model, RandomStream stream, std::uint32_t span) {
   const Span ranks = span_of(model, span);
   float latest = no_time;
   std::uint32_t block = ranks.first / block_ranks;
   while (block < ranks.split / block_ranks) {
     const std::uint32_t count = smaller(mask_blocks, ranks.split / block_ranks - block);
-    for (std::uint32_t left = contending_blocks(model, at, block, count); left != 0; left &= left - 1) {
-      const Float4 times = block_noise(model, at, block + lowest_bit(left));
+    for (std::uint32_t left = contending_blocks(model, stream, block, count); left != 0; left &= left - 1) {
+      const Float4 times = block_noise(model, stream, block + lowest_bit(left));
       latest = larger(latest, larger(larger(times.x, times.y), larger(times.z, times.w)));
     }
     block += count;
   }
-  if (ranks.split == ranks.end) return larger(latest, latest_undisturbed(model, at, block * block_ranks, ranks.end));
+  if (ranks.split == ranks.end)
+    return larger(latest, latest_undisturbed(model, stream, block * block_ranks, ranks.end));
 
   std::uint32_t least = ~0U;
   for (; block < ranks.end / block_ranks; ++block) {
-    const Words words = noise_words(model, at, block);
+    const Words words = noise_words(model, stream, block);
     least = smaller(smaller(least, smaller(words.w0, words.w1)), smaller(words.w2, words.w3));
   }
   if (ranks.end % block_ranks != 0) {
-    const Words words = noise_words(model, at, block);
+    const Words words = noise_words(model, stream, block);
     for (std::uint32_t i = 0; i < ranks.end % block_ranks; ++i) least = smaller(least, words.at(i));
   }
-  return larger(latest, look_up(model.table, least, at, span));
+  return larger(latest, look_up(model.table, least, stream, span));
 }
 
 /// The latest rank on the sick nodes among [first, end).
-TAILBOUND_PORTABLE float latest_sick(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
+TAILBOUND_PORTABLE float latest_sick(const StepModel& model, RandomStream stream, std::uint32_t first,
+                                     std::uint32_t end) {
   float latest = no_time;
-  visit_events(model.sick, at, first, end, [&](std::uint32_t node) {
+  visit_events(model.sick, stream, first, end, [&](std::uint32_t node) {
     const std::uint32_t rank = node * model.ranks_per_node;
     const std::uint32_t count = smaller(model.ranks_per_node, model.ranks - rank);
-    latest = larger(latest, latest_undisturbed(model, at, rank, rank + count) * model.sick_factor);
+    latest = larger(latest, latest_undisturbed(model, stream, rank, rank + count) * model.sick_factor);
   });
   return latest;
 }
 
 /// The latest of the spiked ranks among [first, end).
-TAILBOUND_PORTABLE float latest_spiked(const StepModel& model, Moment at, std::uint32_t first, std::uint32_t end) {
+TAILBOUND_PORTABLE float latest_spiked(const StepModel& model, RandomStream stream, std::uint32_t first,
+                                       std::uint32_t end) {
   float latest = no_time;
-  visit_events(model.spike, at, first, end, [&](std::uint32_t rank) {
-    latest = larger(latest, unspiked_time(model, at, rank) + model.spike_delay);
+  visit_events(model.spike, stream, first, end, [&](std::uint32_t rank) {
+    latest = larger(latest, unspiked_time(model, stream, rank) + model.spike_delay);
   });
   return latest;
 }
 
 /// The latest rank that an event struck, among the ranks of a span and the nodes with the same numbers.
-TAILBOUND_PORTABLE float span_events(const StepModel& model, Moment at, std::uint32_t span) {
+TAILBOUND_PORTABLE float span_events(const StepModel& model, RandomStream stream, std::uint32_t span) {
   const std::uint32_t first = span * span_ranks;
-  return larger(latest_sick(model, at, first, first + span_ranks), latest_spiked(model, at, first, first + span_ranks));
+  return larger(latest_sick(model, stream, first, first + span_ranks),
+                latest_spiked(model, stream, first, first + span_ranks));
 }
 
 /// The step's time from the maximum over its spans. It is worked out rank by rank if it fell short of the floor, or if
 /// every rank drew a negative time, which sickness makes earlier and not later.
-TAILBOUND_PORTABLE float settle_step(const StepModel& model, Moment at, float latest) {
+TAILBOUND_PORTABLE float settle_step(const StepModel& model, RandomStream stream, float latest) {
   if (latest >= model.floor && (latest >= 0 || model.sick.units == 0)) return latest;
   latest = no_time;
-  for (std::uint32_t rank = 0; rank < model.ranks; ++rank) latest = larger(latest, rank_time(model, at, rank));
+  for (std::uint32_t rank = 0; rank < model.ranks; ++rank) latest = larger(latest, rank_time(model, stream, rank));
   return latest;
 }
 
-TAILBOUND_PORTABLE float direct_step_time(const StepModel& model, Moment at) {
+TAILBOUND_PORTABLE float direct_step_time(const StepModel& model, RandomStream stream) {
   float latest = no_time;
   for (std::uint32_t span = 0; span < model.spans(); ++span) {
-    latest = larger(latest, larger(span_noise(model, at, span), span_events(model, at, span)));
+    latest = larger(latest, larger(span_noise(model, stream, span), span_events(model, stream, span)));
   }
-  return settle_step(model, at, latest);
+  return settle_step(model, stream, latest);
 }
 
 /// Where `order` finds a step's word.
 struct OrderPlace {
-  Moment row;
+  RandomStream row;
   std::uint32_t place;
 };
 

@@ -54,20 +54,20 @@ struct Pace {
 };
 
 /// Whether a node is sick in a step of a replica. The first step draws from the steady state.
-TAILBOUND_PORTABLE bool in_episode(const StepModel& model, Moment at, std::uint32_t node, bool first_step,
+TAILBOUND_PORTABLE bool in_episode(const StepModel& model, RandomStream stream, std::uint32_t node, bool first_step,
                                    bool was_sick) {
-  if (first_step) return strikes(model.sick, at, node);
-  return was_sick ? draw(at, Purpose::recover, node).wide(0) > model.recovery : strikes(model.falls, at, node);
+  if (first_step) return strikes(model.sick, stream, node);
+  return was_sick ? draw(stream, Purpose::recover, node).wide(0) > model.recovery : strikes(model.falls, stream, node);
 }
 
 /// A rank's work from its undisturbed time. `sick_nodes` is null unless sickness comes in episodes.
-TAILBOUND_PORTABLE float disturbed(const StepModel& model, Moment at, std::uint32_t rank, float time,
+TAILBOUND_PORTABLE float disturbed(const StepModel& model, RandomStream stream, std::uint32_t rank, float time,
                                    const std::uint8_t* sick_nodes) {
   if (model.sick.units > 0) {
     const std::uint32_t node = rank / model.ranks_per_node;
-    if (sick_nodes != nullptr ? sick_nodes[node] != 0 : strikes(model.sick, at, node)) time *= model.sick_factor;
+    if (sick_nodes != nullptr ? sick_nodes[node] != 0 : strikes(model.sick, stream, node)) time *= model.sick_factor;
   }
-  return strikes(model.spike, at, rank) ? time + model.spike_delay : time;
+  return strikes(model.spike, stream, rank) ? time + model.spike_delay : time;
 }
 
 /// The next value of one clock, from all the clocks and all the ranks' work.

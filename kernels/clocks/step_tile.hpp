@@ -28,7 +28,7 @@ struct StepTile {
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t index(ReplicaStep cell) const {
     return cell.step * replicas.count + cell.replica;
   }
-  [[nodiscard]] TAILBOUND_PORTABLE Moment moment(ReplicaStep cell) const {
+  [[nodiscard]] TAILBOUND_PORTABLE RandomStream stream_of(ReplicaStep cell) const {
     return {model.seed, replicas.step_number(cell.replica, done.steps + cell.step)};
   }
   /// The ranks that a block really has.
@@ -38,11 +38,11 @@ struct StepTile {
 
   /// The work of a block's ranks, with their sickness and spikes.
   [[nodiscard]] TAILBOUND_PORTABLE Float4 work(ReplicaStep cell, std::uint32_t block) const {
-    const Float4 times = block_noise(model, moment(cell), block);
+    const Float4 times = block_noise(model, stream_of(cell), block);
     if (model.sick.units == 0 && model.spike.units == 0) return times;
     const std::uint32_t first = block * block_ranks;
     const std::uint32_t sick = model.sick.units == 0 ? 0 : sick_ranks(cell, block);
-    const std::uint32_t spiked = struck_units(model.spike, moment(cell), first, first + block_ranks);
+    const std::uint32_t spiked = struck_units(model.spike, stream_of(cell), first, first + block_ranks);
     const auto disturb = [&](float time, std::uint32_t bit) {
       if ((sick & bit) != 0) time *= model.sick_factor;
       return (spiked & bit) != 0 ? time + model.spike_delay : time;
@@ -57,7 +57,7 @@ struct StepTile {
     const std::uint32_t end = node_of(ranks_in(block) - 1) + 1;
     std::uint32_t nodes = 0;
     if (sick_nodes == nullptr) {
-      nodes = struck_units(model.sick, moment(cell), first, end);
+      nodes = struck_units(model.sick, stream_of(cell), first, end);
     } else {
       for (std::uint32_t node = first; node < end; ++node)
         nodes |= std::uint32_t{sick_nodes[index(cell) * model.sick.units + node]} << (node - first);
@@ -80,7 +80,7 @@ struct DrawEpisodes {
     const auto [replica, node] = nodes.divide(i);
     bool sick = tile.done.steps > 0 && is_sick[i] != 0;
     for (std::uint32_t step = 0; step < tile.steps; ++step) {
-      sick = in_episode(tile.model, tile.moment({step, replica}), node, tile.done.steps + step == 0, sick);
+      sick = in_episode(tile.model, tile.stream_of({step, replica}), node, tile.done.steps + step == 0, sick);
       sick_nodes[tile.index({step, replica}) * nodes.value() + node] = sick ? 1 : 0;
     }
     is_sick[i] = sick ? 1 : 0;

@@ -17,13 +17,13 @@ struct Events {
 
 /// Calls `visit(unit)` for each event of one block that comes before the unit `end`, in order.
 template <class Visit>
-TAILBOUND_PORTABLE void visit_block(const Events& events, Moment at, std::uint32_t block, std::uint32_t end,
+TAILBOUND_PORTABLE void visit_block(const Events& events, RandomStream stream, std::uint32_t block, std::uint32_t end,
                                     const Visit& visit) {
   std::uint32_t unit = block << events.block_bits;
   end = smaller(end, unit + (1U << events.block_bits));
   Words words{};
   for (std::uint32_t drawn = 0; unit < end; ++drawn) {
-    if (drawn % 2 == 0) words = draw(at, events.purpose, block, drawn / 2);
+    if (drawn % 2 == 0) words = draw(stream, events.purpose, block, drawn / 2);
     const std::uint64_t word = words.wide(drawn);
     if (word >= load_constant(events.within + (end - unit - 1))) return;
     std::uint32_t gap = 0;
@@ -37,25 +37,26 @@ TAILBOUND_PORTABLE void visit_block(const Events& events, Moment at, std::uint32
 
 /// Calls `visit(unit)` for each event in [first, end). `first` starts a block.
 template <class Visit>
-TAILBOUND_PORTABLE void visit_events(const Events& events, Moment at, std::uint32_t first, std::uint32_t end,
+TAILBOUND_PORTABLE void visit_events(const Events& events, RandomStream stream, std::uint32_t first, std::uint32_t end,
                                      const Visit& visit) {
   end = smaller(end, events.units);
   for (std::uint32_t unit = first; unit < end; unit += 1U << events.block_bits) {
-    visit_block(events, at, unit >> events.block_bits, end, visit);
+    visit_block(events, stream, unit >> events.block_bits, end, visit);
   }
 }
 
 /// Bit i says whether an event strikes the unit `first + i`, for at most 32 units that end before `end`.
-TAILBOUND_PORTABLE std::uint32_t struck_units(const Events& events, Moment at, std::uint32_t first, std::uint32_t end) {
+TAILBOUND_PORTABLE std::uint32_t struck_units(const Events& events, RandomStream stream, std::uint32_t first,
+                                              std::uint32_t end) {
   std::uint32_t struck = 0;
-  visit_events(events, at, first >> events.block_bits << events.block_bits, end, [&](std::uint32_t unit) {
+  visit_events(events, stream, first >> events.block_bits << events.block_bits, end, [&](std::uint32_t unit) {
     if (unit >= first) struck |= 1U << (unit - first);
   });
   return struck;
 }
 
-TAILBOUND_PORTABLE bool strikes(const Events& events, Moment at, std::uint32_t unit) {
-  return struck_units(events, at, unit, unit + 1) != 0;
+TAILBOUND_PORTABLE bool strikes(const Events& events, RandomStream stream, std::uint32_t unit) {
+  return struck_units(events, stream, unit, unit + 1) != 0;
 }
 
 }  // namespace tailbound::kernels

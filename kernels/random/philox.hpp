@@ -84,7 +84,7 @@ enum class Purpose : std::uint32_t {
 };
 
 /// A seed and a step: the draws that belong to one step of one run.
-struct Moment {
+struct RandomStream {
   std::uint64_t seed;
   std::uint64_t step;
 };
@@ -96,9 +96,9 @@ TAILBOUND_PORTABLE Words counter_of(std::uint64_t step, Purpose purpose, std::ui
           static_cast<std::uint32_t>(step >> 32)};
 }
 
-/// The words of `index` (a block of ranks, say) at one moment. `part`, below 2^24, asks for more of them.
-TAILBOUND_PORTABLE Words draw(Moment at, Purpose purpose, std::uint32_t index, std::uint32_t part = 0) {
-  return philox(counter_of(at.step, purpose, index, part), at.seed);
+/// The words of `index` (a block of ranks, say) in one stream. `part`, below 2^24, asks for more of them.
+TAILBOUND_PORTABLE Words draw(RandomStream stream, Purpose purpose, std::uint32_t index, std::uint32_t part = 0) {
+  return philox(counter_of(stream.step, purpose, index, part), stream.seed);
 }
 
 }  // namespace tailbound::kernels

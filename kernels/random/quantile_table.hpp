@@ -74,10 +74,11 @@ TAILBOUND_PORTABLE float look_up_common(const QuantileTable& table, std::uint32_
 
 /// The draw that `word` stands for; the smaller the word, the larger the draw. The second word of a deep one is keyed
 /// by the word itself and its `span` of ranks, so whoever keeps only a span's smallest word need not know whose it was.
-TAILBOUND_PORTABLE float look_up(const QuantileTable& table, std::uint32_t word, Moment at, std::uint32_t span) {
+TAILBOUND_PORTABLE float look_up(const QuantileTable& table, std::uint32_t word, RandomStream stream,
+                                 std::uint32_t span) {
   float tail = tail_of(word);
   if (is_deep(word)) {
-    const std::uint32_t second = draw(at, Purpose::deep_tail, span, word + deep_words).w0;
+    const std::uint32_t second = draw(stream, Purpose::deep_tail, span, word + deep_words).w0;
     const float fraction = (static_cast<float>(second) + 0.5F) * 0x1p-32F;
     tail = word < deep_words ? static_cast<float>(word) + fraction : -(static_cast<float>(~word) + fraction);
   }
@@ -85,12 +86,13 @@ TAILBOUND_PORTABLE float look_up(const QuantileTable& table, std::uint32_t word,
 }
 
 /// `look_up` of four words, whose loads overlap.
-TAILBOUND_PORTABLE Float4 look_up_four(const QuantileTable& table, Words words, Moment at, std::uint32_t span) {
+TAILBOUND_PORTABLE Float4 look_up_four(const QuantileTable& table, Words words, RandomStream stream,
+                                       std::uint32_t span) {
   Float4 draws{look_up_common(table, words.w0), look_up_common(table, words.w1), look_up_common(table, words.w2),
                look_up_common(table, words.w3)};
   const float sum = (draws.x + draws.y) + (draws.z + draws.w);
   if (sum == sum) return draws;
-  for (std::uint32_t i = 0; i < 4; ++i) draws = {draws.y, draws.z, draws.w, look_up(table, words.at(i), at, span)};
+  for (std::uint32_t i = 0; i < 4; ++i) draws = {draws.y, draws.z, draws.w, look_up(table, words.at(i), stream, span)};
   return draws;
 }
 

@@ -11,9 +11,9 @@ namespace tailbound::kernels {
 /// Moves a uniform random choice of `count` items to the front, by Fisher and Yates. With the same draws a larger count
 /// extends a smaller one's choice. Unlike std::shuffle, it is the same under every standard library.
 template <class T>
-void shuffle_front(std::vector<T>& items, std::size_t count, Moment at, Purpose purpose) {
+void shuffle_front(std::vector<T>& items, std::size_t count, RandomStream stream, Purpose purpose) {
   for (std::size_t i = 0; i < count; ++i) {
-    const std::uint64_t word = draw(at, purpose, static_cast<std::uint32_t>(i)).wide(0);
+    const std::uint64_t word = draw(stream, purpose, static_cast<std::uint32_t>(i)).wide(0);
     std::swap(items[i], items[i + word % (items.size() - i)]);
   }
 }

@@ -81,7 +81,7 @@ std::uint64_t count_chunks(const std::vector<ChunkRange>& ranges) {
   return count;
 }
 
-std::vector<ChunkRange> share_chunks(const ChunkPlan& plan, const StartWorker& start) {
+std::vector<ChunkRange> distribute_chunks(const ChunkPlan& plan, const StartWorker& start) {
   const auto workers = static_cast<int>(std::clamp<std::uint64_t>(plan.chunks, 1, std::max(plan.workers, 1)));
   Queue queue(plan, workers);
   if (workers == 1) {
@@ -100,7 +100,7 @@ std::vector<ChunkRange> share_chunks(const ChunkPlan& plan, const StartWorker& s
 
 void parallel_for(std::uint64_t count, int threads, const std::function<void(std::uint64_t, std::uint64_t)>& work) {
   const std::uint64_t stretch = count / threads + 1;
-  share_chunks({.chunks = (count + stretch - 1) / stretch, .workers = threads}, [&](int /*worker*/) {
+  distribute_chunks({.chunks = (count + stretch - 1) / stretch, .workers = threads}, [&](int /*worker*/) {
     return [&](ChunkRange range) { work(range.first * stretch, std::min(count, (range.first + 1) * stretch)); };
   });
 }

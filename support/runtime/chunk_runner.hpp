@@ -40,7 +40,7 @@ using StartWorker = std::function<std::function<void(ChunkRange)>(int worker)>;
 
 /// Calls `start(worker)` once on each worker's thread, and then what it returns for each range that the worker takes.
 /// Returns the ranges that were not done. The first exception stops all workers and is thrown again here.
-std::vector<ChunkRange> share_chunks(const ChunkPlan& plan, const StartWorker& start);
+std::vector<ChunkRange> distribute_chunks(const ChunkPlan& plan, const StartWorker& start);
 
 /// Calls `work(first, end)` for stretches that together cover [0, count), on up to `threads` threads.
 void parallel_for(std::uint64_t count, int threads, const std::function<void(std::uint64_t, std::uint64_t)>& work);
@@ -53,7 +53,7 @@ template <class Tally, class Start>
     Tally tally;
   };
   std::vector<Slot> slots(std::max(plan.workers, 1));
-  const auto undone = share_chunks(
+  const auto undone = distribute_chunks(
       plan, [&](int worker) -> std::function<void(ChunkRange)> { return start(worker, slots[worker].tally); });
   if (left != nullptr) *left = undone;
   for (std::size_t i = 1; i < slots.size(); ++i) slots[0].tally.merge(slots[i].tally);

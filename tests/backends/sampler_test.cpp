@@ -76,7 +76,7 @@ TEST_P(EveryBackend, DirectGivesTheDefinedBitsWithSicknessAndSpikes) {
 TEST_P(EveryBackend, BarsChangeNoStep) {
   for (const char* noise : {"normal:cv=0.02", "pareto:alpha=1.5,scale=0.01", "uniform:cv=0.02", "normal:cv=0"}) {
     auto arrays = direct_arrays(scenario_of({.ranks = "4099", .noise = {noise}, .rank_spread = "0.01"}).fleet);
-    ASSERT_FALSE(arrays.bars.empty()) << noise;
+    ASSERT_FALSE(arrays.thresholds.empty()) << noise;
     // The second time, no rank passes and every step falls short.
     for (int round = 0; round < 2; ++round) {
       expect_defined_bits(backend(), arrays, 0, 40);
@@ -85,7 +85,7 @@ TEST_P(EveryBackend, BarsChangeNoStep) {
                   latest_undisturbed(arrays.on_host(), {arrays.scalars.seed, step}, 0, 4099))
             << noise;
       }
-      std::ranges::fill(arrays.bars, kernels::Words{});
+      std::ranges::fill(arrays.thresholds, kernels::Words{});
       arrays.scalars.floor = 1e30F;
     }
   }
@@ -110,8 +110,9 @@ TEST_P(EveryBackend, DeepWordsGiveTheDefinedBits) {
 }
 
 TEST_P(EveryBackend, OrderGivesTheDefinedBitsAcrossRows) {
-  const stragglers::StepLaw law(scenario_of({.ranks = "100k", .spike = {"prob=3e-6,delay=0.5"}}).fleet);
-  expect_defined_bits(backend(), order_arrays(law, 7), (1 << 20) - 200'003, 1'000'007);
+  const stragglers::StepDistribution distribution(
+      scenario_of({.ranks = "100k", .spike = {"prob=3e-6,delay=0.5"}}).fleet);
+  expect_defined_bits(backend(), order_arrays(distribution, 7), (1 << 20) - 200'003, 1'000'007);
 }
 
 TEST_P(EveryBackend, TheRowDoesNotDependOnThreads) {

@@ -19,7 +19,7 @@ std::vector<std::string> spelled(const std::vector<Integer>& counts) {
 }
 
 std::vector<std::string> swept_pairs(const graphs::Graph& graph, kernels::Engine engine) {
-  return spelled(sweep_distances(graphs::Network(graph).collapsed.graph, engine, "").pairs);
+  return spelled(sweep_distances(graphs::BuiltNetwork(graph).collapsed.graph, engine, "").pairs);
 }
 
 TEST_P(EveryBackend, TheSweepCountsThePairsThatFormulasDo) {

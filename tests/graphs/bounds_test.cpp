@@ -34,7 +34,7 @@ Table aas_row(const std::string& spec) { return aas({{.topologies = {spec}}}).ta
 
 Searched searched(const Graph& graph) {
   kernels::Engine engine({.backend = "cpu"});
-  return search_network(Network(graph), {}, false, engine);
+  return search_network(BuiltNetwork(graph), {}, false, engine);
 }
 
 TEST(Bisection, FormulasEqualBruteForce) {
@@ -81,7 +81,7 @@ TEST(Bisection, OfCompleteTreesEqualsTheKnapsack) {
   for (int arity = 2; arity < 12; ++arity) {
     for (int levels = 2; std::pow(arity, levels - 1) < 3000; ++levels) {
       const std::string spec = "tree:arity=" + std::to_string(arity) + ",levels=" + std::to_string(levels);
-      EXPECT_EQ(aas_row(spec).number(0, "bisection_hi"), forest_width(weigh(graph_of(spec)))) << spec;
+      EXPECT_EQ(aas_row(spec).number(0, "bisection_hi"), forest_width(to_csr(graph_of(spec)))) << spec;
     }
   }
 }
@@ -95,13 +95,13 @@ TEST(Bisection, OfSmallGraphsEqualsBruteForce) {
     EXPECT_EQ(std::get<double>(cuts.bisection_hi), brute.width) << seed;
     EXPECT_DOUBLE_EQ(cuts.cut_bound, brute.cut_bound) << seed;
     EXPECT_GE(*cuts.achievable * (1 + 1e-12), brute.cut_bound) << seed;
-    EXPECT_EQ(forest_width(weigh(graph)).value_or(brute.width), brute.width) << seed;
+    EXPECT_EQ(forest_width(to_csr(graph)).value_or(brute.width), brute.width) << seed;
   }
 }
 
 TEST(Bisection, RefiningLeavesAnExactHalf) {
   for (unsigned seed = 0; seed < 20; ++seed) {
-    const WeightedGraph graph = weigh(random_graph(seed, 100 + seed, seed % 2 * 30, 100 + 20 * seed, 4));
+    const WeightedGraph graph = to_csr(random_graph(seed, 100 + seed, seed % 2 * 30, 100 + 20 * seed, 4));
     for (Sides sides : {Sides(graph.vertices()), metis_cut(graph, static_cast<int>(seed))}) {
       balance_and_refine(graph, sides);
       EXPECT_LE(std::abs(2 * recount(graph, sides).inside - graph.endpoints()), 1);
@@ -121,7 +121,7 @@ TEST(Bisection, IsFoundInATorusThatIsNotKnownToBeOne) {
 TEST(Cuts, HalfLayersFindTheWeakPlace) {
   Graph graph = graph_of("torus:7x4");
   std::erase_if(graph.links, [](const Link& link) { return link.a == 20 && link.b == 24; });
-  const CutSize cut = recount(weigh(graph), half_layers(graph).front());
+  const CutSize cut = recount(to_csr(graph), half_layers(graph).front());
   EXPECT_EQ(cut.inside, 12);
   EXPECT_EQ(cut.capacity, 7);
 }
@@ -139,7 +139,7 @@ TEST(Cuts, ABridgeIsFoundAndNamed) {
 TEST(EvenSplit, CarriesEveryMessageOverItsDistance) {
   kernels::Engine engine({.threads = 3});
   for (const char* spec : {"mesh:5x9", "tree:arity=4,levels=4", "hyperx:3x5"}) {
-    const std::vector<double> messages = even_split(Network(graph_of(spec)).collapsed.graph, engine);
+    const std::vector<double> messages = even_split(BuiltNetwork(graph_of(spec)).collapsed.graph, engine);
     EXPECT_NEAR(std::accumulate(messages.begin(), messages.end(), 0.0), aas_row(spec).number(0, "distance_sum"), 1e-8)
         << spec;
   }

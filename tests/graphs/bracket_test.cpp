@@ -52,16 +52,17 @@ TEST(Bracket, HoldsTheOptimumOfTheLinearProgramme) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     Graph graph = random_graph(seed, 6 + seed % 5, seed % 4, 20, 1 + seed % 3);
     if (seed % 2 == 0) {
-      // Endpoints 0 to 2 become twins.
+      // Endpoints 0 to 2 get the same neighbours.
       std::erase_if(graph.links, [](const Link& link) { return std::min(link.a, link.b) < 3; });
-      for (Vertex twin = 0; twin < 3; ++twin) graph.links.insert(graph.links.end(), {{twin, 3, 1}, {twin, 4, 2}});
+      for (Vertex member = 0; member < 3; ++member)
+        graph.links.insert(graph.links.end(), {{member, 3, 1}, {member, 4, 2}});
     }
     const double optimum = optimum_by_glpk(graph);
     if (std::isinf(optimum)) continue;
     ++connected;
     // Given next to nothing, the solver must prove the bound itself.
     const Bracket bracket =
-        close_bracket(Network(graph).collapsed.graph, {.gap = 0.01, .known_bound = 0.1}, engine, "");
+        close_bracket(BuiltNetwork(graph).collapsed.graph, {.gap = 0.01, .known_bound = 0.1}, engine, "");
     EXPECT_LE(*bracket.bound, optimum * (1 + 1e-9)) << seed;
     EXPECT_GE(std::ranges::max(bracket.load), optimum * (1 - 1e-9)) << seed;
     EXPECT_LE(std::ranges::max(bracket.load), 1.01 * *bracket.bound) << seed;
@@ -78,7 +79,7 @@ TEST(Bracket, FormulasEqualTheLinearProgramme) {
 }
 
 TEST(Bracket, TheVerifierRefusesARoutingThatLosesAMessage) {
-  const Network network(graph_of("ring:5"));
+  const BuiltNetwork network(graph_of("ring:5"));
   const FlowProblem problem(network.collapsed.graph);
   std::vector<SourceFlow> flows;
   for (const Vertex source : problem.sources) flows.push_back(even_flow(problem, source));

@@ -36,11 +36,11 @@ TEST(Distances, EqualIgraphsOnRandomFabrics) {
   kernels::Engine engine({.backend = "cpu"});
   for (unsigned seed = 0; seed < 60; ++seed) {
     Graph graph = random_graph(seed, 2 + seed * 3, seed % 3 * 9, seed * (2 + seed % 5), 2);
-    for (unsigned twin = 0; twin < seed % 7; ++twin) {
+    for (unsigned member = 0; member < seed % 7; ++member) {
       for (const Vertex neighbour : {0, 1}) graph.links.push_back({graph.vertices(), neighbour});
       graph.roles.push_back(Role::endpoint);
     }
-    const Distances found = sweep_distances(Network(graph).collapsed.graph, engine, "");
+    const Distances found = sweep_distances(BuiltNetwork(graph).collapsed.graph, engine, "");
     EXPECT_EQ(std::pair(found.sum.to_double(), found.unreachable_pairs.to_double()), by_igraph(graph))
         << "seed " << seed;
   }
@@ -51,7 +51,7 @@ TEST(Distances, EqualIgraphsWhereLevelsShareAWalk) {
   for (const char* spec : {"torus:6x400", "torus:7x333"}) {
     Graph graph = graph_of(spec);
     fail_at_random(graph, {.links = {0.1, true}}, {1, 0}, spec);
-    EXPECT_EQ(sweep_distances(Network(graph).collapsed.graph, engine, "").sum.to_double(), by_igraph(graph).first)
+    EXPECT_EQ(sweep_distances(BuiltNetwork(graph).collapsed.graph, engine, "").sum.to_double(), by_igraph(graph).first)
         << spec;
   }
 }
@@ -115,8 +115,8 @@ TEST(Failures, SpareHostsAndTheirSwitches) {
 
 TEST(SweepPlans, DoNotDependOnTheThreadsThatMakeThem) {
   const Graph graph = random_graph(5, 30'000, 500, 420'000, 3);
-  const Network alone(graph);
-  const Network shared(graph, 3);
+  const BuiltNetwork alone(graph);
+  const BuiltNetwork shared(graph, 3);
   ASSERT_EQ(threads_for(alone.collapsed.graph.arcs(), 3), 3);
   EXPECT_EQ(shared.collapsed.graph.heads, alone.collapsed.graph.heads);
   EXPECT_EQ(shared.collapsed.graph.capacities, alone.collapsed.graph.capacities);

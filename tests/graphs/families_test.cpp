@@ -50,15 +50,15 @@ TEST(Families, SlimFliesAreRegularWithDiameterTwo) {
 }
 
 TEST(Families, JellyfishAreSimpleAndRegular) {
-  const WeightedGraph graph = weigh(graph_of("jellyfish:n=200,degree=7"));
+  const WeightedGraph graph = to_csr(graph_of("jellyfish:n=200,degree=7"));
   for (Vertex vertex = 0; vertex <= 200; ++vertex) EXPECT_EQ(graph.offsets[vertex], 7 * vertex);
   // The Moore bound allows 3 hops, and the lattice that it starts from has 17.
   EXPECT_LE(swept("jellyfish:n=200,degree=7").number(0, "diameter"), 5);
   EXPECT_REFUSED(graph_of("jellyfish:n=5,degree=3"), "even");
 }
 
-TEST(Twins, CollapseAFabricToItsSwitches) {
-  EXPECT_EQ(collapse_twins(weigh(graph_of("fattree:k=8"))).graph.vertices(), 80 + 32);
+TEST(EquivalentEndpoints, CollapseAFabricToItsSwitches) {
+  EXPECT_EQ(merge_equivalent_endpoints(to_csr(graph_of("fattree:k=8"))).graph.vertices(), 80 + 32);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ logs::StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
   logs::StepLog log{.steps = steps, .times_s = std::vector<double>(ranks * steps)};
   for (std::size_t rank = 0; rank < ranks; ++rank) {
     log.ranks.push_back(std::to_string(rank));
-    const double factor = 1 + 0.005 * noise::normal_quantile(noise::Chance::of_above(uniform()));
+    const double factor = 1 + 0.005 * noise::normal_quantile(noise::TailProbability::of_above(uniform()));
     for (std::size_t step = 0; step < steps; ++step) {
       log.times_s[step * ranks + rank] =
           factor * slowness(step, rank) * (1 + 0.02 / std::sqrt(0.75) * (std::cbrt(1 / uniform()) - 1.5));

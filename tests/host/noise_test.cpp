@@ -47,14 +47,14 @@ TEST(QuantileTables, EqualBoostMathDownToTwoToTheMinus63) {
 }
 
 TEST(QuantileTables, KeepAJumpSharp) {
-  const Tabulated table = tabulate([](Chance chance) { return chance.above < 0.1234 ? 5.0 : 1.0; });
+  const Tabulated table = tabulate([](TailProbability probability) { return probability.above < 0.1234 ? 5.0 : 1.0; });
   const kernels::QuantileTable view{table.segments.data(), table.pieces.data()};
   EXPECT_EQ(quantile_at(view, 0.1233999F * 0x1p32F), 5);
   EXPECT_EQ(quantile_at(view, 0.1234001F * 0x1p32F), 1);
 }
 
 TEST(QuantileTables, ASecondWordResolvesTheDeepestWord) {
-  const Tabulated table = tabulate([](Chance chance) { return -std::log2(chance.above); });
+  const Tabulated table = tabulate([](TailProbability probability) { return -std::log2(probability.above); });
   // Past a chance of 2^-32, its logarithm's excess is exponential with mean 1 / ln 2.
   constexpr int draws = 4000;
   double sum = 0;

@@ -136,7 +136,7 @@ TEST_F(ptx_properties, EveryHotKernelFillsACard) {
 }
 
 TEST_F(ptx_properties, TheSamplersWarpsStayTogetherThoughTheirLanesFindContenders) {
-  // Identical ranks run Philox alone. A spread adds a load and a comparison for each rank, and 16 look-ups a step.
+  // Identical ranks run Philox alone. A spread adds a load and a comparison for each rank, and 16 look-ups per step.
   const auto instructions = [&](const char* spread) {
     const Emulated run =
         on_cuda(std::string("barrier --ranks 10240 --method direct --steps 256 --rank-spread ") + spread);

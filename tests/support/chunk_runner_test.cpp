@@ -26,7 +26,7 @@ TEST(ChunkRunner, AWorkersFailureReachesTheCaller) {
       if (range.first == 20) throw InputError("chunk 20");
     };
   };
-  EXPECT_REFUSED(share_chunks({.chunks = 100, .workers = 3}, start), "chunk 20");
+  EXPECT_REFUSED(distribute_chunks({.chunks = 100, .workers = 3}, start), "chunk 20");
 }
 
 }  // namespace

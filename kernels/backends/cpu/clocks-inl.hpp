@@ -56,14 +56,14 @@ inline float advance_clocks(const ClockLines& step) {
   return (step.sides == 2 ? advance_lines<2> : step.sides == 4 ? advance_lines<4> : advance_lines<any_sides>)(step);
 }
 
-inline std::size_t keep_at_least(const float* values, std::size_t count, float bar, float* kept) {
+inline std::size_t keep_at_least(const float* values, std::size_t count, float threshold, float* kept) {
   const FloatTag tag;
   std::size_t size = 0;
   for (std::size_t i = 0; i < count; i += lanes) {
-    if (hn::AllTrue(tag, hn::Lt(hn::LoadU(tag, values + i), splat(bar)))) continue;
+    if (hn::AllTrue(tag, hn::Lt(hn::LoadU(tag, values + i), splat(threshold)))) continue;
     for (std::size_t j = i; j < std::min<std::size_t>(i + lanes, count); ++j) {
       kept[size] = values[j];
-      size += values[j] >= bar ? 1 : 0;
+      size += values[j] >= threshold ? 1 : 0;
     }
   }
   return size;

@@ -1,4 +1,4 @@
-// `look_up` on vectors: one 16-byte load a lane and a transpose, which is faster than four gathers. Deep words and
+// `look_up` on vectors: one 16-byte load per lane and a transpose, which is faster than four gathers. Deep words and
 // split segments are rare, and go to the scalar definition.
 
 #if defined(TAILBOUND_CPU_LOOK_UP_INL) == defined(HWY_TARGET_TOGGLE)
@@ -29,7 +29,7 @@ struct alignas(64) Tails {
 
 /// Whose the lanes are, for the second word of a deep draw.
 struct LaneOwners {
-  Moment first;
+  RandomStream first;
   std::uint32_t steps_per_lane;  ///< 1 when the lanes are steps, 0 when they are ranks of one step
   std::uint32_t span;
 };
@@ -51,8 +51,8 @@ HWY_NOINLINE inline void look_up_rare(const QuantileTable& table, const Tails& t
   for (std::uint32_t lane = 0; lane < lanes; ++lane) {
     const float tail = tails.tail[lane];
     if (tail < deep_words && -tail < deep_words) {
-      const Moment at{owners.first.seed, owners.first.step + std::uint64_t{lane} * owners.steps_per_lane};
-      values[lane] = look_up(table, static_cast<std::int32_t>(tail - 0.5F), at, owners.span);
+      const RandomStream stream{owners.first.seed, owners.first.step + std::uint64_t{lane} * owners.steps_per_lane};
+      values[lane] = look_up(table, static_cast<std::int32_t>(tail - 0.5F), stream, owners.span);
     } else if (values[lane] != values[lane]) {
       values[lane] = quantile_at(table, tail);
     }

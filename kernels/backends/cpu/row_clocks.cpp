@@ -17,15 +17,15 @@ namespace {
 /// The nodes that are sick in a step, ascending. It costs what they and the new ones cost, not what all nodes do.
 class SickNodes {
  public:
-  void step(const StepModel& model, Moment at, bool first_step) {
+  void step(const StepModel& model, RandomStream stream, bool first_step) {
     first_step = first_step || !model.has_episodes();
     if (first_step) nodes_.clear();
     fallen_.clear();
     const Events& events = first_step ? model.sick : model.falls;
-    visit_events(events, at, 0, events.units, [&](std::uint32_t node) {
+    visit_events(events, stream, 0, events.units, [&](std::uint32_t node) {
       if (!std::ranges::binary_search(nodes_, node)) fallen_.push_back(node);
     });
-    std::erase_if(nodes_, [&](std::uint32_t node) { return !in_episode(model, at, node, false, true); });
+    std::erase_if(nodes_, [&](std::uint32_t node) { return !in_episode(model, stream, node, false, true); });
     const auto middle = nodes_.insert(nodes_.end(), fallen_.begin(), fallen_.end());
     std::inplace_merge(nodes_.begin(), middle, nodes_.end());
   }
@@ -75,17 +75,17 @@ class RowReplica {
   }
 
   float step(std::uint64_t number, StepCount done) {
-    const Moment at{model_.seed, number};
-    sick_.step(model_, at, done.steps == 0);
+    const RandomStream stream{model_.seed, number};
+    sick_.step(model_, stream, done.steps == 0);
     if (rule_.coupling == Coupling::drop) {
-      draw_work(at, 0, model_.ranks, work_.data());
+      draw_work(stream, 0, model_.ranks, work_.data());
       return latest_kept();
     }
     shape_.neighbours = neighbours_.data();
     shape_.work = work_.data();
     shape_.from = copies_[0].data() + widest_vector;
     shape_.to = copies_[1].data() + widest_vector;
-    shape_.pace = next_pace(rule_, done.next(rule_), advance_lines(at), history_.data());
+    shape_.pace = next_pace(rule_, done.next(rule_), advance_lines(stream), history_.data());
     copies_[0].swap(copies_[1]);
     return shape_.pace.latest;
   }
@@ -103,14 +103,14 @@ class RowReplica {
   [[nodiscard]] std::uint32_t line_ranks() const { return shape_.halo ? shape_.length : model_.ranks; }
 
   /// Returns the latest clock. `work_` starts with the first line that has not moved.
-  float advance_lines(Moment at) {
+  float advance_lines(RandomStream stream) {
     float latest = no_time;
     shape_.end_line = 0;
     for (std::uint32_t first = 0; first < model_.ranks; first += tuning::tile_work) {
       const std::uint32_t end = std::min(first + tuning::tile_work, model_.ranks);
       shape_.first_line = shape_.end_line;
       const std::uint32_t first_held = shape_.first_line * line_ranks();
-      draw_work(at, first, end, work_.data() + (first - first_held));
+      draw_work(stream, first, end, work_.data() + (first - first_held));
       shape_.end_line = end / line_ranks();
       if (shape_.end_line == shape_.first_line) continue;
       if (rule_.group > 1) keep_longest_of_groups();
@@ -121,15 +121,16 @@ class RowReplica {
     return latest;
   }
 
-  void draw_work(Moment at, std::uint32_t first, std::uint32_t end, float* work) const {
-    simd_->draw_ranks(model_, at.step, first, end, work);
+  void draw_work(RandomStream stream, std::uint32_t first, std::uint32_t end, float* work) const {
+    simd_->draw_ranks(model_, stream.step, first, end, work);
     const std::vector<std::uint32_t>& sick = sick_.nodes();
     const std::uint32_t size = model_.ranks_per_node;
     for (auto node = std::ranges::lower_bound(sick, first / size); node != sick.end() && *node * size < end; ++node) {
       for (std::uint32_t rank = std::max(*node * size, first); rank < std::min(*node * size + size, end); ++rank)
         work[rank - first] *= model_.sick_factor;
     }
-    visit_events(model_.spike, at, first, end, [&](std::uint32_t rank) { work[rank - first] += model_.spike_delay; });
+    visit_events(model_.spike, stream, first, end,
+                 [&](std::uint32_t rank) { work[rank - first] += model_.spike_delay; });
   }
 
   void keep_longest_of_groups() {
@@ -142,7 +143,7 @@ class RowReplica {
     }
   }
 
-  /// Selects among the few above a bar taken from an earlier step, or among all if too few pass it.
+  /// Selects among the few above a threshold taken from an earlier step, or among all if too few pass it.
   float latest_kept() {
     float* const kept = copies_[0].data();
     std::size_t count = simd_->keep_at_least(work_.data(), model_.ranks, bar_, kept);

@@ -44,9 +44,9 @@ class StepGroups {
 
       if (model_.spike.units > 0) add_events<latest_spiked>(model_.spike, times);
       if (model_.sick.units > 0) add_events<latest_sick>(model_.sick, times);
-      if (model_.sick.units == 0 && model_.bars == nullptr) continue;
+      if (model_.sick.units == 0 && model_.thresholds == nullptr) continue;
       for (std::uint32_t lane = 0; lane < group_lanes; ++lane)
-        times[lane] = settle_step(model_, moment(lane), times[lane]);
+        times[lane] = settle_step(model_, stream_of(lane), times[lane]);
     }
   }
 
@@ -56,8 +56,8 @@ class StepGroups {
 
   HWY_INLINE void add_span(std::uint32_t span, Latest& latest) {
     const Span ranks = span_of(model_, span);
-    if (model_.bars != nullptr) contending_ranks(ranks.first, ranks.split, latest);
-    for (std::uint32_t first = ranks.first; model_.bars == nullptr && first < ranks.split; first += tile_ranks) {
+    if (model_.thresholds != nullptr) contending_ranks(ranks.first, ranks.split, latest);
+    for (std::uint32_t first = ranks.first; model_.thresholds == nullptr && first < ranks.split; first += tile_ranks) {
       varied_ranks(first, std::min(first + tile_ranks, ranks.split), latest);
     }
     if (ranks.split == ranks.end) return;
@@ -67,12 +67,14 @@ class StepGroups {
 
   HWY_INLINE void look_up_group(const GroupTails& tails, std::uint32_t span, float factor, Latest& latest) const {
     TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) {
-      latest[v] = hn::Max(latest[v],
-                          hn::Mul(look_up_lanes(model_.table, tails[v], {moment(v * lanes), 1, span}), splat(factor)));
+      latest[v] = hn::Max(
+          latest[v], hn::Mul(look_up_lanes(model_.table, tails[v], {stream_of(v * lanes), 1, span}), splat(factor)));
     }
   }
 
-  [[nodiscard]] HWY_INLINE Moment moment(std::uint32_t lane) const { return {model_.seed, first_step_ + lane}; }
+  [[nodiscard]] HWY_INLINE RandomStream stream_of(std::uint32_t lane) const {
+    return {model_.seed, first_step_ + lane};
+  }
 
   [[nodiscard]] HWY_INLINE WordGroup noise_words(std::uint32_t block) const {
     return philox_.across_steps(first_step_, Purpose::noise, block);
@@ -91,18 +93,18 @@ class StepGroups {
       look_up_group(tile_[rank - first], first >> span_bits, factors[rank], latest);
   }
 
-  /// Looks up only the ranks whose word passes their bar in some lane.
+  /// Looks up only the ranks whose random value passes their rejection threshold in some lane.
   HWY_INLINE void contending_ranks(std::uint32_t first, std::uint32_t end, Latest& latest) {
     for (std::uint32_t rank = first; rank < end; rank += block_ranks) {
       const WordGroup words = noise_words(rank / block_ranks);
-      const Words& bars = model_.bars[rank / block_ranks];
+      const Words& thresholds = model_.thresholds[rank / block_ranks];
       WordVector least = splat(~0U);
       TAILBOUND_UNROLL for (const auto& four : words.stream) least = least_of(least, four);
-      const std::uint32_t bar = std::max({bars.w0, bars.w1, bars.w2, bars.w3});
-      if (HWY_LIKELY(hn::AllTrue(WordTag(), hn::Gt(hn::DupEven(least), splat(bar))))) continue;
+      const std::uint32_t threshold = std::max({thresholds.w0, thresholds.w1, thresholds.w2, thresholds.w3});
+      if (HWY_LIKELY(hn::AllTrue(WordTag(), hn::Gt(hn::DupEven(least), splat(threshold))))) continue;
       TAILBOUND_UNROLL for (std::uint32_t i = 0; i < block_ranks; ++i) {
         if (rank + i >= end ||
-            hn::AllTrue(WordTag(), hn::Gt(hn::Min(words.woven(0, i), words.woven(1, i)), splat(bars.at(i)))))
+            hn::AllTrue(WordTag(), hn::Gt(hn::Min(words.woven(0, i), words.woven(1, i)), splat(thresholds.at(i)))))
           continue;
         TAILBOUND_UNROLL for (std::uint32_t v = 0; v < group_vectors; ++v) tile_[0][v].set(words.woven(v, i));
         look_up_contender(rank + i, latest);
@@ -142,14 +144,14 @@ class StepGroups {
     const std::uint32_t block_units = 1U << events.block_bits;
     for (std::uint32_t first = 0; first < events.units; first += block_units) {
       const std::uint32_t count = std::min(block_units, events.units - first);
-      const WordVector bar = splat(static_cast<std::uint32_t>(events.within[count - 1] >> 32));
+      const WordVector threshold = splat(static_cast<std::uint32_t>(events.within[count - 1] >> 32));
       const WordGroup words = philox_.across_steps(first_step_, events.purpose, first >> events.block_bits);
       for (std::uint32_t v = 0; v < group_vectors; ++v) {
         std::array<std::uint8_t, 8> bytes{};
-        hn::StoreMaskBits(WordTag(), hn::Not(hn::Gt(words.woven(v, 0), bar)), bytes.data());
+        hn::StoreMaskBits(WordTag(), hn::Not(hn::Gt(words.woven(v, 0), threshold)), bytes.data());
         for (std::uint32_t left = bytes[0] | bytes[1] << 8; left != 0; left &= left - 1) {
           const std::uint32_t lane = v * lanes + hwy::Num0BitsBelowLS1Bit_Nonzero32(left);
-          times[lane] = larger(times[lane], LatestStruck(model_, moment(lane), first, first + count));
+          times[lane] = larger(times[lane], LatestStruck(model_, stream_of(lane), first, first + count));
         }
       }
     }

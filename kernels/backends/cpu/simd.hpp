@@ -86,8 +86,8 @@ struct SimdKernels {
   void (*draw_ranks)(const StepModel& model, std::uint64_t step, std::uint32_t first, std::uint32_t end, float* times);
   /// Returns the latest clock.
   float (*advance_clocks)(const ClockLines& step);
-  /// Copies the values that reach `bar`, and returns their number.
-  std::size_t (*keep_at_least)(const float* values, std::size_t count, float bar, float* kept);
+  /// Copies the values that reach `threshold`, and returns their number.
+  std::size_t (*keep_at_least)(const float* values, std::size_t count, float threshold, float* kept);
   /// Visits the vertices in these words of a `VertexSet`, and clears the bits of those that finished.
   LevelSums (*sweep_level)(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits);
   FloatSums (*sum_floats)(const float* values, std::size_t count);

@@ -42,7 +42,7 @@ inline constexpr std::uint32_t links_ahead = 32;
 /// Once this share of all pairs is found, a row is likely to fill from its first two neighbours.
 inline constexpr double nearly_full_share = 0.9;
 
-/// Past this many bytes of rows a thread, a batch is swept in two halves of 512 sources. Halves took a quarter longer
+/// Past this many bytes of rows per thread, a batch is swept in two halves of 512 sources. Halves took a quarter longer
 /// on a torus and on an expander of 32,768 nodes (EPYC, AVX-512), so they serve only to save memory.
 inline constexpr std::size_t wide_row_bytes = std::size_t{256} << 20;
 
