@@ -1,7 +1,7 @@
 function(tailbound_benchmark name source)
   add_executable(${name} ${source})
   target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${name} PRIVATE tailbound tailbound_settings ${ARGN})
+  target_link_libraries(${name} PRIVATE tailbound_internals ${ARGN})
 endfunction()
 
 # The tests run this one too.

@@ -1,4 +1,4 @@
-# How every target is compiled, and the rule that a layer includes only the layers that it links.
+# How every target is compiled, and the check of the layers.
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -12,10 +12,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 add_library(tailbound_settings INTERFACE)
 target_include_directories(tailbound_settings INTERFACE "${PROJECT_SOURCE_DIR}/include")
 # No fused multiply-add anywhere, so that every back end rounds alike.
-set(cxx_options -ffp-contract=off -fno-math-errno -fno-semantic-interposition -fvisibility-inlines-hidden
+set(cxx_options -ffp-contract=off -fno-math-errno -fno-semantic-interposition -fvisibility=hidden -fvisibility-inlines-hidden
                 -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                 "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
-set(cuda_options -fmad=false --threads=0 -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+set(cuda_options -fmad=false --threads=0 -Xcompiler=-ffp-contract=off,-fvisibility=hidden,-Wall,-Wextra)
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.1)
   list(APPEND cuda_options -lineinfo) # on which CUDA 12.0's ptxas crashes
 endif()
@@ -55,28 +55,28 @@ function(tailbound_program target)
   set_property(GLOBAL APPEND PROPERTY TAILBOUND_PROGRAMS ${target})
 endfunction()
 
-# The library target tailbound_NAME, of the sources given. It may include the layers in USES and no others.
-function(tailbound_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "UNITY" "" "USES;SOURCES")
+# The object files tailbound_NAME, of the sources given, which are part of the library.
+function(tailbound_objects name)
+  cmake_parse_arguments(PARSE_ARGV 1 objects "UNITY" "" "SOURCES")
   set(target tailbound_${name})
-  add_library(${target} OBJECT ${layer_SOURCES})
-  list(TRANSFORM layer_USES PREPEND tailbound_ OUTPUT_VARIABLE used_targets)
-  target_link_libraries(${target} PUBLIC tailbound_settings ${used_targets})
+  add_library(${target} OBJECT ${objects_SOURCES})
+  target_link_libraries(${target} PUBLIC tailbound_settings)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}"
                                               $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
-  if(layer_UNITY AND NOT CMAKE_UNITY_BUILD)
+  if(objects_UNITY AND NOT CMAKE_UNITY_BUILD)
     # Small files spend their time on the same headers and templates, so a dozen are compiled as one.
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   else()
     tailbound_precompile(${target})
   endif()
-
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS *.hpp *.cpp *.cu *.cuh)
-  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/includes.checked")
-  list(JOIN layer_USES "|" used)
-  add_custom_command(OUTPUT "${stamp}" DEPENDS ${files} COMMENT "Checking the includes of ${name}" VERBATIM
-                     COMMAND ${CMAKE_COMMAND} "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}" "-DALLOWED=${name}|${used}"
-                             -P "${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake"
-                     COMMAND ${CMAKE_COMMAND} -E touch "${stamp}")
-  target_sources(${target} PRIVATE "${stamp}")
+  set_property(GLOBAL APPEND PROPERTY TAILBOUND_OBJECTS ${target})
 endfunction()
+
+set(checked_files include support kernels graphs host experiments python)
+list(TRANSFORM checked_files REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.[ch][pu]*")
+file(GLOB_RECURSE checked_files CONFIGURE_DEPENDS ${checked_files})
+add_custom_command(OUTPUT layers.checked COMMENT "Checking the layers" VERBATIM
+                   DEPENDS ${checked_files} "${CMAKE_CURRENT_LIST_DIR}/LayerTable.cmake"
+                   COMMAND ${CMAKE_COMMAND} "-DROOT=${PROJECT_SOURCE_DIR}" -P "${CMAKE_CURRENT_LIST_DIR}/CheckLayers.cmake"
+                   COMMAND ${CMAKE_COMMAND} -E touch layers.checked)
+add_custom_target(tailbound_layers DEPENDS layers.checked)

@@ -1,27 +1,44 @@
 // All-to-all bounds of hypercubes and tori: undamaged ones by formula, and damaged ones by the sweep.
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "tailbound/experiment.hpp"
-#include "tailbound/topology.hpp"
+#include "tailbound/tailbound.hpp"
 
 namespace {
 
-using tailbound::Report;
-using tailbound::Table;
+using namespace tailbound;
 
-Report run(const tailbound::RunOptions& options, bool quick) {
-  tailbound::AasRequest request{.size = "4KiB", .bandwidth = "400Gb/s"};
-  request.networks = {.topologies = {"hypercube:3:24:+1", "torus:8x8,32x32,64x64,256x256,1024x1024,4096x4096",
-                                     "torus:4x4x4,8x8x8,16x16x16,32x32x32,64x64x64,128x128x128,256x256x256"},
-                      .fail_links = "0"};
-  Report report = aas(request, options);
-  request.networks = {.topologies = {"hypercube:9", "torus:8x8x8"}, .fail_links = "1%,5%,10%"};
-  if (!quick)
-    request.networks.topologies.insert(request.networks.topologies.end(),
-                                       {"hypercube:12,15", "torus:16x16x16,32x32x32"});
-  report.append(aas(request, options));
+Network cube(std::int64_t side) { return Network::torus({side, side, side}); }
+
+std::vector<Network> networks_of(bool quick) {
+  std::vector<Network> networks;
+  for (int dimensions = 3; dimensions <= 24; ++dimensions) networks.push_back(Network::hypercube(dimensions));
+  for (const int side : {8, 32, 64, 256, 1024, 4096}) networks.push_back(Network::torus({side, side}));
+  for (int side = 4; side <= 256; side *= 2) networks.push_back(cube(side));
+  for (Network& network : networks) network = network.with_failed_links(FailureAmount::count(0));
+
+  std::vector<Network> damaged{Network::hypercube(9), cube(8)};
+  if (!quick) damaged.insert(damaged.end(), {Network::hypercube(12), Network::hypercube(15), cube(16), cube(32)});
+  for (const Network& network : damaged) {
+    for (const double share : {0.01, 0.05, 0.1}) networks.push_back(network.with_failed_links(share));
+  }
+  return networks;
+}
+
+Report run(const RunOptions& options, bool quick) {
+  const Messages messages{.size_bytes = 4096, .bandwidth_Bps = 400e9 / 8};
+  const std::vector<Network> networks = networks_of(quick);
+  Context context(options);
+  Report report;
+  for (const Network& network : networks) {
+    context.begin_part(report.table.size(), networks.size());
+    report.table.add(row_of(network, all_to_all(network, context), messages));
+  }
+  report.append(context);
   return report;
 }
 
@@ -37,16 +54,15 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"aas_products",
-       "Lower bounds on all-to-all in hypercubes and tori, with 4 KiB messages on 400 Gb/s links",
-       run,
-       summary,
-       {"The fastest possible all-to-all, with 4 KiB messages on 400 Gb/s links",
-        {"endpoints"},
-        {"lower_bound_s"},
-        {},
-        "seconds",
-        {"topology", "fail_links"}}},
+  return experiment_main(
+      {.name = "aas_products",
+       .description = "Lower bounds on all-to-all in hypercubes and tori, with 4 KiB messages on 400 Gb/s links",
+       .run = run,
+       .summary = summary,
+       .plot = {.title = "The fastest possible all-to-all, with 4 KiB messages on 400 Gb/s links",
+                .x = {"endpoints"},
+                .lines = {"lower_bound_s"},
+                .y_label = "seconds",
+                .series = {"topology", "fail_links"}}},
       argc, argv);
 }

@@ -1,22 +1,26 @@
 // Which algorithm wins where, over ranks and sizes.
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
 
-#include "tailbound/costs.hpp"
 #include "tailbound/experiment.hpp"
+#include "tailbound/tailbound.hpp"
 
 namespace {
 
-using tailbound::Table;
+using namespace tailbound;
 
-tailbound::Report run(const tailbound::RunOptions& /*options*/, bool quick) {
-  tailbound::Report report;
+Report run(const RunOptions& /*options*/, bool quick) {
+  Report report;
   for (const char* op : {"allreduce", "bcast", "alltoall", "allgather", "reduce-scatter"}) {
-    report.append(tailbound::collective({.op = op,
-                                         .ranks = quick ? "8,4Ki" : "8:32Ki:x2",
-                                         .size = "64:1GiB:x4",
-                                         .link = {"2.5us", "25GB/s"},
-                                         .best = true}));
+    for (std::int64_t ranks = 8; ranks <= 32'768; ranks *= quick ? 512 : 2) {
+      for (std::int64_t bytes = 64; bytes <= 1 << 30; bytes *= 4) {
+        const CollectiveModel model{
+            .op = op, .ranks = ranks, .size_bytes = bytes, .link = {.latency_s = 2.5e-6, .bandwidth_Bps = 25e9}};
+        report.table.add(row_of(model, evaluate(model).best));
+      }
+    }
   }
   return report;
 }
@@ -40,16 +44,15 @@ Table drawn(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main({"collective_choice",
-                                     "The fastest algorithm from each size on, at 2.5 us and 25 GB/s",
-                                     run,
-                                     summary,
-                                     {"The fastest all-reduce and broadcast at 4,096 ranks",
-                                      {"size_bytes"},
-                                      {"time_s"},
-                                      {},
-                                      "seconds",
-                                      {"collective", "algorithm"}},
-                                     drawn},
-                                    argc, argv);
+  return experiment_main({.name = "collective_choice",
+                          .description = "The fastest algorithm from each size on, at 2.5 us and 25 GB/s",
+                          .run = run,
+                          .summary = summary,
+                          .plot = {.title = "The fastest all-reduce and broadcast at 4,096 ranks",
+                                   .x = {"size_bytes"},
+                                   .lines = {"time_s"},
+                                   .y_label = "seconds",
+                                   .series = {"collective", "algorithm"}},
+                          .drawn = drawn},
+                         argc, argv);
 }

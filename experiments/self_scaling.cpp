@@ -3,20 +3,20 @@
 // TAILBOUND_PROCESSES the most to try (default: the cores here).
 
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <thread>
 
-#include "tailbound/barrier.hpp"
 #include "tailbound/experiment.hpp"
-#include "tailbound/topology.hpp"
+#include "tailbound/tailbound.hpp"
 
 namespace {
 
-using tailbound::Report;
-using tailbound::RunOptions;
+using namespace tailbound;
 
 /// Times `work(count)` at 1, 2, 4 and so on, until it returns false.
 void measure(Report& report, const std::string& engine, const std::string& over, int most,
@@ -42,28 +42,30 @@ void measure(Report& report, const std::string& engine, const std::string& over,
 }
 
 Report run(const RunOptions& options, bool quick) {
-  const std::string steps = quick ? "2k" : "200k";
+  const std::int64_t steps = quick ? 2'000 : 200'000;
   const std::string torus = quick ? "torus:16x16x16" : "torus:56x56x56";
   const int cores = options.threads > 0 ? options.threads : static_cast<int>(std::thread::hardware_concurrency());
   const auto on = [&](int threads) {
     RunOptions chosen = options;
     chosen.threads = threads;
-    return chosen;
+    return Context(chosen);
   };
   Report report;
   measure(report, "barrier", "threads", cores, [&](int threads) {
-    return tailbound::barrier({.ranks = "100k", .method = "direct", .steps = steps}, on(threads)).table.size() > 0;
+    Context context = on(threads);
+    return evaluate(BarrierModel{.ranks = 100'000, .method = BarrierMethod::direct, .steps = steps}, context).loss > 0;
   });
   measure(report, "distances", "threads", cores, [&](int threads) {
-    return tailbound::distances({{.topologies = {torus}, .fail_links = "1%"}}, on(threads)).table.size() > 0;
+    Context context = on(threads);
+    return hop_distances(Network::from_spec(torus).with_failed_links(0.01), context).sum > 0;
   });
 
   // Names go through the environment, so that the shell never reads them as commands.
   setenv("TAILBOUND_MPI", (std::filesystem::read_symlink("/proc/self/exe").parent_path() / "tailbound-mpi").c_str(), 1);
   setenv("TAILBOUND_BACKEND", options.backend.c_str(), 1);
   const char* processes = std::getenv("TAILBOUND_PROCESSES");
-  for (const std::string& command :
-       {"barrier --ranks 100k --method direct --steps " + steps, "distances --fail-links 1% " + torus}) {
+  for (const std::string& command : {"barrier --ranks 100k --method direct --steps " + std::to_string(steps),
+                                     "distances --fail-links 1% " + torus}) {
     measure(report, command.substr(0, command.find(' ')), "processes",
             processes != nullptr ? std::atoi(processes) : cores, [&](int count) {
               const std::string line = "${TAILBOUND_LAUNCHER:-mpirun -np} " + std::to_string(count) +
@@ -75,16 +77,19 @@ Report run(const RunOptions& options, bool quick) {
   return report;
 }
 
-tailbound::Table summary(const tailbound::Table& rows) { return rows; }
+Table summary(const Table& rows) { return rows; }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main(
-      {"self_scaling",
-       "How tailbound scales over threads and processes",
-       run,
-       summary,
-       {"tailbound's own speedup", {"ranks"}, {"speedup"}, {}, "speedup", {"engine", "over"}}},
-      argc, argv);
+  return experiment_main({.name = "self_scaling",
+                          .description = "How tailbound scales over threads and processes",
+                          .run = run,
+                          .summary = summary,
+                          .plot = {.title = "tailbound's own speedup",
+                                   .x = {"ranks"},
+                                   .lines = {"speedup"},
+                                   .y_label = "speedup",
+                                   .series = {"engine", "over"}}},
+                         argc, argv);
 }

@@ -2,69 +2,68 @@
 // docs/validation.md says which of these rows are fits.
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 
-#include "tailbound/costs.hpp"
 #include "tailbound/experiment.hpp"
+#include "tailbound/tailbound.hpp"
 
 namespace {
 
-using tailbound::Report;
-using tailbound::StepRequest;
-using tailbound::Table;
+using namespace tailbound;
 
-void add(Report& report, const std::string& name, const Report& rows, const tailbound::Row& more = {}) {
-  for (std::size_t i = 0; i < rows.table.size(); ++i) {
-    tailbound::Row row = rows.table.row(i);
+Report run(const RunOptions& options, bool /*quick*/) {
+  Context context(options);
+  Report report;
+  const auto add = [&](const std::string& name, const TrainingModel& model, const Row& more = {}) {
+    Row row = row_of(model, evaluate(model, context));
     row.insert(row.begin(), {"case", name});
     row.insert(row.end(), more.begin(), more.end());
     report.table.add(row);
-  }
-}
+  };
+  const auto add_sweep = [&](const std::string& name, TrainingModel model) {
+    for (model.dp = 4; model.dp <= 2048; model.dp *= 2) add(name, model);
+  };
 
-Report run(const tailbound::RunOptions& options, bool /*quick*/) {
   // The kernel MFU is fitted to the first published figure.
-  const StepRequest base{.compute = "1s",
-                         .overlap = "0.8",
-                         .dp = "4:2048:x2",
-                         .dp_bytes = "5.5GB",
-                         .link = {"22us", "50GB/s"},
-                         .tp = "8",
-                         .tp_bytes = "560MB",
-                         .tp_bandwidth = "450GB/s",
-                         .pp = "8",
-                         .pp_bytes = "6MB",
-                         .kernel_mfu = "0.6747"};
-  Report report;
-  add(report, "clean network", step(base, options));
-  StepRequest request = base;
-  request.noise.noise = {"normal:cv=0.02"};
-  add(report, "with 2% noise", step(request, options));
-  request.network_slowdown = "5";
-  add(report, "with 2% noise and a 5x slowdown", step(request, options));
+  const TrainingModel base{.compute_s = 1,
+                           .overlap = 0.8,
+                           .dp = 4,
+                           .dp_bytes = 5.5e9,
+                           .link = {.latency_s = 22e-6, .bandwidth_Bps = 50e9},
+                           .tp = 8,
+                           .tp_bytes = 560e6,
+                           .tp_bandwidth_Bps = 450e9,
+                           .pp = 8,
+                           .pp_bytes = 6e6,
+                           .kernel_mfu = 0.6747};
+  TrainingModel model = base;
+  add_sweep("clean network", model);
+  model.stragglers = BarrierModel{.noise = Normal{.cv = 0.02}};
+  add_sweep("with 2% noise", model);
+  model.network_slowdown = 5;
+  add_sweep("with 2% noise and a 5x slowdown", model);
 
-  request = base;
-  request.dp = "4";
-  add(report, "MegaScale 175B (fit of the kernel MFU)", step(request, options), {{"published_mfu", 0.653}});
-  request.dp = "192";
-  request.match_mfu = "0.552";
-  add(report, "MegaScale 175B, another batch size (fit of the slowdown)", step(request, options),
-      {{"published_mfu", 0.552}});
-  request.dp = "256";
-  request.match_mfu = "0.41";
-  add(report, "Llama 3 405B (fit of the slowdown)", step(request, options), {{"published_mfu", 0.41}});
+  model = base;
+  add("MegaScale 175B (fit of the kernel MFU)", model, {{"published_mfu", 0.653}});
+  model.dp = 192;
+  model.match = MfuMatch{.mfu = 0.552};
+  add("MegaScale 175B, another batch size (fit of the slowdown)", model, {{"published_mfu", 0.552}});
+  model.dp = 256;
+  model.match = MfuMatch{.mfu = 0.41};
+  add("Llama 3 405B (fit of the slowdown)", model, {{"published_mfu", 0.41}});
 
   // An all-reduce 59.3% faster made a production job 14.9% faster. The bytes are fitted to that.
-  request = {.compute = "1s", .overlap = "0", .dp = "2", .dp_bytes = "33.55GB", .link = {"0", "62.775GB/s"}};
-  const Report before = step(request, options);
-  request.link.bandwidth = "100GB/s";
-  const Report after = step(request, options);
-  const double step_s = before.table.number(0, "step_s");
-  add(report, "HPN, all-reduce 59.3% faster (fit of the exposed share)", after,
-      {{"exposed_share_before", before.table.number(0, "exposed_s") / step_s},
-       {"exposed_share", after.table.number(0, "exposed_s") / after.table.number(0, "step_s")},
-       {"step_gain", step_s / after.table.number(0, "step_s") - 1},
+  model = {.compute_s = 1, .dp = 2, .dp_bytes = 33.55e9, .link = {.bandwidth_Bps = 62.775e9}};
+  const TrainingResult before = evaluate(model, context);
+  model.link.bandwidth_Bps = 100e9;
+  const TrainingResult after = evaluate(model, context);
+  add("HPN, all-reduce 59.3% faster (fit of the exposed share)", model,
+      {{"exposed_share_before", before.exposed_s / before.step_s},
+       {"exposed_share", after.exposed_s / after.step_s},
+       {"step_gain", before.step_s / after.step_s - 1},
        {"published_gain", 0.149}});
+  report.append(context);
   return report;
 }
 
@@ -77,10 +76,12 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main({"step_at_scale",
-                                     "MFU against GPU count, and the slowdowns that published figures imply",
-                                     run,
-                                     summary,
-                                     {"MFU against GPU count", {"ranks"}, {"mfu"}, {}, "MFU", {"case"}}},
-                                    argc, argv);
+  return experiment_main(
+      {.name = "step_at_scale",
+       .description = "MFU against GPU count, and the slowdowns that published figures imply",
+       .run = run,
+       .summary = summary,
+       .plot =
+           {.title = "MFU against GPU count", .x = {"ranks"}, .lines = {"mfu"}, .y_label = "MFU", .series = {"case"}}},
+      argc, argv);
 }

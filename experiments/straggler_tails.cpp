@@ -1,36 +1,51 @@
 // The same mean and the same 2% spread cost very different amounts at a barrier, according to the tail.
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <vector>
 
-#include "tailbound/barrier.hpp"
 #include "tailbound/experiment.hpp"
+#include "tailbound/tailbound.hpp"
 
 namespace {
 
-using tailbound::BarrierRequest;
-using tailbound::Report;
-using tailbound::Table;
+using namespace tailbound;
 
-Report run(const tailbound::RunOptions& options, bool quick) {
-  const BarrierRequest tails{
-      .noise = {"normal:cv=0.02", "lognormal:cv=0.02,shape=1", "pareto:alpha=4,cv=0.02", "pareto:alpha=3,cv=0.02"}};
-  const BarrierRequest sick{.sick = {"prob=1e-4,factor=1.5"}, .ranks_per_node = "8"};
-  Report report;
-  for (BarrierRequest request : {tails, sick}) {
-    request.ranks = "8:128Ki:x2";
-    request.method = "order";
-    request.steps = quick ? "1M" : "50M";
-    report.append(barrier(request, options));
-
-    // Drawing every rank checks the one draw per step, with about the same number of draws at each size.
-    request.method = "direct";
-    for (long ranks = 8; ranks <= 131072; ranks *= 4) {
-      request.ranks = std::to_string(ranks);
-      request.steps = std::to_string((quick ? 50'000'000 : 2'000'000'000) / (ranks + 32));
-      report.append(barrier(request, options));
+/// Each of these models at each size, by one draw per step and then by one draw per rank.
+void add_sweeps(const std::vector<BarrierModel>& kinds, bool quick, std::vector<BarrierModel>& models) {
+  constexpr std::int64_t most_ranks = 131'072;
+  for (BarrierModel model : kinds) {
+    model.method = BarrierMethod::order;
+    model.steps = quick ? 1'000'000 : 50'000'000;
+    for (model.ranks = 8; model.ranks <= most_ranks; model.ranks *= 2) models.push_back(model);
+  }
+  // Drawing every rank checks the one draw per step, with about the same number of draws at each size.
+  for (std::int64_t ranks = 8; ranks <= most_ranks; ranks *= 4) {
+    for (BarrierModel model : kinds) {
+      model.ranks = ranks;
+      model.method = BarrierMethod::direct;
+      model.steps = (quick ? 50'000'000 : 2'000'000'000) / (ranks + 32);
+      models.push_back(model);
     }
   }
+}
+
+Report run(const RunOptions& options, bool quick) {
+  std::vector<BarrierModel> models;
+  add_sweeps({{.noise = Normal{.cv = 0.02}},
+              {.noise = Lognormal{.shape = 1, .cv = 0.02}},
+              {.noise = Pareto{.alpha = 4, .cv = 0.02}},
+              {.noise = Pareto{.alpha = 3, .cv = 0.02}}},
+             quick, models);
+  add_sweeps({{.ranks_per_node = 8, .sick = SickNodes{.prob = 1e-4, .factor = 1.5}}}, quick, models);
+  Context context(options);
+  Report report;
+  for (const BarrierModel& model : models) {
+    context.begin_part(report.table.size(), models.size());
+    report.table.add(row_of(model, evaluate(model, context)));
+  }
+  report.append(context);
   return report;
 }
 
@@ -43,15 +58,14 @@ Table summary(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main({"straggler_tails",
-                                     "Time lost at a barrier under Gaussian, fat-tailed and sick-node noise",
-                                     run,
-                                     summary,
-                                     {"The same mean and spread, and different tails",
-                                      {"ranks"},
-                                      {"loss"},
-                                      {},
-                                      "share of the time lost at the barrier",
-                                      {"noise", "sick_prob"}}},
-                                    argc, argv);
+  return experiment_main({.name = "straggler_tails",
+                          .description = "Time lost at a barrier under Gaussian, fat-tailed and sick-node noise",
+                          .run = run,
+                          .summary = summary,
+                          .plot = {.title = "The same mean and spread, and different tails",
+                                   .x = {"ranks"},
+                                   .lines = {"loss"},
+                                   .y_label = "share of the time lost at the barrier",
+                                   .series = {"noise", "sick_prob"}}},
+                         argc, argv);
 }

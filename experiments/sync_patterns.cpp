@@ -1,21 +1,35 @@
 // What each way of waiting less saves, by rank count and by the tail of the noise.
 
 #include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
 
-#include "tailbound/barrier.hpp"
 #include "tailbound/experiment.hpp"
+#include "tailbound/tailbound.hpp"
 
 namespace {
 
-using tailbound::Table;
+using namespace tailbound;
 
-tailbound::Report run(const tailbound::RunOptions& options, bool quick) {
-  return tailbound::barrier(
-      {.ranks = quick ? "8,64" : "8:32Ki:x8",
-       .noise = {"normal:cv=0.05", "exponential:cv=0.05", "pareto:alpha=3,cv=0.05"},
-       .sync = {"barrier", "every:steps=16", "groups:size=8,every=16", "stale:steps=1", "halo:dims=3", "drop:ranks=2"},
-       .steps = quick ? "4k" : "16k"},
-      options);
+Report run(const RunOptions& options, bool quick) {
+  const std::vector<Noise> noises{Normal{.cv = 0.05}, Exponential{.cv = 0.05}, Pareto{.alpha = 3, .cv = 0.05}};
+  std::vector<BarrierModel> models;
+  for (const Noise& noise : noises) {
+    for (const Sync& sync :
+         {Sync(), Sync::every(16), Sync::groups(8, 16), Sync::stale(1), Sync::halo(3), Sync::drop(2)}) {
+      for (std::int64_t ranks = 8; ranks <= (quick ? 64 : 32'768); ranks *= 8)
+        models.push_back({.ranks = ranks, .noise = noise, .sync = sync, .steps = quick ? 4'000 : 16'000});
+    }
+  }
+  Context context(options);
+  Report report;
+  for (const BarrierModel& model : models) {
+    context.begin_part(report.table.size(), models.size());
+    report.table.add(row_of(model, evaluate(model, context)));
+  }
+  report.append(context);
+  return report;
 }
 
 Table summary(const Table& rows) {
@@ -32,16 +46,15 @@ Table drawn(const Table& rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return tailbound::experiment_main({"sync_patterns",
-                                     "Time lost to stragglers under each pattern of synchronisation",
-                                     run,
-                                     summary,
-                                     {"What waiting less saves, with Pareto noise of index 3 and cv 5%",
-                                      {"ranks"},
-                                      {"loss"},
-                                      {},
-                                      "share of the time lost",
-                                      {"noise", "sync"}},
-                                     drawn},
-                                    argc, argv);
+  return experiment_main({.name = "sync_patterns",
+                          .description = "Time lost to stragglers under each pattern of synchronisation",
+                          .run = run,
+                          .summary = summary,
+                          .plot = {.title = "What waiting less saves, with Pareto noise of index 3 and cv 5%",
+                                   .x = {"ranks"},
+                                   .lines = {"loss"},
+                                   .y_label = "share of the time lost",
+                                   .series = {"noise", "sync"}},
+                          .drawn = drawn},
+                         argc, argv);
 }

@@ -5,8 +5,6 @@
 
 #include "kernels/random/shuffle.hpp"
 #include "support/base/format.hpp"
-#include "support/base/strings.hpp"
-#include "support/text/lists.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -25,10 +23,10 @@ void keep_links(Graph& graph, const Keep& keep) {
 }
 
 /// Leaves in `candidates` those that fail.
-void pick_failures(std::vector<std::uint32_t>& candidates, Amount amount, kernels::RandomStream stream,
+void pick_failures(std::vector<std::uint32_t>& candidates, FailureAmount amount, kernels::RandomStream stream,
                    kernels::Purpose purpose, const std::string& what) {
   const auto size = static_cast<double>(candidates.size());
-  const double count = amount.share ? std::round(amount.value * size) : amount.value;
+  const double count = amount.is_share ? std::round(amount.value * size) : amount.value;
   if (count > size) refuse("{} {}: only {} can fail", what, number_text(count), candidates.size());
   kernels::shuffle_front(candidates, static_cast<std::size_t>(count), stream, purpose);
   candidates.resize(static_cast<std::size_t>(count));
@@ -61,23 +59,6 @@ std::vector<std::uint32_t> fallible_links(const Graph& graph, bool switched) {
 
 }  // namespace
 
-std::vector<Amount> read_amounts(std::string_view flag, std::string_view text) {
-  if (text.empty()) return {{}};
-  std::vector<Amount> amounts;
-  for (const std::string_view item : list_items(flag, text)) {
-    const auto fractional = [](std::string_view part) {
-      const auto number = parse_number(part);
-      return part.ends_with('%') || (number && *number != std::floor(*number));
-    };
-    const auto parts = split(item, ':');
-    const bool share =
-        std::ranges::any_of(parts, fractional) && !(parts.back().starts_with('x') && !fractional(parts[0]));
-    for (const double value : read_list(flag, item, share ? domains::share : domains::count))
-      amounts.push_back({value, share});
-  }
-  return amounts;
-}
-
 void remove_vertices(Graph& graph, const std::vector<Vertex>& gone) {
   if (gone.empty()) return;
   std::vector<Vertex> renumbered(graph.vertices());
@@ -100,14 +81,14 @@ Failed fail_at_random(Graph& graph, const Failures& failures, kernels::RandomStr
   Failed failed;
   if (failures.nodes.value > 0) {
     std::vector<Vertex> nodes = fallible_nodes(graph, switched);
-    pick_failures(nodes, failures.nodes, stream, kernels::Purpose::fail_nodes, name + " with --fail-nodes");
+    pick_failures(nodes, failures.nodes, stream, kernels::Purpose::fail_nodes, text_of("{} with `fail_nodes`", name));
     remove_vertices(graph, nodes);
     failed.nodes = nodes.size();
-    if (graph.count(Role::endpoint) == 0) refuse("{} with --fail-nodes {}: no endpoint is left", name, failed.nodes);
+    if (graph.count(Role::endpoint) == 0) refuse("{} with `fail_nodes={}`: no endpoint is left", name, failed.nodes);
   }
   if (failures.links.value > 0) {
     std::vector<std::uint32_t> links = fallible_links(graph, switched);
-    pick_failures(links, failures.links, stream, kernels::Purpose::fail_links, name + " with --fail-links");
+    pick_failures(links, failures.links, stream, kernels::Purpose::fail_links, text_of("{} with `fail_links`", name));
     std::vector<bool> gone(graph.links.size());
     for (const std::uint32_t link : links) gone[link] = true;
     keep_links(graph, [&](std::size_t i) { return !gone[i]; });

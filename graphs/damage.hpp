@@ -2,26 +2,17 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "graphs/graph.hpp"
 #include "kernels/random/philox.hpp"
+#include "tailbound/network.hpp"
 
 namespace tailbound::graphs {
 
-/// How many things fail: a count, or a share of those that can.
-struct Amount {
-  double value = 0;
-  bool share = false;
-};
-
-/// A whole number is a count, and "2%" or "0.02" a share. Empty text is a single 0.
-[[nodiscard]] std::vector<Amount> read_amounts(std::string_view flag, std::string_view text);
-
 struct Failures {
-  Amount links;
-  Amount nodes;
+  FailureAmount links;
+  FailureAmount nodes;
 
   [[nodiscard]] bool any() const { return links.value > 0 || nodes.value > 0; }
 };

@@ -6,17 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "tailbound/table.hpp"
+#include "tailbound/bounds.hpp"
 
 namespace tailbound::graphs {
-
-struct Census {
-  Integer vertices;
-  Integer endpoints;
-  Integer switches;
-  Integer links;
-  Integer components = 1;
-};
 
 /// Over ordered pairs of endpoints that can reach each other.
 struct Distances {
@@ -26,10 +18,10 @@ struct Distances {
   std::vector<Integer> pairs;  ///< entry d - 1 counts the pairs d hops apart; a formula gives them only if asked
 };
 
-/// Capacities, and times in message times. A width from a formula is an exact integer.
+/// Capacities, and times in message times.
 struct CutFacts {
-  Cell bisection_lo = 0.0;
-  Cell bisection_hi = 0.0;
+  CutCapacity bisection_lo;
+  CutCapacity bisection_hi;
   double cut_bound = 0;
   std::string cut;  ///< the one that gives `cut_bound`, in words
   std::optional<double> achievable;

@@ -8,6 +8,8 @@
 #include "graphs/facts.hpp"
 #include "graphs/graph.hpp"
 #include "kernels/random/philox.hpp"
+#include "support/base/warnings.hpp"
+#include "support/text/spec.hpp"
 
 namespace tailbound::graphs {
 
@@ -32,7 +34,7 @@ struct Symmetry {
 /// A network that has been named or read, and checked, but perhaps not built.
 struct Topology {
   std::string name;
-  Row columns;  ///< the settings of its spec
+  Settings settings;  ///< of its spec, if they have names
   double vertices = 0;
   double links = 0;
   /// A random family draws from the stream given.
@@ -41,8 +43,10 @@ struct Topology {
   std::optional<Symmetry> symmetry;
 };
 
-/// One for each combination of the values in a spec, or the one in a file, whose format `from` may name.
-[[nodiscard]] std::vector<Topology> read_topologies(const std::string& text, std::vector<std::string>& warnings,
-                                                    const std::string& from = "");
+/// One for each combination of the values in a spec.
+[[nodiscard]] std::vector<Topology> expand_spec(const std::string& spec);
+
+/// A graph that has been read or was given.
+[[nodiscard]] Topology topology_of(std::string name, Graph graph);
 
 }  // namespace tailbound::graphs

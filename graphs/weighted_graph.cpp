@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "support/base/cancellation.hpp"
 #include "support/runtime/chunk_runner.hpp"
 
 namespace tailbound::graphs {
@@ -17,6 +18,7 @@ void fill_rows(const std::vector<Link>& links, Vertex first, Vertex end, Weighte
   std::vector<std::uint32_t> next(graph.offsets.begin() + first, graph.offsets.begin() + end);
   std::vector<std::uint64_t> keys(graph.offsets[end] - first_arc);  // a head, and below it the number of its link
   for (std::uint32_t i = 0; i < links.size(); ++i) {
+    check_cancelled_at(i);
     for (const auto& [tail, head] : {std::pair(links[i].a, links[i].b), std::pair(links[i].b, links[i].a)}) {
       if (tail - first < end - first) keys[next[tail - first]++ - first_arc] = std::uint64_t{head} << 32 | i;
     }
@@ -25,6 +27,7 @@ void fill_rows(const std::vector<Link>& links, Vertex first, Vertex end, Weighte
     const auto row =
         std::span(keys).subspan(graph.offsets[vertex] - first_arc, graph.offsets[vertex + 1] - graph.offsets[vertex]);
     if (!std::ranges::is_sorted(row)) std::ranges::sort(row);
+    check_cancelled_at(vertex);
   }
   for (std::size_t i = 0; i < keys.size(); ++i) {
     graph.heads[first_arc + i] = keys[i] >> 32;
@@ -169,6 +172,7 @@ void Search::extend(const WeightedGraph& graph, Vertex root) {
   order.push_back(root);
   for (std::size_t i = order.size() - 1; i < order.size() && order.size() < graph.vertices(); ++i) {
     const Vertex vertex = order[i];
+    check_cancelled_at(i);
     for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
       if (hops[graph.heads[arc]] != unreached) continue;
       hops[graph.heads[arc]] = hops[vertex] + 1;

@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp barrier/*.cpp backends/*.cpp backends/cpu/*.cpp)
-tailbound_layer(kernels USES support SOURCES ${sources})
+tailbound_objects(kernels SOURCES ${sources})
 target_link_libraries(tailbound_kernels PRIVATE hwy::hwy boost_headers)
 
 # Highway 1.0 wants asking for AVX-512's popcount, and for its portable four-lane vectors in place of single lanes.
@@ -17,10 +17,11 @@ if(TAILBOUND_HAS_KOKKOS)
   target_link_libraries(tailbound_kokkos PRIVATE ${TAILBOUND_KOKKOS_TARGET})
   if(Kokkos_CXX_COMPILER_ID STREQUAL "NVIDIA")
     # nvcc makes host code that -Wpedantic objects to, and fuses on the device unless it is told apart from the host.
-    target_compile_options(tailbound_kokkos PRIVATE -ffp-contract=off --fmad=false)
+    target_compile_options(tailbound_kokkos PRIVATE -ffp-contract=off -fvisibility=hidden --fmad=false)
   else()
     target_link_libraries(tailbound_kokkos PRIVATE tailbound_settings)
   endif()
+  set_property(GLOBAL APPEND PROPERTY TAILBOUND_OBJECTS tailbound_kokkos)
   target_compile_definitions(tailbound_kernels PRIVATE TAILBOUND_HAS_KOKKOS)
 endif()
 

@@ -1,6 +1,5 @@
 #include "kernels/engine.hpp"
 
-#include <mutex>
 #include <utility>
 
 #include "kernels/backends/cpu/simd.hpp"
@@ -13,12 +12,10 @@ namespace tailbound::kernels {
 
 namespace {
 
-std::recursive_mutex progress_mutex;
-
 int threads_of(const RunOptions& options) {
   constexpr int most_threads = 1024;
   if (options.threads < 0 || options.threads > most_threads)
-    refuse("--threads: {} must be from 1 to {}", options.threads, most_threads);
+    refuse("`threads`: {} must be from 1 to {}", options.threads, most_threads);
   return options.threads == 0 ? available_threads() : options.threads;
 }
 
@@ -36,9 +33,11 @@ Engine::Engine(RunOptions options, const std::string& arguments)
     : options_(std::move(options)), threads_(threads_of(options_)), placement_(options_) {
   static_cast<void>(cpu::simd_target(options_.simd));  // refuses an unknown one before any work
   if (arguments.empty() && !options_.checkpoint.empty())
-    refuse("--checkpoint {}: only barrier and distances keep one", options_.checkpoint);
-  if (options_.cluster || !options_.checkpoint.empty())
-    journal_.emplace(options_, text_of("{} --seed {}", arguments, options_.seed));
+    refuse("`checkpoint={}`: only the commands barrier and distances keep one", options_.checkpoint);
+  if (!options_.cluster && options_.checkpoint.empty()) return;
+  RunOptions stoppable = options_;
+  stoppable.stop = stop_;
+  journal_.emplace(stoppable, arguments);
 }
 
 Engine::Engine(RunOptions options, std::unique_ptr<Backend> backend)
@@ -50,26 +49,34 @@ void Engine::agree(StepArrays& arrays) {
   if (!tables.empty()) archive(arrays);
 }
 
-void Engine::heed_stop() {
-  if (journal_ && journal_->stopping()) journal_->stop();
+CancellationScope Engine::enter() const {
+  if (stop_()) throw Cancelled("stopped");
+  return CancellationScope(&stop_);
+}
+
+void Engine::save_and_stop() {
+  if (journal_) journal_->stop();
+  throw Cancelled("stopped");
 }
 
 void Engine::start_part(std::size_t part, std::size_t parts) {
-  heed_stop();
   part_ = static_cast<double>(part);
-  parts_ = static_cast<double>(parts);
+  parts_ = static_cast<double>(std::max<std::size_t>(parts, 1));
   if (parts > 1) progress(text_of("row {} of {}", part + 1, parts), 0);
 }
 
-void Engine::progress(const std::string& task, double share) const {
-  const std::lock_guard lock(progress_mutex);
-  if (options_.progress)
-    options_.progress(task, (part_ + std::min(within_ > 0 && task == task_ ? within_ : share, 1.0)) / parts_);
+void Engine::progress(const std::string& task, double share) {
+  // A thread that finds another in the callback has nothing new to say, and does not wait.
+  if (!options_.progress || reporting_.exchange(true)) return;
+  const std::unique_ptr<std::atomic<bool>, void (*)(std::atomic<bool>*)> release(
+      &reporting_, [](std::atomic<bool>* reporting) { *reporting = false; });
+  const double within = within_;
+  options_.progress(task, (part_ + std::min(within > 0 && task == task_ ? within : share, 1.0)) / parts_);
 }
 
 void Engine::within_chunk(double share) {
-  const std::lock_guard lock(progress_mutex);
   if (journal_ && journal_->stopping()) throw Abandoned();
+  check_cancelled();
   within_ += share * (options_.cluster ? options_.cluster->size() : 1);
   progress(task_, 0);
 }
@@ -103,7 +110,7 @@ void Engine::record(const Job& job, std::size_t workers, double seconds) {
 }
 
 /// Only the first process prints, so it has to hear of the others' devices.
-std::string Engine::setbacks_elsewhere() const {
+std::string Engine::gather_setbacks() const {
   if (!options_.cluster) return "";
   Setbacks own;
   if (options_.cluster->rank() > 0 && !placement_.setbacks().empty())
@@ -119,21 +126,19 @@ std::string Engine::setbacks_elsewhere() const {
                            : all.first;
 }
 
-void Engine::account(Report& report, const std::string& forcing_flag) {
+void Engine::conclude() {
   if (journal_) journal_->save();
-  if (journal_ && journal_->resumed()) {
-    report.notes.push_back("went on from the checkpoint " + options_.checkpoint);
-    work_.amount = 0;  // some of it was done in another run, so there is no rate
-  }
-  report.work = work_;
-  for (const std::string& setback : placement_.setbacks()) report.notes.push_back(setback);
-  if (const std::string elsewhere = setbacks_elsewhere(); !elsewhere.empty()) report.notes.push_back(elsewhere);
-  for (const std::string& why : explanations_) report.notes.push_back(why);
-  const std::string asked = lower(options_.backend);
-  if (asked != "auto" && asked != "cpu" && work_.backend.empty()) {
-    report.warnings.push_back(
-        text_of("--backend {} was given no work, because a formula answers; {} forces a kernel", asked, forcing_flag));
-  }
+  if (journal_ && journal_->resumed()) work_.amount = 0;  // some of it was done in another run, so there is no rate
+  setbacks_elsewhere_ = gather_setbacks();
+}
+
+std::vector<std::string> Engine::notes() const {
+  std::vector<std::string> all;
+  if (journal_ && journal_->resumed()) all.push_back("went on from the checkpoint " + options_.checkpoint);
+  all.insert(all.end(), placement_.setbacks().begin(), placement_.setbacks().end());
+  if (!setbacks_elsewhere_.empty()) all.push_back(setbacks_elsewhere_);
+  all.insert(all.end(), explanations_.begin(), explanations_.end());
+  return all;
 }
 
 }  // namespace tailbound::kernels

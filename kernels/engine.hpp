@@ -1,16 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <typeindex>
 #include <utility>
 #include <vector>
 
 #include "kernels/backends/placement.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/stopwatch.hpp"
+#include "support/base/warnings.hpp"
 #include "support/runtime/journal.hpp"
-#include "tailbound/run.hpp"
+#include "tailbound/options.hpp"
 
 namespace tailbound::kernels {
 
@@ -41,16 +46,32 @@ struct Worker {
   std::function<void(Tally&)> collect;
 };
 
-/// What one request computes with: its options, back ends that open on first use (so that a formula never waits for a
-/// GPU to start), and the account of the work done.
+/// What a `Context` holds: its options, back ends that open on first use (so that a formula never waits for a GPU to
+/// start), the warnings, and the account of the work done.
 class Engine {
  public:
   /// Refuses options that name something unusable. `arguments` names a request that can have a checkpoint.
   explicit Engine(RunOptions options, const std::string& arguments = "");
   Engine(RunOptions options, std::unique_ptr<Backend> backend);
 
+  [[nodiscard]] const RunOptions& options() const { return options_; }
   [[nodiscard]] std::uint64_t seed() const { return options_.seed; }
   [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] Warnings& warnings() { return warnings_; }
+
+  /// Every public function that can take long starts with this, and holds the result until it returns.
+  [[nodiscard]] CancellationScope enter() const;
+  void set_cancelled(bool cancelled) noexcept { cancelled_ = cancelled; }
+  /// Whether the run is to stop.
+  [[nodiscard]] const std::function<bool()>& stop() const { return stop_; }
+
+  /// The engine's one value of that type, in which a model keeps something costly from call to call.
+  template <class T>
+  [[nodiscard]] T& cache() {
+    std::shared_ptr<void>& slot = caches_[typeid(T)];
+    if (!slot) slot = std::make_shared<T>();
+    return *static_cast<T*>(slot.get());
+  }
 
   /// Runs a job on the back ends that suit it, with progress and timing. `start(backend)` makes a `Worker<Tally>`.
   template <class Tally, class Start>
@@ -83,20 +104,22 @@ class Engine {
 
   /// Replaces the tables of the next job with those that every process and every life of the run is to use.
   void agree(StepArrays& arrays);
-  /// Saves and throws, if the run has been asked to stop. Not for use inside a job.
-  void heed_stop();
+  /// For a run that was cancelled between jobs: saves any checkpoint, and throws `Cancelled` to say so.
+  [[noreturn]] void save_and_stop();
 
-  /// Says that what follows is one of the request's rows, so that progress is that of the whole.
+  /// Says that what follows is one part of a series, so that progress is that of the whole.
   void start_part(std::size_t part, std::size_t parts);
-  void progress(const std::string& task, double share) const;
+  void progress(const std::string& task, double share);
 
-  /// For long chunks: any worker tells of a further share of the running job that it has done. Throws `Abandoned` if
-  /// the run is to stop.
+  /// For long chunks: any worker tells of a further share of the running job that it has done. If the run is to stop,
+  /// it throws `Abandoned` where there is a journal, and otherwise `Cancelled`.
   void within_chunk(double share);
 
-  /// Enters the work done into `report`, and says what `auto` chose and why, or that a named back end had nothing to do
-  /// and that `forcing_flag` would change that.
-  void account(Report& report, const std::string& forcing_flag);
+  [[nodiscard]] const Work& work() const { return work_; }
+  /// What `auto` chose and why, and the devices that could not serve.
+  [[nodiscard]] std::vector<std::string> notes() const;
+  /// Ends a request: saves its checkpoint, and gathers the notes of the other processes, which must all call it.
+  void conclude();
 
  private:
   /// If it throws, nothing of the wave is kept and `part` is as it was, so it can be run again elsewhere.
@@ -125,6 +148,8 @@ class Engine {
   Tally journaled(const Job& job, const Wave& wave) {
     ChunkPlan plan{.chunks = job.chunks, .progress = [&](double share) { progress(job.task, share); }};
     if (!journal_) return wave(plan);
+    // The journal stops between waves, so that the work of a wave is kept.
+    const CancellationScope suspended(nullptr);
     const auto work = [&](ChunkPlan& part) {
       Tally tally = wave(part);
       return saved(tally);
@@ -141,18 +166,24 @@ class Engine {
   /// Sets the workers and the chunks that each takes at once, for the back ends that are chosen.
   void staff(const Job& job, ChunkPlan& part) const;
   void record(const Job& job, std::size_t workers, double seconds);
-  [[nodiscard]] std::string setbacks_elsewhere() const;
+  [[nodiscard]] std::string gather_setbacks() const;
 
   RunOptions options_;
   int threads_;
   Placement placement_;
   std::optional<Journal> journal_;  // with a checkpoint or several processes
+  std::atomic<bool> cancelled_ = false;
+  std::function<bool()> stop_ = [this] { return cancelled_ || (options_.stop && options_.stop()); };
+  Warnings warnings_;
+  std::map<std::type_index, std::shared_ptr<void>> caches_;
   Work work_;
+  std::string setbacks_elsewhere_;
   std::vector<std::string> explanations_;
   double part_ = 0;
   double parts_ = 1;
   std::string task_;
-  double within_ = 0;
+  std::atomic<double> within_ = 0;
+  std::atomic<bool> reporting_ = false;  // a thread is in the progress callback
 };
 
 }  // namespace tailbound::kernels

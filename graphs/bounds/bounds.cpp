@@ -7,7 +7,6 @@
 #include "graphs/cuts/bisection.hpp"
 #include "graphs/cuts/plain_cuts.hpp"
 #include "graphs/routing/even_split.hpp"
-#include "support/text/cells.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -39,7 +38,7 @@ Searched search_network(const BuiltNetwork& network, const std::optional<Symmetr
   offer_plain_cuts(network, full, best);
   const Bisection bisection =
       symmetry && symmetry->width ? Bisection{*symmetry->width, true} : bisect(network, full, best);
-  Searched found{.cuts = {.bisection_hi = bisection.capacity, .cut_bound = best.bound(), .cut = best.words()},
+  Searched found{.cuts = {.bisection_hi = {bisection.capacity}, .cut_bound = best.bound(), .cut = best.words()},
                  .cut = best.sides()};
   const bool connected = std::isfinite(best.bound());
 
@@ -51,8 +50,9 @@ Searched search_network(const BuiltNetwork& network, const std::optional<Symmetr
   // In a tree there is one routing, and its busiest link is the best cut.
   if (!connected || is_forest(full)) found.cuts.achievable = best.bound();
   if (symmetry && symmetry->achievable) found.cuts.achievable = symmetry->achievable;
-  if (connected) found.cuts.bisection_lo = std::min(bisection.capacity, proved_width(full, found.cuts.achievable));
-  if (bisection.proved) found.cuts.bisection_lo = bisection.capacity;
+  if (connected)
+    found.cuts.bisection_lo.value = std::min(bisection.capacity, proved_width(full, found.cuts.achievable));
+  if (bisection.proved) found.cuts.bisection_lo.value = bisection.capacity;
   return found;
 }
 
@@ -62,8 +62,8 @@ void tighten(Searched& searched, const BuiltNetwork& network, Bracket bracket) {
   if (bracket.load.empty() || (cuts.achievable && *cuts.achievable <= std::ranges::max(bracket.load))) return;
   cuts.achievable = std::ranges::max(bracket.load);
   searched.load = std::move(bracket.load);
-  cuts.bisection_lo = std::clamp(proved_width(to_csr(network.cables), cuts.achievable), *cell_number(cuts.bisection_lo),
-                                 *cell_number(cuts.bisection_hi));
+  cuts.bisection_lo.value = std::clamp(proved_width(to_csr(network.cables), cuts.achievable), cuts.bisection_lo.value,
+                                       cuts.bisection_hi.value);
 }
 
 Bounds all_to_all_bounds(const Census& census, const Distances& distances, double total_capacity,
@@ -74,7 +74,7 @@ Bounds all_to_all_bounds(const Census& census, const Distances& distances, doubl
     return {never, never, never, never, "cut", cuts.cut, never};
   }
   Bounds bounds{.network = distances.sum.to_double() / (2 * total_capacity),
-                .bisection = crossing_pairs(census.endpoints) / *cell_number(cuts.bisection_hi)};
+                .bisection = crossing_pairs(census.endpoints) / cuts.bisection_hi.value};
   bounds.cut = std::max(cuts.cut_bound, bounds.bisection);
   bounds.lower = std::max({bounds.network, bounds.cut, cuts.flow_bound.value_or(0)});
   if (cuts.achievable) {
@@ -87,7 +87,7 @@ Bounds all_to_all_bounds(const Census& census, const Distances& distances, doubl
   bounds.limit = binds(cuts.cut_bound) ? cuts.cut : "the narrowest cut that halves the endpoints";
   if (!binds(bounds.cut)) {
     bounds.binding = "flow";
-    bounds.limit = "many busy links together, and no one cut; --links-out lists them";
+    bounds.limit = "many busy links together, and no one cut";
   }
   if (binds(bounds.network)) {
     bounds.binding = "network";

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "graphs/cuts/plain_cuts.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -61,8 +62,14 @@ double enumerate_cuts(const WeightedGraph& full, BestCut& best) {
       cut.capacity += (2 * (sides[full.heads[arc]] ^ sides[vertex]) - 1) * full.capacities[arc];
     }
     if (step % 256 == 0) cut = recount(full, sides);  // before rounding adds up
-    if (std::abs(2 * cut.inside - endpoints) <= 1 && cut.capacity < width) width = cut.capacity, narrowest = sides;
-    if (cut_bound(cut, endpoints) > bound) bound = cut_bound(cut, endpoints), worst = sides;
+    if (std::abs(2 * cut.inside - endpoints) <= 1 && cut.capacity < width) {
+      width = cut.capacity;
+      narrowest = sides;
+    }
+    if (cut_bound(cut, endpoints) > bound) {
+      bound = cut_bound(cut, endpoints);
+      worst = sides;
+    }
   }
   best.offer(narrowest);
   best.offer(worst);
@@ -75,6 +82,7 @@ Bisection bisect(const BuiltNetwork& network, const WeightedGraph& full, BestCut
 
   double width = std::numeric_limits<double>::infinity();
   const auto start_from = [&](Sides sides) {
+    check_cancelled();
     best.offer(sides);
     balance_and_refine(full, sides);
     best.offer(sides);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "graphs/cuts/bisection.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -37,6 +38,7 @@ std::optional<double> forest_width(const WeightedGraph& full) {
   for (const std::uint32_t weight : full.weights) costs.push_back(weight == 0 ? Costs{0} : Costs{impossible, 0});
   Costs forest{0};
   for (auto vertex = search.order.rbegin(); vertex != search.order.rend(); ++vertex) {
+    check_cancelled();
     const Costs own = std::move(costs[*vertex]);
     if (search.hops[*vertex] == 0) hang(forest, own, 0);
     for (std::uint32_t arc = full.offsets[*vertex]; arc < full.offsets[*vertex + 1]; ++arc) {

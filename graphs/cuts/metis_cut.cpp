@@ -13,15 +13,15 @@ namespace tailbound::graphs {
 namespace {
 
 /// Whole numbers in about the capacities' proportions, whose sum fits METIS's 32 bits.
-std::vector<idx_t> whole_capacities(const WeightedGraph& graph) {
+std::vector<idx_t> integer_capacities(const WeightedGraph& graph) {
   const auto [least, most] = std::ranges::minmax(graph.capacities);
   const double total = std::accumulate(graph.capacities.begin(), graph.capacities.end(), 0.0);
   const double scale = std::min((least == most ? 1 : 16) / least, 1e8 / total);
-  std::vector<idx_t> full(graph.arcs());
-  std::ranges::transform(graph.capacities, full.begin(), [&](double capacity) {
+  std::vector<idx_t> integers(graph.arcs());
+  std::ranges::transform(graph.capacities, integers.begin(), [&](double capacity) {
     return static_cast<idx_t>(std::max(std::round(capacity * scale), 1.0));
   });
-  return full;
+  return integers;
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ Sides metis_cut(const WeightedGraph& graph, int attempt) {
   std::vector<idx_t> offsets(graph.offsets.begin(), graph.offsets.end());
   std::vector<idx_t> heads(graph.heads.begin(), graph.heads.end());
   std::vector<idx_t> weights(graph.weights.begin(), graph.weights.end());
-  std::vector<idx_t> capacities = whole_capacities(graph);
+  std::vector<idx_t> capacities = integer_capacities(graph);
   std::array<idx_t, METIS_NOPTIONS> options{};
   METIS_SetDefaultOptions(options.data());
   options[METIS_OPTION_SEED] = attempt + 1;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 
 namespace tailbound::graphs {
@@ -117,6 +118,7 @@ std::vector<Sides> half_layers(const Graph& graph) {
   std::vector<Sides> cuts;
   Vertex stride = std::accumulate(graph.grid.begin(), graph.grid.end(), Vertex{1}, std::multiplies());
   for (const Vertex side : graph.grid) {
+    check_cancelled();
     stride /= side;
     const Vertex half = side / 2;
     const auto layer = [&](Vertex vertex) { return graph.original(vertex) / stride % side; };

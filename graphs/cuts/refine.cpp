@@ -8,6 +8,7 @@
 #include <queue>
 
 #include "graphs/cuts/bisection.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -22,6 +23,7 @@ class Pass {
       : graph_(graph), sides_(sides), gains_(graph.vertices()), stamps_(graph.vertices()) {
     std::array<std::vector<Move>, 3> moves;
     for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+      check_cancelled_at(vertex);
       for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc)
         gains_[vertex] += gain_over(vertex, arc);
       excess_ += (2 * sides[vertex] - 1) * static_cast<std::int64_t>(graph.weights[vertex]);
@@ -40,8 +42,12 @@ class Pass {
          vertex = choose()) {
       gained += gains_[vertex];
       move(vertex);
+      check_cancelled_at(moved.size());
       moved.push_back(vertex);
-      if (balanced() && gained > best + 1e-9 * std::abs(gains_[vertex])) best = gained, kept = moved.size();
+      if (balanced() && gained > best + 1e-9 * std::abs(gains_[vertex])) {
+        best = gained;
+        kept = moved.size();
+      }
     }
     for (std::size_t i = kept; i < moved.size(); ++i) sides_[moved[i]] ^= 1;
     return kept > 0;

@@ -9,6 +9,7 @@
 #include <map>
 #include <utility>
 
+#include "support/base/cancellation.hpp"
 #include "support/runtime/chunk_runner.hpp"
 
 namespace tailbound::graphs {
@@ -64,6 +65,7 @@ class Balls {
   [[nodiscard]] std::size_t filled() const { return plan_.sources.size() - plan_.batch_starts.back(); }
 
   void close_batch() {
+    check_cancelled();
     std::sort(plan_.sources.begin() + plan_.batch_starts.back(), plan_.sources.end());
     plan_.batch_starts.push_back(plan_.sources.size());
     plan_.band_levels += std::min(2 * std::exchange(radius_, 0) + 1, plan_.graph.depth);

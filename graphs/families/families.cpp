@@ -53,7 +53,7 @@ Family with_keys(const std::string& family, const std::string& example, const st
             std::vector<Topology> all;
             for (const Settings& settings : read_settings(name, text, keys)) {
               all.push_back(make(settings.spec(name), settings));
-              all.back().columns = settings.columns("topology");
+              all.back().settings = settings;
             }
             return all;
           }};

@@ -8,6 +8,7 @@
 
 #include "graphs/families/families.hpp"
 #include "graphs/weighted_graph.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 
 namespace tailbound::graphs {
@@ -44,6 +45,7 @@ Graph random_regular(Vertex count, Vertex degree, kernels::RandomStream stream, 
     std::array<std::array<std::size_t, 2>, swaps_ahead> coming{};
     for (std::uint32_t i = 0; i < swaps_ahead; ++i) coming[i] = draw_ports(i);
     for (std::uint32_t i = 0; i < peers.size(); ++i) {
+      check_cancelled_at(i);
       const auto [first, second] = std::exchange(coming[i % swaps_ahead], draw_ports(i + swaps_ahead));
       for (const std::size_t drawn : coming[i % swaps_ahead]) fetch_row(static_cast<Vertex>(drawn) / degree);
       for (const std::size_t drawn : coming[(i + swaps_ahead / 2) % swaps_ahead]) fetch_row(peers[drawn]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graphs/families/families.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 
 namespace tailbound::graphs {
@@ -76,6 +77,7 @@ Graph build_product(const Product& product, const Census& census) {
   graph.grid.assign(product.sides.begin(), product.sides.end());
   graph.links.reserve(static_cast<std::size_t>(census.links.to_double()));
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    check_cancelled_at(vertex);
     Vertex stride = graph.vertices();
     for (const Vertex side : graph.grid) {
       stride /= side;

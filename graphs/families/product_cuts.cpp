@@ -75,8 +75,9 @@ CutFacts product_cuts(const Product& product) {
   const auto twos = std::ranges::count(product.sides, 2);
   const bool proved = product.factor != Factor::ring || twos == 0 || twos == std::ssize(product.sides);
   const Integer halves = (vertices / 2) * (vertices - vertices / 2);
-  return {.bisection_lo = proved ? width : (halves * links + pairs - 1) / pairs,
-          .bisection_hi = width,
+  const Integer least_width = proved ? width : (halves * links + pairs - 1) / pairs;
+  return {.bisection_lo = {least_width.to_double(), least_width},
+          .bisection_hi = {width.to_double(), width},
           .cut_bound = optimum,
           .cut = layers_in_words(binding_side),
           .achievable = optimum};

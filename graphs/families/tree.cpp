@@ -46,7 +46,11 @@ Topology complete_tree(const std::string& name, const Settings& settings) {
   const Integer width = tree_width(sizes);
   Formulas formulas{.census = {.vertices = vertices, .endpoints = vertices, .links = vertices - 1},
                     .distances = {.diameter = 2 * (levels - 1)},
-                    .cuts = {width, width, optimum, bridge_in_words("0", "1"), optimum}};
+                    .cuts = {.bisection_lo = {width.to_double(), width},
+                             .bisection_hi = {width.to_double(), width},
+                             .cut_bound = optimum,
+                             .cut = bridge_in_words("0", "1"),
+                             .achievable = optimum}};
   formulas.endpoint_capacity = settings["arity"] + (levels > 2 ? 1 : 0);
   Integer links = 1;
   for (std::size_t level = 1; level < levels; ++level) {

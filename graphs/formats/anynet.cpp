@@ -51,7 +51,8 @@ std::string write_anynet(const Graph& graph, Warnings& warnings) {
     peers[ends.first].push_back(ends.second);
     peers[ends.second].push_back(ends.first);
     if (capacities != std::vector<double>{1})
-      add_once(warnings, "BookSim has neither capacities nor parallel links, so each is written as one plain link");
+      warnings.add("lossy-format",
+                   "BookSim has neither capacities nor parallel links, so each is written as one plain link");
   }
   // A node hangs on exactly one router, so any other endpoint gets a router of its own.
   const auto hangs = [&](Vertex vertex) {
@@ -69,12 +70,13 @@ std::string write_anynet(const Graph& graph, Warnings& warnings) {
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (graph.roles[vertex] == Role::endpoint) {
       if (!hangs(vertex))
-        add_once(warnings,
-                 "BookSim's nodes do not forward, so each endpoint that does is written as a router plus a node, which "
-                 "adds two hops");
+        warnings.add(
+            "lossy-format",
+            "BookSim's nodes do not forward, so each endpoint that does is written as a router plus a node, which "
+            "adds two hops");
       if (graph.name(vertex) != std::to_string(node))
-        add_once(warnings,
-                 "BookSim's files hold neither names nor comments, so the endpoints are numbered in their order");
+        warnings.add("lossy-format",
+                     "BookSim's files hold neither names nor comments, so the endpoints are numbered in their order");
       lines[router[hangs(vertex) ? peers[vertex][0] : vertex]] += text_of(" node {}", node++);
     }
     for (const Vertex peer : peers[vertex]) {

@@ -3,10 +3,9 @@
 // The members of each `FileFormat`.
 
 #include "graphs/formats/graph_builder.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::graphs {
-
-using Warnings = std::vector<std::string>;
 
 void read_edge_list(GraphBuilder& builder);
 [[nodiscard]] std::string write_edge_list(const Graph& graph, Warnings& warnings);

@@ -4,6 +4,7 @@
 
 #include "graphs/formats/codecs.hpp"
 #include "graphs/formats/dot_tokens.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
@@ -100,6 +101,7 @@ class DotReader {
       builder_.file().fault(tokens_.line(), "subgraphs nest deeper than the limit of {}", deepest_subgraph);
     std::vector<End> members;
     for (tokens_.expect("{"); !tokens_.take("}");) {
+      check_cancelled();
       if (tokens_.take(";")) continue;
       if (tokens_.take("node") || tokens_.take("edge") || tokens_.take("graph")) {
         const Attributes given = read_attributes();

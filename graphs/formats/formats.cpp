@@ -25,11 +25,11 @@ const std::vector<FileFormat>& file_formats() {
   return table;
 }
 
-Graph read_graph(const TextFile& file, std::vector<std::string>& warnings, const std::string& from) {
+Graph read_graph(const TextFile& file, Warnings& warnings, const std::string& from) {
   const std::string named = from.empty() ? annotated_format(file) : from;
   const FileFormat& format =
       named.empty() ? *std::ranges::find_if(file_formats(), [&](const FileFormat& one) { return one.recognises(file); })
-                    : choose_entry(from.empty() ? file.name : "--from", named, file_formats());
+                    : choose_entry(from.empty() ? file.name : mention("from"), named, file_formats());
   GraphBuilder builder(file, warnings);
   format.read(builder);
   Graph graph = builder.finish();
@@ -45,8 +45,8 @@ const FileFormat& format_to_write(const std::string& to, const std::string& path
     const auto fits = [&](const std::string& extension) { return lower(path).ends_with(extension); };
     if (to.empty() && std::ranges::any_of(format.extensions, fits)) return format;
   }
-  if (to.empty()) refuse("--write {}: its extension names no format; add --to {}", path, alternatives(names));
-  return choose_entry("--to", choose("--to", to, names), file_formats());
+  if (to.empty()) refuse("`write={}`: its extension names no format; add `to={}`", path, alternatives(names));
+  return choose_entry(mention("to"), choose(mention("to"), to, names), file_formats());
 }
 
 }  // namespace tailbound::graphs

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graphs/graph.hpp"
+#include "support/base/warnings.hpp"
 #include "support/text/text_file.hpp"
 
 namespace tailbound::graphs {
@@ -19,14 +20,14 @@ struct FileFormat {
   bool (*recognises)(const TextFile& file);
   void (*read)(GraphBuilder& builder);
   /// Null if it is only read. Warns of whatever the format cannot hold.
-  std::string (*write)(const Graph& graph, std::vector<std::string>& warnings);
+  std::string (*write)(const Graph& graph, Warnings& warnings);
 };
 
 [[nodiscard]] const std::vector<FileFormat>& file_formats();
 
 /// Reads a file in the format named, or else the one that its content shows. Refuses a fault with `file:line: what`,
 /// and warns of whatever it drops or assumes.
-[[nodiscard]] Graph read_graph(const TextFile& file, std::vector<std::string>& warnings, const std::string& from = "");
+[[nodiscard]] Graph read_graph(const TextFile& file, Warnings& warnings, const std::string& from = "");
 
 /// The format that `to` names, or else the one that the path's extension does.
 [[nodiscard]] const FileFormat& format_to_write(const std::string& to, const std::string& path);

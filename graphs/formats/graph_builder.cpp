@@ -65,10 +65,12 @@ Vertex GraphBuilder::whole(std::string_view what, std::string_view text, std::si
   return static_cast<Vertex>(*value);
 }
 
-void GraphBuilder::warn(const std::string& what) { add_once(warnings_, text_of("{}: {}", file_.name, what)); }
+void GraphBuilder::warn(const std::string& what) {
+  warnings_.add("topology-file", text_of("{}: {}", file_.name, what));
+}
 
 void GraphBuilder::warn(std::size_t line, const std::string& what) {
-  add_once(warnings_, text_of("{}:{}: {}", file_.name, line, what));
+  warnings_.add("topology-file", text_of("{}:{}: {}", file_.name, line, what));
 }
 
 void GraphBuilder::speeds_to_capacities() {

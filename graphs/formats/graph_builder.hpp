@@ -6,6 +6,7 @@
 
 #include "graphs/graph.hpp"
 #include "support/base/name_index.hpp"
+#include "support/base/warnings.hpp"
 #include "support/text/text_file.hpp"
 
 namespace tailbound::graphs {
@@ -16,7 +17,7 @@ inline constexpr double most_announced_nodes = 2e7;
 /// What every reader shares: nodes by name, the limits of size, and the warnings.
 class GraphBuilder {
  public:
-  GraphBuilder(const TextFile& file, std::vector<std::string>& warnings) : file_(file), warnings_(warnings) {}
+  GraphBuilder(const TextFile& file, Warnings& warnings) : file_(file), warnings_(warnings) {}
 
   [[nodiscard]] const TextFile& file() const { return file_; }
   [[nodiscard]] Graph& graph() { return graph_; }
@@ -56,7 +57,7 @@ class GraphBuilder {
   void speeds_to_capacities();
 
   const TextFile& file_;
-  std::vector<std::string>& warnings_;
+  Warnings& warnings_;
   bool strange_role_ = false;
   Graph graph_;
   NameIndex names_;

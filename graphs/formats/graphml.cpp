@@ -2,6 +2,7 @@
 #include <pugixml.hpp>
 
 #include "graphs/formats/codecs.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
@@ -103,6 +104,7 @@ void read_graphml(GraphBuilder& builder) {
     for (const char* attribute : {"name", "label"}) builder.set_label(vertex, elements.data(node, attribute));
   }
   for (const pugi::xml_node edge : elements.by_tag["edge"]) {
+    check_cancelled();
     const std::size_t line = lines.at(edge.offset_debug());
     const auto end = [&](const char* attribute) {
       const auto vertex = builder.names().find(edge.attribute(attribute).value());

@@ -156,7 +156,8 @@ std::string write_metis(const Graph& graph, Warnings& warnings) {
     double total = 0;
     for (const double capacity : capacities) total += capacity;
     const double weight = std::max(std::round(total), 1.0);
-    if (weight != total) add_once(warnings, "METIS takes whole weights, so other tools will see capacities rounded");
+    if (weight != total)
+      warnings.add("lossy-format", "METIS takes whole weights, so other tools will see capacities rounded");
     if (capacities != std::vector{weight}) comments.cables(ends.first + 1, ends.second + 1, capacities);
     for (const auto& [from, to] : {ends, {ends.second, ends.first}}) {
       lines[from] +=

@@ -69,9 +69,10 @@ void read_simai(GraphBuilder& builder) {
 std::string write_simai(const Graph& graph, Warnings& warnings) {
   constexpr double nominal_Bps = 12.5e9;
   const double unit_Bps = graph.unit_Bps > 0 ? graph.unit_Bps : nominal_Bps;
-  add_once(warnings, text_of("SimAI's format needs more than the topology has, so every link is given a delay of 1 "
-                             "us{}, and the hosts are A100s, one to a server",
-                             graph.unit_Bps > 0 ? "" : " and 100 Gb/s for a capacity of 1"));
+  warnings.add("lossy-format",
+               text_of("SimAI's format needs more than the topology has, so every link is given a delay of 1 "
+                       "us{}, and the hosts are A100s, one to a server",
+                       graph.unit_Bps > 0 ? "" : " and 100 Gb/s for a capacity of 1"));
   // The simulators want the hosts first.
   std::vector<Vertex> order(graph.vertices());
   std::iota(order.begin(), order.end(), 0);

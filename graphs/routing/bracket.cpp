@@ -223,7 +223,7 @@ class Solver {
 Bracket close_bracket(const WeightedGraph& collapsed, const BracketGoal& goal, kernels::Engine& engine,
                       const std::string& name) {
   const FlowProblem problem(collapsed);
-  require_memory(name + " with --gap",
+  require_memory(text_of("{} with `gap`", name),
                  8.0 * static_cast<double>(problem.sources.size() + 64) * static_cast<double>(problem.links()),
                  0.8 * usable_memory());
   Solver solver(problem, goal, engine);

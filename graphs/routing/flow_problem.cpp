@@ -6,6 +6,7 @@
 #include <numeric>
 #include <queue>
 
+#include "support/base/cancellation.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound::graphs {
@@ -54,6 +55,7 @@ std::vector<double> checked_loads(const FlowProblem& problem, const std::vector<
   const auto endpoints = static_cast<double>(graph.endpoints());
   std::vector<double> loads(problem.links());
   for (std::size_t i = 0; i < flows.size(); ++i) {
+    check_cancelled();
     const Vertex source = problem.sources[i];
     const double senders = graph.weights[source];
     double undelivered = std::abs(std::accumulate(flows[i].bounced.begin(), flows[i].bounced.end(), 0.0) -

@@ -1,23 +1,26 @@
 #include "host/cli/completion.hpp"
 
+#include "host/cli/flags.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::cli {
 
 std::string completion_script(const std::string& shell, const std::string& program,
-                              const std::vector<Command>& commands) {
+                              const std::vector<CommandInfo>& commands) {
   const std::string kind = choose("completion", shell, {"bash", "zsh", "fish"});
   std::vector<std::string> names;
   std::string cases;
-  for (const Command& command : commands) {
+  for (const CommandInfo& command : commands) {
     names.push_back(command.name);
     std::string words = "--help";
     std::string options = "-l help";
-    for (const Flag& flag : command.flags) {
-      if (!flag.name.starts_with("--")) continue;
-      words += text_of(" {}", split(flag.name, ',').front());
-      options += text_of(" -l {}", split(flag.name, ',').front().substr(2));
+    for (const auto* parameters : {&command.parameters, &command.shared_parameters}) {
+      for (const ParameterInfo& parameter : *parameters) {
+        if (parameter.positional) continue;
+        words += " " + flag_of(parameter.name);
+        options += " -l " + flag_of(parameter.name).substr(2);
+      }
     }
     cases += kind == "fish"
                  ? text_of("complete -c {} -n '__fish_seen_subcommand_from {}' {}\n", program, command.name, options)

@@ -6,13 +6,23 @@
 #include <string>
 #include <vector>
 
-#include "host/cli/command.hpp"
+#include "tailbound/commands.hpp"
 
 namespace tailbound::cli {
 
-/// Fills the flags' targets from `arguments`. Returns the help if that was asked for, and refuses a fault.
-/// `invocation` is what a user types before the flags.
-[[nodiscard]] std::optional<std::string> parse_flags(const std::string& invocation, const Command& command,
-                                                     const Flags& shared, std::vector<std::string> arguments);
+/// "--ranks-per-node".
+[[nodiscard]] std::string flag_of(const std::string& parameter);
+
+/// What the help calls a parameter's value. Dots after it say that it takes a list.
+[[nodiscard]] std::string value_name_of(const ParameterInfo& parameter);
+
+struct ParsedFlags {
+  Arguments arguments;
+  std::optional<std::string> help;  ///< if that was asked for
+};
+
+/// Refuses a word that is not expected. `invocation` is what a user types before the flags.
+[[nodiscard]] ParsedFlags parse_flags(const std::string& invocation, const CommandInfo& command,
+                                      std::vector<std::string> words);
 
 }  // namespace tailbound::cli

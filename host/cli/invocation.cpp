@@ -1,19 +1,24 @@
 #include "host/cli/invocation.hpp"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #include <array>
 #include <atomic>
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 
 #include "host/cli/progress.hpp"
+#include "host/commands/shared_parameters.hpp"
 #include "host/output/json.hpp"
 #include "support/base/format.hpp"
+#include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
+#include "support/runtime/chunk_runner.hpp"
 #include "support/text/atomic_file.hpp"
-#include "support/text/lists.hpp"
 #include "support/text/units.hpp"
 
 namespace tailbound::cli {
@@ -32,15 +37,6 @@ void say_warnings(const std::vector<std::string>& warnings) {
   }
 }
 
-Domain small_count(double least) { return {.unit = Unit::count, .low = least, .high = 1024}; }
-
-std::uint64_t read_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error == std::errc() && end == text.data() + text.size()) return seed;
-  return static_cast<std::uint64_t>(read_quantity("--seed", text, domains::count));
-}
-
 std::string record_path(const std::string& path) { return path + ".run.json"; }
 
 std::string plot_format(const std::string& path) {
@@ -52,18 +48,36 @@ std::string plot_format(const std::string& path) {
 
 std::atomic<bool> signalled = false;
 
-/// A second Ctrl-C ends the program at once.
-std::function<bool()> stop_on_signals() {
+}  // namespace
+
+Invocation::Invocation(int argc, const char* const* argv, std::shared_ptr<Launch> launch)
+    : words_(argv + 1, argv + argc), launch_(std::move(launch)) {
+  if (!launch_) return;
+  share_memory_among(launch_->local_size());
+  options_.cluster = launch_;
+  options_.local_rank = launch_->local_rank();
+  options_.local_size = launch_->local_size();
+  options_.threads = std::max(static_cast<int>(available_threads() * launch_->core_share() + 1e-6), 1);
+}
+
+void Invocation::stop_on_signals() {
   for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) {
     struct sigaction action {};
     action.sa_handler = [](int /*signal*/) { signalled = true; };
     action.sa_flags = SA_RESTART | (signal == SIGINT ? SA_RESETHAND : 0);
     sigaction(signal, &action, nullptr);
   }
-  return [] { return signalled.load(); };
+  options_.stop = [] { return signalled.load(); };
 }
 
-}  // namespace
+std::string fitted_to_screen(const Table& table) {
+  const char* variable = std::getenv("COLUMNS");
+  if (const auto width = parse_number(variable != nullptr ? variable : ""); width && *width >= 1 && *width <= 1e6)
+    return render_to_fit(table, static_cast<std::size_t>(*width));
+  winsize screen{};
+  const bool known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0 && screen.ws_col > 0;
+  return known ? render_to_fit(table, screen.ws_col) : render(table, Format::table);
+}
 
 void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
   std::vector<std::string> warnings;
@@ -71,24 +85,10 @@ void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
   say_warnings(warnings);
 }
 
-Flags Invocation::hardware_flags() {
-  return {{"--backend", &options_.backend, "NAME",
-           "auto, cpu, cuda or kokkos; auto takes a GPU where one is free and the work repays starting it"},
-          {"--device", &device_, "LIST",
-           "the GPUs that share the work, such as 1 or 0,2,3, or all (default: the first free one)"},
-          {"--threads", &threads_, "N", "(default: every core)"},
-          {"--simd", &options_.simd, "NAME", "force one of the SIMD targets that `tailbound devices` lists"},
-          {"--seed", &seed_, "N", "(default 1)"}};
-}
-
-Flag Invocation::checkpoint_flag() {
-  return {"--checkpoint", &options_.checkpoint, "FILE",
-          "save there now and then; the same command goes on where it stopped"};
-}
-
-void Invocation::check_destinations(const std::string& rows, const std::string& plot) const {
+void Invocation::check_destinations(const std::string& rows, const std::string& plot,
+                                    const std::string& checkpoint) const {
   if (!plot.empty()) static_cast<void>(plot_format(plot));
-  const std::array paths{rows, rows.empty() || is_stream(rows) ? "" : record_path(rows), plot, options_.checkpoint};
+  const std::array paths{rows, rows.empty() || is_stream(rows) ? "" : record_path(rows), plot, checkpoint};
   for (const std::string& path : paths) {
     if (path.empty() || !leads()) continue;
     if (std::ranges::count(paths, path) > 1) refuse("{}: two flags would write to it", path);
@@ -96,31 +96,14 @@ void Invocation::check_destinations(const std::string& rows, const std::string& 
   }
 }
 
-void Invocation::settle_options() {
-  options_.all_devices = lower(trim(device_)) == "all";
-  options_.devices.clear();
-  if (!device_.empty() && !options_.all_devices) {
-    for (const double number : read_list("--device", device_, small_count(0)))
-      options_.devices.push_back(static_cast<int>(number));
-  }
-  if (!threads_.empty()) options_.threads = static_cast<int>(read_quantity("--threads", threads_, small_count(1)));
-  if (!seed_.empty()) options_.seed = read_seed(seed_);
-  if (!options_.checkpoint.empty()) options_.stop = stop_on_signals();
-  if (!launch_) return;
-  options_.cluster = launch_;
-  options_.local_rank = launch_->local_rank();
-  options_.local_size = launch_->local_size();
-  if (threads_.empty()) options_.threads = launch_->own_cores();
-}
-
-Report Invocation::run(const Command& command) {
-  settle_options();
+Report Invocation::run(const commands::Inputs& hardware, const std::function<Report(const RunOptions&)>& work) {
+  options_ = with_hardware(options_, hardware);
   Report report;
   {
     Progress progress;
     RunOptions options = options_;
     if (leads()) options.progress = [&](const std::string& task, double share) { progress.show(task, share); };
-    report = command.run(options);
+    report = work(options);
     wall_s_ = progress.elapsed_s();
   }
   // Nothing is written unless every process came this far.
@@ -134,7 +117,7 @@ Report Invocation::run(const Command& command) {
 
 void Invocation::save(const Report& report, const std::string& path, Format format) const {
   write_atomically(path, render(report.table, format));
-  if (!is_stream(path)) write_atomically(record_path(path), output::run_record(report, arguments_, options_, wall_s_));
+  if (!is_stream(path)) write_atomically(record_path(path), output::run_record(report, words_, options_, wall_s_));
 }
 
 void print(const std::string& text) {
@@ -150,9 +133,9 @@ int guarded(Launch* launch, const std::function<int()>& body) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     status = body();
-  } catch (const InputError& error) {
-    message = error.what();
-    status = 2;
+  } catch (const Error& error) {
+    message = error.message().text(Naming::flags);
+    status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;
   } catch (const std::bad_alloc&) {
     message = "ran out of memory";
   } catch (const std::exception& error) {

@@ -1,3 +1,3 @@
-#include "host/cli/program.hpp"
+#include "tailbound/program.hpp"
 
-int main(int argc, char** argv) { return tailbound::cli::program_main({}, argc, argv); }
+int main(int argc, char** argv) { return tailbound::program_main(argc, argv); }

@@ -1,123 +1,122 @@
-#include "host/cli/program.hpp"
-
 #include <unistd.h>
 
 #include "host/cli/completion.hpp"
 #include "host/cli/flags.hpp"
-#include "host/cli/plots.hpp"
+#include "host/cli/invocation.hpp"
+#include "host/cli/reference.hpp"
+#include "host/commands/shared_parameters.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/atomic_file.hpp"
+#include "tailbound/program.hpp"
 
-namespace tailbound::cli {
+namespace tailbound {
 namespace {
 
-/// Where the rows go.
-struct Output {
-  std::string format, out, plot;
-};
+using cli::Invocation;
 
-std::vector<Command> all_commands(const Program& program) {
-  std::vector<Command> all;
-  for (const auto& group :
-       {straggler_commands(), topology_commands(), cost_commands(), machine_commands(), program.more_commands}) {
-    all.insert(all.end(), group.begin(), group.end());
+/// Where the rows and their picture go. Other front ends have their own ways.
+commands::Parameters destination_parameters(bool has_plot) {
+  commands::Parameters parameters{
+      commands::word("format", {"table", "csv", "json"},
+                     "table, csv or json (default: a table on a terminal, and otherwise csv)"),
+      commands::text("out", "FILE", "write the rows there (.csv, .json or .txt), and a record of the run beside them")};
+  if (has_plot) parameters.push_back(commands::text("plot", "FILE", "draw the rows there (.svg, .png or .pdf)"));
+  return parameters;
+}
+
+/// The commands that this program has, each with all its flags.
+std::vector<CommandInfo> offered_commands(bool launched) {
+  std::vector<CommandInfo> offered;
+  for (CommandInfo command : command_tables()) {
+    const std::vector<ParameterInfo> destinations = infos_of(destination_parameters(command.has_plot));
+    command.shared_parameters.insert(command.shared_parameters.begin(), destinations.begin(), destinations.end());
+    if (launched || !command.needs_launch) offered.push_back(std::move(command));
   }
-  return all;
+  return offered;
 }
 
-Flags shared_flags(const Command& command, Output& output, Invocation& invocation) {
-  Flags flags{{"--format", &output.format, "NAME", "table, csv or json (default: a table on a terminal, else csv)"},
-              {"--out", &output.out, "FILE",
-               "write the rows there (.csv, .json or .txt), and a record of the run beside them"}};
-  if (has_plot(command.name)) flags.push_back({"--plot", &output.plot, "FILE", "draw them (.svg, .png or .pdf)"});
-  if (command.resumable) flags.push_back(invocation.checkpoint_flag());
-  return command.heavy ? flags + invocation.hardware_flags() : flags;
-}
-
-std::string overview(const std::string& name, const std::vector<Command>& commands) {
+std::string overview(const std::string& name, const std::vector<CommandInfo>& commands) {
   std::string list;
-  for (const Command& command : commands) list += text_of("  {:<12}{}\n", command.name, command.summary);
+  for (const CommandInfo& command : commands) list += text_of("  {:<12}{}\n", command.name, command.summary);
   return text_of(
       "What stragglers cost at a barrier, and how fast a network can exchange all-to-all\nUsage: {0} COMMAND "
       "[OPTIONS]\n\nCommands:\n{1}"
       "  completion  Print a completion script for bash, zsh or fish\n\nExamples:\n  {0} barrier --ranks 100k --noise "
       "pareto:alpha=3,cv=0.02\n"
-      "  {0} aas torus:32x32x32 --size 1MiB --bandwidth 400Gb/s\n  {0} barrier --help\n  {0} --version\n",
+      "  {0} aas torus:32x32x32 --size 1MiB --bandwidth 400Gb/s\n  {0} barrier --help\n  {0} help reference\n  {0} "
+      "--version\n",
       name, list);
 }
 
-Format format_of(const std::string& asked, const std::string& out) {
-  std::string name = asked.empty() ? "" : choose("--format", asked, {"table", "csv", "json"});
-  if (name.empty() && lower(out).ends_with(".json")) name = "json";
-  if (name.empty() && (out.empty() ? isatty(STDOUT_FILENO) != 0 : lower(out).ends_with(".txt"))) name = "table";
-  if (name == "table") return Format::table;
-  return name == "json" ? Format::json : Format::csv;
-}
-
-/// Only `selfcheck` has rows that can fail.
-bool any_failed(const Command& command, const Table& table) {
-  return command.name == "selfcheck" &&
-         table.select({"result"}, [&](std::size_t row) { return table.text(row, "result") == "fail"; }).size() > 0;
-}
-
-int run_command(const Program& program, const Command& command, Invocation& invocation,
-                const std::vector<std::string>& arguments) {
-  Output output;
-  if (const auto help = parse_flags(program.name + " " + command.name, command,
-                                    shared_flags(command, output, invocation), arguments)) {
-    if (invocation.leads()) print(*help);
-    return 0;
-  }
-  if (output.out == "-") output.out.clear();
+Format default_format(const std::string& out, bool launched) {
+  if (lower(out).ends_with(".json")) return Format::json;
   // A launcher's terminal says nothing of where the rows end up.
-  const Format format = program.launch && output.out.empty() && output.format.empty()
-                            ? Format::csv
-                            : format_of(output.format, output.out);
-  invocation.check_destinations(output.out, output.plot);
-  const Report report = invocation.run(command);
-  if (!invocation.leads()) return 0;
-  if (output.out.empty()) {
-    print(render(report.table, format));
-  } else {
-    invocation.save(report, output.out, format);
+  const bool for_people = out.empty() ? !launched && isatty(STDOUT_FILENO) != 0 : lower(out).ends_with(".txt");
+  return for_people ? Format::table : Format::csv;
+}
+
+int run_and_write(const CommandInfo& command, Arguments arguments, Invocation& invocation, bool launched) {
+  const commands::Parameters own = destination_parameters(true) + commands::hardware_parameters();
+  const commands::Inputs inputs(own, take_arguments(own, arguments));
+  const std::string out = inputs.text("out") == "-" ? "" : inputs.text("out");
+  const std::string plot = inputs.text("plot");
+  const Format format = inputs.find<Format>("format").value_or(default_format(out, launched));
+  std::string checkpoint;
+  for (const Argument& argument : arguments) {
+    if (argument.name == "checkpoint") checkpoint = argument.text;
+    if (plot.empty() && (argument.name == "x" || argument.name == "y" || argument.name == "title"))
+      refuse("`{}={}` needs `plot`", argument.name, printable(argument.text));
   }
-  const Table& drawn = report.detail.size() > 0 ? report.detail : report.table;
-  if (!output.plot.empty()) save_plot(drawn, plot_for(command.name, drawn), output.plot);
-  return any_failed(command, report.table) ? 1 : 0;
+  invocation.check_destinations(out, plot, checkpoint);
+  if (!checkpoint.empty()) invocation.stop_on_signals();
+
+  const Report report = invocation.run(
+      inputs, [&](const RunOptions& options) { return run_command(command.name, arguments, options, Naming::flags); });
+  if (!invocation.leads()) return 0;
+  if (out.empty()) {
+    cli::print(format == Format::table ? cli::fitted_to_screen(report.table) : render(report.table, format));
+  } else {
+    invocation.save(report, out, format);
+  }
+  if (!plot.empty()) cli::save_plot(report.drawn(), report.plot, plot);
+  return report.failed ? 1 : 0;
 }
 
 /// What is asked of the program itself; nothing if a command is.
-std::optional<std::string> about(const Program& program, std::vector<Command> commands, Invocation& invocation) {
-  const std::vector<std::string>& arguments = invocation.arguments();
-  const std::string first = arguments.empty() ? "" : arguments[0];
-  if (trim(first).empty()) refuse("a command is missing; see {} --help", program.name);
+std::optional<std::string> about(const std::string& program, const std::vector<CommandInfo>& offered,
+                                 const std::vector<std::string>& words) {
+  const std::string first = words.empty() ? "" : words[0];
+  if (trim(first).empty()) refuse("a command is missing; see {} --help", program);
   if (first == "--version") return text_of("tailbound {}\n", version());
-  if (first == "--help" || first == "-h" || (first == "help" && arguments.size() != 2) ||
-      (first == "completion" && arguments.back() == "--help")) {
-    return overview(program.name, commands);
+  if (first == "--help" || first == "-h" || (first == "help" && words.size() != 2) ||
+      (first == "completion" && words.back() == "--help")) {
+    return overview(program, offered);
   }
+  if (first == "help" && words[1] == "reference") return cli::reference_page(infos_of(destination_parameters(true)));
   if (first != "completion") return std::nullopt;
-  Output output;
-  for (Command& command : commands) command.flags = command.flags + shared_flags(command, output, invocation);
-  return completion_script(arguments.size() > 1 ? arguments[1] : "", program.name, commands);
+  return cli::completion_script(words.size() > 1 ? words[1] : "", program, offered);
 }
 
 }  // namespace
 
-int program_main(const Program& program, int argc, const char* const* argv) {
-  return guarded(program.launch.get(), [&] {
-    Invocation invocation(argc, argv, program.launch);
-    const std::vector<Command> commands = all_commands(program);
-    if (const auto text = about(program, commands, invocation)) {
-      if (invocation.leads()) print(*text);
-      return 0;
+int program_main(int argc, const char* const* argv, const std::shared_ptr<Launch>& launch) {
+  return cli::guarded(launch.get(), [&] {
+    const std::string program = launch ? "tailbound-mpi" : "tailbound";
+    Invocation invocation(argc, argv, launch);
+    const std::vector<CommandInfo> offered = offered_commands(launch != nullptr);
+    std::vector<std::string> words = invocation.words();
+    std::optional<std::string> text = about(program, offered, words);
+    if (!text) {
+      if (words[0] == "help") words = {words[1], "--help"};
+      const CommandInfo& command = choose_entry("the command", words[0], offered);
+      const cli::ParsedFlags parsed =
+          cli::parse_flags(program + " " + command.name, command, {words.begin() + 1, words.end()});
+      if (!parsed.help) return run_and_write(command, parsed.arguments, invocation, launch != nullptr);
+      text = parsed.help;
     }
-    std::vector<std::string> arguments = invocation.arguments();
-    if (arguments[0] == "help") arguments = {arguments[1], "--help"};
-    return run_command(program, choose_entry("the command", arguments[0], commands), invocation,
-                       {arguments.begin() + 1, arguments.end()});
+    if (invocation.leads()) cli::print(*text);
+    return 0;
   });
 }
 
-}  // namespace tailbound::cli
+}  // namespace tailbound

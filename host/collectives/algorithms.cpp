@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/base/format.hpp"
 #include "support/base/strings.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::collectives {
 namespace {
@@ -22,6 +24,12 @@ double one_bits(double ranks) {
 AlphaBetaCost one_by_one(double n) { return {n - 1, n - 1}; }
 AlphaBetaCost doubling_blocks(double n) { return {levels(n), n - 1}; }
 AlphaBetaCost whole_each_level(double n) { return {levels(n), levels(n)}; }
+AlphaBetaCost one_message(double /*n*/) { return {1, 1}; }
+AlphaBetaCost scatter_then_allgather(double n) { return {levels(n) + n - 1, 2 * (n - 1) / n}; }
+AlphaBetaCost ring_reduce_scatter(double n) { return {n - 1, (n - 1) / n}; }
+AlphaBetaCost recursive_halving(double n) { return {levels(n), (n - 1) / n}; }
+AlphaBetaCost rabenseifner(double n) { return {2 * levels(n), 2 * (n - 1) / n}; }
+AlphaBetaCost bruck(double n) { return {levels(n), one_bits(n)}; }
 
 }  // namespace
 
@@ -29,54 +37,46 @@ AlphaBetaCost ring_allreduce(double ranks) { return {2 * (ranks - 1), 2 * (ranks
 
 const std::vector<Operation>& operations() {
   static const std::vector<Operation> table{
-      {"send",
-       true,
-       0,
-       false,
-       {{"direct",
-         [](double) {
-           return AlphaBetaCost{1, 1};
-         }}}},
-      {"bcast",
-       true,
-       0,
-       true,
-       {{"linear", one_by_one},
-        {"binomial", whole_each_level},
-        {"scatter-allgather",
-         [](double n) {
-           return AlphaBetaCost{levels(n) + n - 1, 2 * (n - 1) / n};
-         }}}},
-      {"scatter", false, 1, false, {{"linear", one_by_one}, {"binomial", doubling_blocks}}},
-      {"gather", false, 1, false, {{"linear", one_by_one}, {"binomial", doubling_blocks}}},
-      {"allgather", false, 1, false, {{"ring", one_by_one}, {"recursive-doubling", doubling_blocks}}},
-      {"reduce", true, 0, true, {{"linear", one_by_one}, {"binomial", whole_each_level}}},
-      {"reduce-scatter",
-       true,
-       1,
-       false,
-       {{"ring",
-         [](double n) {
-           return AlphaBetaCost{n - 1, (n - 1) / n};
-         }},
-        {"recursive-halving",
-         [](double n) {
-           return AlphaBetaCost{levels(n), (n - 1) / n};
-         }}}},
-      {"allreduce",
-       true,
-       2,
-       true,
-       {{"recursive-doubling", whole_each_level},
-        {"ring", ring_allreduce},
-        {"rabenseifner",
-         [](double n) {
-           return AlphaBetaCost{2 * levels(n), 2 * (n - 1) / n};
-         }}}},
-      {"alltoall", false, 1, false, {{"pairwise", one_by_one}, {"bruck", [](double n) {
-                                                                  return AlphaBetaCost{levels(n), one_bits(n)};
-                                                                }}}}};
+      {.name = "send", .whole_buffer = true, .algorithms = {{"direct", one_message}}},
+      {.name = "bcast",
+       .whole_buffer = true,
+       .logarithmic = true,
+       .algorithms = {{"linear", one_by_one},
+                      {"binomial", whole_each_level},
+                      {"scatter-allgather", scatter_then_allgather}}},
+      {.name = "scatter", .bus_passes = 1, .algorithms = {{"linear", one_by_one}, {"binomial", doubling_blocks}}},
+      {.name = "gather", .bus_passes = 1, .algorithms = {{"linear", one_by_one}, {"binomial", doubling_blocks}}},
+      {.name = "allgather",
+       .bus_passes = 1,
+       .algorithms = {{"ring", one_by_one}, {"recursive-doubling", doubling_blocks}}},
+      {.name = "reduce",
+       .whole_buffer = true,
+       .logarithmic = true,
+       .algorithms = {{"linear", one_by_one}, {"binomial", whole_each_level}}},
+      {.name = "reduce-scatter",
+       .whole_buffer = true,
+       .bus_passes = 1,
+       .algorithms = {{"ring", ring_reduce_scatter}, {"recursive-halving", recursive_halving}}},
+      {.name = "allreduce",
+       .whole_buffer = true,
+       .bus_passes = 2,
+       .logarithmic = true,
+       .algorithms = {{"recursive-doubling", whole_each_level},
+                      {"ring", ring_allreduce},
+                      {"rabenseifner", rabenseifner}}},
+      {.name = "alltoall", .bus_passes = 1, .algorithms = {{"pairwise", one_by_one}, {"bruck", bruck}}}};
   return table;
+}
+
+const Operation& operation_named(std::string name) {
+  if (trim(name).empty()) refuse("an operation is missing; try allreduce");
+  std::ranges::replace(name, '_', '-');
+  return choose_entry("the operation", name, operations());
+}
+
+void check_link(const LinkModel& link) {
+  check_field("latency", link.latency_s, domains::duration);
+  check_field("bandwidth", link.bandwidth_Bps, domains::rate);
 }
 
 std::string operation_in(std::string_view text) {

@@ -6,35 +6,35 @@
 #include <string>
 #include <vector>
 
-namespace tailbound::collectives {
+#include "tailbound/collectives.hpp"
 
-struct Link {
-  double latency_s = 0;
-  double bandwidth_Bps = 1;
-};
+namespace tailbound::collectives {
 
 /// What an algorithm costs, in latencies and in multiples of the size that cross its busiest link.
 struct AlphaBetaCost {
   double rounds = 0;
   double sizes = 0;
 
-  [[nodiscard]] double latency_term_s(const Link& link) const { return rounds * link.latency_s; }
-  [[nodiscard]] double wire_term_s(const Link& link, double size) const { return sizes * size / link.bandwidth_Bps; }
-  [[nodiscard]] double time_s(const Link& link, double size) const {
+  [[nodiscard]] double latency_term_s(const LinkModel& link) const { return rounds * link.latency_s; }
+  [[nodiscard]] double wire_term_s(const LinkModel& link, double size) const {
+    return sizes * size / link.bandwidth_Bps;
+  }
+  [[nodiscard]] double time_s(const LinkModel& link, double size) const {
     return latency_term_s(link) + wire_term_s(link, size);
   }
 };
 
 struct Algorithm {
   std::string name;
-  AlphaBetaCost (*bill)(double ranks);
+  AlphaBetaCost (*cost)(double ranks);
 };
 
 struct Operation {
   std::string name;
-  bool whole_buffer;  ///< its size is the whole buffer, and not one rank's block
-  double bus_passes;  ///< bus bandwidth is this times (N - 1) / N times the buffer over the time; 0 for just the latter
-  bool logarithmic;   ///< libraries' times grow with log N, and not with N
+  bool whole_buffer = false;  ///< its size is the whole buffer, and not one rank's block
+  double bus_passes =
+      0;  ///< bus bandwidth is this times (N - 1) / N times the buffer over the time; 0 for just the latter
+  bool logarithmic = false;  ///< libraries' times grow with log N, and not with N
   std::vector<Algorithm> algorithms;
 };
 
@@ -42,6 +42,12 @@ struct Operation {
 
 /// The operation that a benchmark's title or a file's name mentions, such as "all_reduce_perf"; empty if none.
 [[nodiscard]] std::string operation_in(std::string_view text);
+
+/// Takes an underscore for a dash. Refuses an unknown name.
+[[nodiscard]] const Operation& operation_named(std::string name);
+
+/// Refuses a latency below 0, and a bandwidth that is not above it.
+void check_link(const LinkModel& link);
 
 [[nodiscard]] AlphaBetaCost ring_allreduce(double ranks);
 

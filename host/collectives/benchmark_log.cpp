@@ -11,15 +11,12 @@
 namespace tailbound::collectives {
 namespace {
 
-/// The fit takes time as their square.
-constexpr std::size_t most_sizes = 5000;
-
 /// The user's word for it, or else what the file's name mentions. Empty if neither says.
-std::string suggested_collective(const TextFile& file, const LogHints& hints) {
+std::string suggested_collective(const TextFile& file, const BenchmarkHints& hints) {
   return hints.collective.empty() ? operation_in(file.name.substr(file.name.rfind('/') + 1)) : hints.collective;
 }
 
-std::vector<Curve> read_any_table(const TextFile& file, const LogHints& hints, std::vector<std::string>& warnings) {
+std::vector<BenchmarkCurve> read_any_table(const TextFile& file, const BenchmarkHints& hints, Warnings& warnings) {
   TableReader table(file, warnings);
   ColumnFinder finder(table);
   const std::size_t size =
@@ -27,78 +24,73 @@ std::vector<Curve> read_any_table(const TextFile& file, const LogHints& hints, s
   const std::size_t time = finder.require(wanted_time(hints.time_column));
   const auto ranks = finder.find(wanted_ranks(hints.rank_column));
   const auto collective = finder.find({"collective", {"collective", "op", "operation"}}, Fit::exact);
-  std::map<std::pair<std::string, std::optional<double>>, std::vector<Point>> points;
+  std::map<std::pair<std::string, std::optional<double>>, std::vector<TimedSize>> points;
   while (table.next()) {
     const std::pair key{collective ? lower(table.label(*collective)) : "",
                         ranks ? table.quantity(*ranks, Unit::count) : std::nullopt};
     points[key].push_back({table.required(size, Unit::bytes), table.required(time, Unit::seconds)});
   }
-  std::vector<Curve> curves;
+  std::vector<BenchmarkCurve> curves;
   for (const auto& [key, own] : points) {
     const bool unnamed_pair = key.first.empty() && suggested_collective(file, hints).empty() &&
                               key.second.value_or(hints.ranks.value_or(2)) == 2;
     if (unnamed_pair)
-      add_once(warnings, file.name + ": it names no collective, so it is taken as a ping-pong between two ranks");
+      warnings.add("assumed-ping-pong",
+                   file.name + ": it names no collective, so it is taken as a ping-pong between two ranks");
     curves.push_back({"", unnamed_pair ? "pingpong" : key.first, unnamed_pair ? 2 : key.second, own});
   }
   return curves;
 }
 
-std::vector<Point> tidied(const std::vector<Point>& points) {
+std::vector<TimedSize> tidied(const std::vector<TimedSize>& points) {
   std::map<double, std::vector<double>> times;
-  for (const Point& point : points) {
+  for (const TimedSize& point : points) {
     if (point.size_bytes > 0 && point.time_s > 0 && std::isfinite(point.time_s))
       times[point.size_bytes].push_back(point.time_s);
   }
-  std::vector<Point> tidy;
+  std::vector<TimedSize> tidy;
   tidy.reserve(times.size());
   for (const auto& [size, repeats] : times) tidy.push_back({size, median_of(repeats)});
   return tidy;
 }
 
 /// A log's own word stands. Of a log of several collectives, the user's picks one.
-void hold_against_hints(std::vector<Curve>& curves, const LogHints& hints, std::vector<std::string>& warnings) {
-  const auto other = [&](const Curve& curve) {
+void hold_against_hints(std::vector<BenchmarkCurve>& curves, const BenchmarkHints& hints, Warnings& warnings) {
+  const auto other = [&](const BenchmarkCurve& curve) {
     return !hints.collective.empty() && curve.collective != hints.collective;
   };
   if (!std::ranges::all_of(curves, other)) std::erase_if(curves, other);
-  for (const Curve& curve : curves) {
+  for (const BenchmarkCurve& curve : curves) {
     if (other(curve))
-      add_once(warnings, text_of("{}: it says {}, so --collective {} is not used", curve.source, curve.collective,
-                                 hints.collective));
+      warnings.add("unused-parameter", text_of("{}: it says {}, so `collective={}` is not used", curve.source,
+                                               curve.collective, hints.collective));
     if (hints.ranks && curve.ranks != hints.ranks)
-      add_once(warnings, text_of("{}: it says how many ranks ran, so --ranks {} is not used", curve.source,
-                                 number_text(*hints.ranks)));
+      warnings.add("unused-parameter", text_of("{}: it says how many ranks ran, so `ranks={}` is not used",
+                                               curve.source, number_text(*hints.ranks)));
   }
 }
 
 }  // namespace
 
-double Curve::least_time_s() const { return std::ranges::min(points, {}, &Point::time_s).time_s; }
-
-double Curve::peak_Bps() const {
-  double peak = 0;
-  for (const Point& point : points) peak = std::max(peak, point.size_bytes / point.time_s);
-  return peak;
-}
-
-std::vector<Curve> read_benchmark_log(const TextFile& file, const LogHints& hints, std::vector<std::string>& warnings) {
+std::vector<BenchmarkCurve> read_benchmark_log(const TextFile& file, const BenchmarkHints& hints, Warnings& warnings) {
   auto found = read_tool_output(file, warnings);
-  std::vector<Curve> curves;
-  for (Curve& curve : found ? std::move(*found) : read_any_table(file, hints, warnings)) {
+  std::vector<BenchmarkCurve> curves;
+  for (BenchmarkCurve& curve : found ? std::move(*found) : read_any_table(file, hints, warnings)) {
     const std::size_t rows = curve.points.size();
     curve.points = tidied(curve.points);
     if (curve.points.size() < rows)
-      add_once(warnings, file.name + ": dropped the rows of size or time 0, and took the median of any repeats");
+      warnings.add("dropped-rows",
+                   file.name + ": dropped the rows of size or time 0, and took the median of any repeats");
     if (curve.points.size() > most_sizes)
       refuse("{}: a table has {} sizes, and the limit is {}", file.name, curve.points.size(), most_sizes);
     if (curve.points.empty()) continue;
     curve.source = file.name;
     if (curve.collective.empty()) curve.collective = suggested_collective(file, hints);
     if (curve.collective.empty())
-      add_once(warnings, file.name + ": it does not name its collective; give --collective");
+      warnings.add("unnamed-collective", text_of("{}: it does not name its collective; give `collective`", file.name));
     if (!curve.ranks) curve.ranks = hints.ranks;
-    if (!curve.ranks) add_once(warnings, file.name + ": it does not say how many ranks ran; give --ranks");
+    if (!curve.ranks)
+      warnings.add("unknown-rank-count", text_of("{}: it does not say how many ranks ran; give `ranks`", file.name));
     curves.push_back(std::move(curve));
   }
   if (curves.empty()) refuse("{}: the log has no usable row of a size and a time; did the benchmark fail?", file.name);

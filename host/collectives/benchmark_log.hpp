@@ -4,42 +4,21 @@
 #include <string>
 #include <vector>
 
+#include "support/base/warnings.hpp"
 #include "support/text/text_file.hpp"
+#include "tailbound/calibration.hpp"
 
 namespace tailbound::collectives {
 
-struct Point {
-  double size_bytes;
-  double time_s;
-};
-
-/// One table of a benchmark's output.
-struct Curve {
-  std::string source;
-  std::string collective;  ///< "pingpong" for a latency test, "bandwidth" for a windowed one; empty if not known
-  std::optional<double> ranks;
-  std::vector<Point> points;  ///< ascending in size, with the median time of repeats
-
-  [[nodiscard]] bool is_link() const { return collective == "pingpong"; }
-  /// The smallest time, since first rows are often warm-up.
-  [[nodiscard]] double least_time_s() const;
-  [[nodiscard]] double peak_Bps() const;
-};
-
-/// What the user says of a log.
-struct LogHints {
-  std::optional<double> ranks;
-  std::string collective;
-  std::string rank_column, time_column;
-};
+/// The fit takes time as their square.
+inline constexpr std::size_t most_sizes = 5000;
 
 /// Reads nccl-tests, OSU and Intel MPI Benchmarks output, or any table of sizes and times. Refuses a log with no usable
 /// row.
-[[nodiscard]] std::vector<Curve> read_benchmark_log(const TextFile& file, const LogHints& hints,
-                                                    std::vector<std::string>& warnings);
+[[nodiscard]] std::vector<BenchmarkCurve> read_benchmark_log(const TextFile& file, const BenchmarkHints& hints,
+                                                             Warnings& warnings);
 
 /// The tables of those three tools, as they stand; nothing if the file shows no sign of any.
-[[nodiscard]] std::optional<std::vector<Curve>> read_tool_output(const TextFile& file,
-                                                                 std::vector<std::string>& warnings);
+[[nodiscard]] std::optional<std::vector<BenchmarkCurve>> read_tool_output(const TextFile& file, Warnings& warnings);
 
 }  // namespace tailbound::collectives

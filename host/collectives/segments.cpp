@@ -20,7 +20,7 @@ struct Cover {
 
 }  // namespace
 
-std::vector<Segment> fit_segments(const std::vector<Point>& points) {
+std::vector<Segment> fit_segments(const std::vector<TimedSize>& points) {
   // best[k][end] covers the points before `end` with k segments.
   std::array<std::vector<Cover>, most_segments + 1> best;
   best.fill(std::vector<Cover>(points.size() + 1));

@@ -15,6 +15,6 @@ struct Segment {
 };
 
 /// Up to four segments of three points or more, with neither term negative, that minimise the squared relative error.
-[[nodiscard]] std::vector<Segment> fit_segments(const std::vector<Point>& points);
+[[nodiscard]] std::vector<Segment> fit_segments(const std::vector<TimedSize>& points);
 
 }  // namespace tailbound::collectives

@@ -41,7 +41,7 @@ class OutputReader {
 
   bool recognised = false;
   std::size_t unreadable = 0;
-  std::vector<Curve> curves;
+  std::vector<BenchmarkCurve> curves;
 
  private:
   enum class Tool { none, nccl, osu_time, osu_bandwidth, imb };
@@ -124,12 +124,12 @@ class OutputReader {
 
 }  // namespace
 
-std::optional<std::vector<Curve>> read_tool_output(const TextFile& file, std::vector<std::string>& warnings) {
+std::optional<std::vector<BenchmarkCurve>> read_tool_output(const TextFile& file, Warnings& warnings) {
   OutputReader reader;
   for (Lines lines(file.text); lines.next();) reader.read_line(without_prefix(lines.text()));
   if (reader.unreadable > 0) {
-    add_once(warnings, text_of("{}: skipped {} whose time could not be read", file.name,
-                               counted(static_cast<double>(reader.unreadable), "row")));
+    warnings.add("dropped-rows", text_of("{}: skipped {} whose time could not be read", file.name,
+                                         counted(static_cast<double>(reader.unreadable), "row")));
   }
   return reader.recognised ? std::optional(std::move(reader.curves)) : std::nullopt;
 }

@@ -1,169 +1,154 @@
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-
-#include "graphs/bounds/bounds.hpp"
-#include "graphs/formats/graph_builder.hpp"
-#include "host/commands/subjects.hpp"
-#include "support/base/format.hpp"
-#include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
+#include "graphs/bounds/all_to_all.hpp"
+#include "host/commands/network_parameters.hpp"
 #include "support/text/lists.hpp"
+#include "tailbound/rows.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-using commands::Subject;
+Cell capacity_cell(const CutCapacity& capacity) {
+  return capacity.exact ? Cell(*capacity.exact) : Cell(capacity.value);
+}
 
-/// What turns message times into seconds.
-struct Pricing {
-  std::vector<std::optional<double>> sizes;
-  bool total_size;
-  std::vector<std::optional<double>> rates;
-  bool injection;
+const Columns<AllToAllBounds>& bound_columns() {
+  using Bounds = const AllToAllBounds&;
+  static const Columns<AllToAllBounds> columns{
+      {"endpoints", "The nodes that send and receive, after failures",
+       [](Bounds b) { return b.network.census.endpoints; }},
+      {"switches", "The nodes that only forward", [](Bounds b) { return b.network.census.switches; }},
+      {"links", "The cables", [](Bounds b) { return b.network.census.links; }},
+      {"distance_sum", "The hops, added up over ordered pairs of endpoints that reach each other",
+       &AllToAllBounds::distance_sum},
+      {"bisection_lo", "A proved lower limit of the bisection width",
+       [](Bounds b) { return capacity_cell(b.bisection_low); }},
+      {"bisection_hi", "The capacity of a real cut that halves the endpoints",
+       [](Bounds b) { return capacity_cell(b.bisection_high); }},
+      {"network_bound",
+       "The lower bound from the distances and the total capacity. Bounds are in message times: size over the "
+       "bandwidth of a link of capacity 1",
+       &AllToAllBounds::network_bound},
+      {"bisection_bound", "The lower bound from that bisection", &AllToAllBounds::bisection_bound},
+      {"cut_bound", "The lower bound from the best cut that was found, even or not", &AllToAllBounds::cut_bound},
+      {"lower_bound", "The largest of the bounds", &AllToAllBounds::lower_bound},
+      {"binding", "Which bound that is: network, bisection, cut or flow", &AllToAllBounds::binding},
+      {"achievable", "The load of the busiest link under a real routing", &AllToAllBounds::achievable},
+      {"gap", "Its excess over the lower bound, as a share", &AllToAllBounds::gap},
+      {"flow_bound", "With `gap`: the lower bound from the solver's link lengths, if it beats the others",
+       [](Bounds b) { return only_if(b.cut_short.has_value(), b.flow_bound); }},
+      {"cut_short", "With `gap`: whether the solver was stopped before it got there",
+       [](Bounds b) { return IfGiven{b.cut_short}; }}};
+  return columns;
+}
+
+struct PricedBounds {
+  const AllToAllBounds& bounds;
+  const Messages& messages;
+  AllToAllTime time;
 };
 
-Pricing read_pricing(const AasRequest& request) {
-  exclude_both("--size", request.size, "--total-size", request.total_size);
-  exclude_both("--bandwidth", request.bandwidth, "--injection", request.injection);
-  const bool total = !request.total_size.empty();
-  const bool injection = !request.injection.empty();
-  return {read_optional_list(total ? "--total-size" : "--size", request.size + request.total_size, domains::size),
-          total,
-          read_optional_list(injection ? "--injection" : "--bandwidth", request.bandwidth + request.injection,
-                             domains::rate),
-          injection};
+const Columns<PricedBounds>& price_columns() {
+  using Priced = const PricedBounds&;
+  static const Columns<PricedBounds> columns{
+      {"total_bytes", Input{"total_size"}, [](Priced p) { return IfGiven{p.messages.total_bytes}; }},
+      {"injection_Bps", Input{"injection"}, [](Priced p) { return IfGiven{p.messages.injection_Bps}; }},
+      {"size_bytes", Input{"size"}, [](Priced p) { return p.time.size_bytes; }},
+      {"unit_Bps", Input{"bandwidth"}, [](Priced p) { return p.time.unit_Bps; }},
+      {"lower_bound_s", "The lower bound in seconds", [](Priced p) { return p.time.lower_bound_s; }},
+      {"achievable_s", "The time of the real routing in seconds", [](Priced p) { return p.time.achievable_s; }},
+      {"limited_by", "What sets the lower bound, in words",
+       [](Priced p) { return p.bounds.limited_by + (p.bounds.binding == "flow" ? "; --links-out lists them" : ""); }}};
+  return columns;
 }
 
-std::optional<graphs::BracketGoal> read_goal(const AasRequest& request) {
-  if (request.gap.empty() && !request.max_time.empty())
-    refuse("--max-time {} needs --gap", printable(request.max_time));
-  if (request.gap.empty()) return std::nullopt;
-  graphs::BracketGoal goal{.gap = read_quantity("--gap", request.gap, {.low = 1e-4, .high = 1})};
-  if (!request.max_time.empty())
-    goal.max_time_s = read_quantity("--max-time", request.max_time, domains::positive_duration);
-  return goal;
-}
-
-Row bound_columns(const graphs::Census& census, const graphs::Distances& distances, const graphs::CutFacts& cuts,
-                  const graphs::Bounds& bounds) {
-  return {{"endpoints", census.endpoints},
-          {"switches", census.switches},
-          {"links", census.links},
-          {"distance_sum", distances.sum},
-          {"bisection_lo", cuts.bisection_lo},
-          {"bisection_hi", cuts.bisection_hi},
-          {"network_bound", bounds.network},
-          {"bisection_bound", bounds.bisection},
-          {"cut_bound", bounds.cut},
-          {"lower_bound", bounds.lower},
-          {"binding", bounds.binding},
-          {"achievable", cell_or_empty(bounds.achievable)},
-          {"gap", cell_or_empty(bounds.gap)}};
-}
-
-std::vector<Row> time_columns(const Pricing& pricing, const Subject& subject, const graphs::Bounds& bounds) {
-  std::vector<Row> rows;
-  for (const auto given_size : pricing.sizes) {
-    for (const auto rate : pricing.rates) {
-      auto size = given_size;
-      if (size && pricing.total_size) *size /= subject.census.endpoints.to_double();
-      auto unit = rate ? rate : subject.unit_Bps();
-      if (pricing.injection) *unit /= subject.endpoint_capacity > 0 ? subject.endpoint_capacity : 1;
-      if (size && !unit) refuse("{} gives no link speeds, so a size needs --bandwidth or --injection", subject.name);
-      const auto seconds = [&](std::optional<double> times) {
-        return !times || !size ? Cell() : Cell(std::isinf(*times) ? *times : *times * *size / *unit);
-      };
-      Row& row = rows.emplace_back();
-      if (pricing.total_size) row.push_back({"total_bytes", *given_size});
-      if (pricing.injection) row.push_back({"injection_Bps", *rate});
-      row = row + Row{{"size_bytes", cell_or_empty(size)},
-                      {"unit_Bps", cell_or_empty(unit)},
-                      {"lower_bound_s", seconds(bounds.lower)},
-                      {"achievable_s", seconds(bounds.achievable)}};
-    }
+void run_aas(Inputs& inputs, Report& report) {
+  Context& context = inputs.context();
+  const AllToAllOptions options{.gap = inputs.find("gap"),
+                                .max_time_s = inputs.find("max_time"),
+                                .force_sweep = forces_sweep(inputs),
+                                .list_cut = inputs.given("write_cut"),
+                                .list_cables = inputs.given("links_out")};
+  std::vector<Messages> prices;
+  for (const Point& point : inputs.sweep()) {
+    prices.push_back({.size_bytes = point.find("size"),
+                      .total_bytes = point.find("total_size"),
+                      .bandwidth_Bps = point.find("bandwidth"),
+                      .injection_Bps = point.find("injection")});
   }
-  return rows;
-}
-
-void list_cut(const Subject& subject, const graphs::Sides& sides, const Row& which, Table& table) {
-  const graphs::Graph& graph = subject.network->cables;
-  for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    table.add(which +
-              Row{{"node", graph.name(vertex)}, {"role", name_of(graph.roles[vertex])}, {"side", sides[vertex]}});
+  const std::vector<Network> networks =
+      given_networks(inputs, [&](const Network& /*network*/) { return graphs::need_of(options); });
+  limit_combinations("the lists together", static_cast<double>(networks.size() * prices.size()));
+  Table cut;
+  Table cables;
+  for (std::size_t i = 0; i < networks.size(); ++i) {
+    context.begin_part(i, networks.size());
+    static_cast<void>(in_seconds({.network = summarise(networks[i], context)},
+                                 prices.front()));  // so that it refuses before the work
+    const AllToAllBounds bounds = all_to_all(networks[i], context, options);
+    for (const Messages& messages : prices) report.table.add(row_of(networks[i], bounds, messages));
+    const Row which = networks.size() > 1 ? network_input_columns().row({networks[i], bounds.network}) : Row();
+    for (const NodeSide& node : bounds.cut)
+      cut.add(which + Row{{"node", node.node}, {"role", node.role}, {"side", node.side}});
+    list_cables(bounds.cables, which, cables);
   }
-}
-
-/// Each cable's load: the worse of its two directions.
-std::vector<double> cable_loads(const Subject& subject, const std::vector<double>& arc_loads) {
-  const auto& [graph, vertex_of] = subject.network->collapsed;
-  std::vector<double> loads;
-  for (const graphs::Link& link : subject.network->cables.links) {
-    if (subject.formulas != nullptr && subject.formulas->load) {
-      loads.push_back(subject.formulas->load(link));
-    } else {
-      loads.push_back(std::max(arc_loads[graph.arc(vertex_of[link.a], vertex_of[link.b])],
-                               arc_loads[graph.arc(vertex_of[link.b], vertex_of[link.a])]));
-    }
-  }
-  return loads;
+  attach_table(inputs, "write_cut", cut, report);
+  attach_table(inputs, "links_out", cables, report);
 }
 
 }  // namespace
 
-Report aas(const AasRequest& request, const RunOptions& options) {
-  kernels::Engine engine(options);
-  Report report;
-  const Pricing pricing = read_pricing(request);
-  auto goal = read_goal(request);
-  commands::SideTable cut_file(request.write_cut);
-  commands::SideTable links_file(request.links_out);
-  const bool sweep = commands::must_sweep(request.networks);
-  const bool listed = cut_file.wanted() || links_file.wanted();
-  const commands::Subjects subjects(
-      request.networks, [&](const graphs::Formulas&) { return !sweep && !listed; }, report.warnings);
-  limit_combinations("the lists together",
-                     static_cast<double>(subjects.size() * pricing.sizes.size() * pricing.rates.size()));
-  subjects.for_each(engine, [&](const Subject& subject) {
-    static_cast<void>(time_columns(pricing, subject, {}));  // so that it refuses before the work
-    const auto& network = subject.network;
-    const auto [distances, method] = subject.distances(sweep, false, engine);
-    graphs::Searched found;
-    if (subject.formulas == nullptr || listed)
-      found = search_network(*network, subject.symmetry, links_file.wanted(), engine);
-    if (subject.formulas != nullptr) found.cuts = subject.formulas->cuts;
-    const double capacity = network ? network->cables.total_capacity() : subject.census.links.to_double();
-    graphs::Bounds bounds = all_to_all_bounds(subject.census, distances, capacity, found.cuts);
-    const auto open = [&] { return goal && std::isfinite(bounds.lower) && bounds.gap.value_or(2) > goal->gap; };
-    if (open()) {
-      goal->known_bound = bounds.lower;
-      tighten(found, *network, close_bracket(network->collapsed.graph, *goal, engine, subject.name));
-      bounds = all_to_all_bounds(subject.census, distances, capacity, found.cuts);
-    }
-    if (open())
-      add_once(
-          report.warnings,
-          text_of("{}: the bracket was cut short (see --max-time) before its gap was {}; {}", subject.name, request.gap,
-                  bounds.gap ? "both its ends still hold" : "its lower bound holds, and no routing was found yet"));
-    if (std::isinf(bounds.lower))
-      add_once(report.warnings,
-               text_of("{}: some endpoints cannot reach each other, so all-to-all never ends", subject.name));
+Command aas_command() {
+  return {
+      .name = "aas",
+      .summary = "Proved bounds on the time of an all-to-all scatter",
+      .examples = {"torus:32x32x32 hypercube:15 --size 1MiB --bandwidth 400Gb/s",
+                   "torus:8x8x8 --fail-links 0:10%:+5% --gap 2%",
+                   "fabric.ibnetdiscover --endpoints 'gpu[001-064]' --total-size 1GB --links-out hot.csv"},
+      .parameters =
+          network_parameters() +
+          Parameters{
+              sweep_parameter(), numbers("size", domains::size, "the size of one message").excludes("total_size"),
+              numbers("total_size", domains::size,
+                      "the size of one endpoint's blocks for all endpoints, in place of `size`"),
+              numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)")
+                  .excludes("injection"),
+              numbers("injection", domains::rate,
+                      "the speed of all of an endpoint's links together, in place of `bandwidth`"),
+              number("gap", graphs::gap_domain, "drive the lower bound and a real routing until they are this close"),
+              number("max_time", domains::positive_duration,
+                     "stop working on `gap` after this long, with a bracket that still holds")
+                  .needs("gap"),
+              output_file("write_cut", "write a table there of the side of each node in the best cut"),
+              links_out_parameter()},
+      .columns = joined({network_input_columns().infos(),
+                         bound_columns().infos(),
+                         price_columns().infos(),
+                         distance_method_columns().infos(),
+                         {evidence_column()}}),
+      .pictures = {{"lower_bound_s",
+                    {.title = "The fastest possible all-to-all",
+                     .lines = {"lower_bound_s"},
+                     .points = {"achievable_s"},
+                     .y_label = "seconds"}},
+                   {"lower_bound",
+                    {.title = "Bounds on all-to-all",
+                     .lines = {"network_bound", "bisection_bound", "cut_bound"},
+                     .points = {"achievable"},
+                     .y_label = "message times"}}},
+      .uses_backend = true,
+      .forces_kernel = "`method=sweep`",
+      .run = run_aas};
+}
 
-    Row row = subject.inputs + bound_columns(subject.census, distances, found.cuts, bounds);
-    if (goal)
-      row = row + Row{{"flow_bound", cell_or_empty(found.cuts.flow_bound)}, {"cut_short", open() ? "true" : "false"}};
-    for (const Row& times : time_columns(pricing, subject, bounds)) {
-      report.table.add(row + times + Row{{"limited_by", bounds.limit}, {"method", method}, {"evidence", "computed"}});
-    }
-    const Row which = subjects.size() > 1 ? subject.inputs : Row();
-    if (cut_file.wanted()) list_cut(subject, found.cut, which, cut_file.table);
-    if (links_file.wanted())
-      commands::list_links(network->cables, cable_loads(subject, found.load), which, links_file.table);
-  });
-  cut_file.attach(report);
-  links_file.attach(report);
-  engine.account(report, "--method sweep");
-  return report;
+}  // namespace tailbound::commands
+
+namespace tailbound {
+
+Row row_of(const Network& network, const AllToAllBounds& bounds, const Messages& messages) {
+  return with_evidence(commands::network_input_columns().row({network, bounds.network}) +
+                           commands::bound_columns().row(bounds) +
+                           commands::price_columns().row({bounds, messages, in_seconds(bounds, messages)}) +
+                           commands::distance_method_columns().row(bounds.method),
+                       commands::Evidence::computed);
 }
 
 }  // namespace tailbound

@@ -1,136 +1,130 @@
-#include <map>
-#include <set>
-
-#include "host/collectives/algorithms.hpp"
-#include "host/collectives/segments.hpp"
-#include "support/base/strings.hpp"
-#include "support/numerics/statistics.hpp"
-#include "support/text/cells.hpp"
+#include "host/commands/shared_parameters.hpp"
+#include "support/base/format.hpp"
 #include "support/text/lists.hpp"
-#include "tailbound/costs.hpp"
+#include "tailbound/calibration.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-using collectives::Curve;
+struct NumberedCurve {
+  const BenchmarkCurve& curve;
+  std::size_t number;
+};
 
-void fit_rows(const Curve& curve, std::size_t number, Table& fits, Table& points) {
-  const Row which{{"source", curve.source},
-                  {"table", number},
-                  {"collective", curve.collective},
-                  {"ranks", cell_or_empty(curve.ranks)}};
-  const std::vector<collectives::Segment> segments = fit_segments(curve.points);
-  std::vector<double> errors;
-  for (const collectives::Segment& segment : segments) {
-    for (std::size_t i = segment.first; i < segment.end; ++i) {
-      const auto [size, time] = curve.points[i];
-      const double model = segment.alpha_s + size * segment.beta_s_per_byte;
-      errors.push_back(std::abs(model / time - 1));
-      points.add(which + Row{{"size_bytes", size},
-                             {"time_s", time},
-                             {"model_s", model},
-                             {"segment", &segment - segments.data() + 1},
-                             {"alpha_s", segment.alpha_s},
-                             {"beta_s_per_byte", segment.beta_s_per_byte},
-                             {"evidence", "measured"}});
-    }
-  }
-
-  const auto of_link = [&](double value) { return curve.is_link() ? Cell(value) : Cell(); };
-  fits.add(which + Row{{"points", curve.points.size()},
-                       {"min_time_s", curve.least_time_s()},
-                       {"peak_algbw_Bps", curve.peak_Bps()},
-                       {"segments", segments.size()},
-                       {"median_error", median_of(errors)},
-                       {"max_error", std::ranges::max(errors)},
-                       {"latency_s", of_link(curve.least_time_s())},
-                       {"bandwidth_Bps", of_link(curve.peak_Bps())},
-                       {"crossover_bytes", of_link(curve.least_time_s() * curve.peak_Bps())},
-                       {"evidence", "measured"}});
+const Columns<NumberedCurve>& curve_columns() {
+  using Curve = const NumberedCurve&;
+  static const Columns<NumberedCurve> columns{
+      {"source", "The file", [](Curve c) { return c.curve.source; }},
+      {"table", "Which of its tables, counted from 1", &NumberedCurve::number},
+      {"collective", "The operation that was timed", [](Curve c) { return c.curve.collective; }},
+      {"ranks", "The ranks that ran it, or those of a prediction", [](Curve c) { return c.curve.ranks; }}};
+  return columns;
 }
 
-/// The least-squares line through the points, or their mean if that would fall.
-double rising_line_at(const std::vector<double>& xs, const std::vector<double>& ys, double x) {
-  const double centre = mean_of(xs);
-  double covariance = 0;
-  double variance = 0;
-  for (std::size_t i = 0; i < xs.size(); ++i) {
-    covariance += (xs[i] - centre) * ys[i];
-    variance += std::pow(xs[i] - centre, 2);
-  }
-  return mean_of(ys) + std::max(covariance / variance, 0.0) * (x - centre);
+const Columns<CurveFit>& fit_columns() {
+  using Fit = const CurveFit&;
+  static constexpr auto of_link = [](Fit f, double value) { return f.link ? std::optional(value) : std::nullopt; };
+  static const Columns<CurveFit> columns{
+      {"points", "The sizes in the table", [](Fit f) { return f.points.size(); }},
+      {"min_time_s", "The shortest time", &CurveFit::min_time_s},
+      {"peak_algbw_Bps", "The largest size over time", &CurveFit::peak_algbw_Bps},
+      {"segments", "The straight segments of the fit", &CurveFit::segments},
+      {"median_error", "The median relative error of the fit", &CurveFit::median_error},
+      {"max_error", "Its largest relative error", &CurveFit::max_error},
+      {"latency_s", "For a latency log: the link's latency", [](Fit f) { return of_link(f, f.min_time_s); }},
+      {"bandwidth_Bps", "For a latency log: the link's bandwidth", [](Fit f) { return of_link(f, f.peak_algbw_Bps); }},
+      {"crossover_bytes", "Their product", [](Fit f) { return of_link(f, f.min_time_s * f.peak_algbw_Bps); }}};
+  return columns;
 }
 
-void predict_rows(const std::vector<Curve>& curves, const std::string& predict, Report& report) {
-  const std::vector<double> targets = read_list("--predict", predict, domains::positive_count);
-  std::set<double> counts;
-  for (const Curve& curve : curves) {
-    if (curve.collective.empty() || !curve.ranks)
-      refuse("--predict: {} does not say its {}", curve.source,
-             curve.ranks ? "collective; give --collective" : "rank count");
-    if (curve.collective != curves.front().collective) {
-      refuse("--predict takes logs of one collective, and {} has {} beside {}; --collective picks one from a log",
-             curve.source, curve.collective, curves.front().collective);
+const Columns<FittedPoint>& fitted_point_columns() {
+  static const Columns<FittedPoint> columns{
+      {"size_bytes", "With `points` or `predict`: a size", &FittedPoint::size_bytes},
+      {"time_s", "Its measured time", &FittedPoint::time_s},
+      {"model_s", "Its time in the fit, or its predicted time", &FittedPoint::model_s},
+      {"segment", "Its segment, counted from 1", &FittedPoint::segment},
+      {"alpha_s", "That segment's time at size 0", &FittedPoint::alpha_s},
+      {"beta_s_per_byte", "That segment's slope", &FittedPoint::beta_s_per_byte}};
+  return columns;
+}
+
+const Columns<PredictedTime>& predicted_columns() {
+  static const Columns<PredictedTime> columns{{"collective", "The operation", &PredictedTime::collective},
+                                              {"ranks", "The ranks", &PredictedTime::ranks},
+                                              {"size_bytes", "A size", &PredictedTime::size_bytes},
+                                              {"model_s", "Its predicted time", &PredictedTime::model_s}};
+  return columns;
+}
+
+void add_fit_rows(const NumberedCurve& numbered, Report& report) {
+  const CurveFit fit = fit_curve(numbered.curve);
+  const Row which = curve_columns().row(numbered);
+  report.table.add(with_evidence(which + fit_columns().row(fit), Evidence::measured));
+  for (const FittedPoint& point : fit.points)
+    report.detail.add(with_evidence(which + fitted_point_columns().row(point), Evidence::measured));
+}
+
+void run_calibrate(Inputs& inputs, Report& report) {
+  const BenchmarkHints hints{.ranks = inputs.find("ranks"),
+                             .collective = inputs.text("collective"),
+                             .rank_column = inputs.text("rank_column"),
+                             .time_column = inputs.text("time_column")};
+  const std::vector<double> targets = inputs.all("predict");
+  std::vector<BenchmarkCurve> curves;
+  for (const InputFile& file : inputs.all<InputFile>("files")) {
+    std::size_t number = 0;
+    for (BenchmarkCurve& curve : read_benchmark(file, inputs.context(), hints)) {
+      if (targets.empty()) add_fit_rows({curve, ++number}, report);
+      curves.push_back(std::move(curve));
     }
-    counts.insert(*curve.ranks);
   }
-  if (counts.size() < 2)
-    refuse("--predict {} needs logs at two rank counts or more, and all are at {}", predict,
-           number_text(*counts.begin()));
-  const auto operation =
-      std::ranges::find(collectives::operations(), curves.front().collective, &collectives::Operation::name);
-  const auto scale = [&](double ranks) {
-    return operation != collectives::operations().end() && operation->logarithmic ? std::log2(ranks) : ranks;
-  };
-  std::vector<double> xs;
-  std::map<double, std::vector<double>> times_by_size;
-  for (const Curve& curve : curves) {
-    xs.push_back(scale(*curve.ranks));
-    for (const auto& [size, time] : curve.points) times_by_size[size].push_back(time);
-  }
-  std::erase_if(times_by_size, [&](const auto& entry) { return entry.second.size() < curves.size(); });
-  if (times_by_size.empty()) refuse("--predict {}: the logs share no size", predict);
-  limit_combinations("--predict " + predict, static_cast<double>(targets.size() * times_by_size.size()));
-  report.warnings.emplace_back(
-      "a prediction for a size near a protocol switch can be far off, as libraries move their switches with the rank "
-      "count");
+  if (targets.empty() && inputs.given("points")) report.table = report.detail;
   for (const double ranks : targets) {
-    for (const auto& [size, times] : times_by_size) {
-      const double model = rising_line_at(xs, times, scale(ranks));
-      if (model <= 0)
-        add_once(report.warnings, text_of("at {} ranks the line falls below 0 for some sizes, whose model_s is empty",
-                                          number_text(ranks)));
-      report.table.add({{"collective", curves.front().collective},
-                        {"ranks", ranks},
-                        {"size_bytes", size},
-                        {"model_s", model > 0 ? Cell(model) : Cell()},
-                        {"evidence", "computed"}});
-    }
+    const std::vector<PredictedTime> times = predict_times(curves, static_cast<std::int64_t>(ranks), inputs.context());
+    limit_combinations(mention("predict"), static_cast<double>(targets.size() * times.size()));
+    for (const PredictedTime& time : times)
+      report.table.add(with_evidence(predicted_columns().row(time), Evidence::computed));
   }
 }
 
 }  // namespace
 
-Report calibrate(const CalibrateRequest& request) {
-  if (request.files.empty()) refuse("a benchmark log is missing");
-  collectives::LogHints hints{.rank_column = request.rank_column, .time_column = request.time_column};
-  if (!request.ranks.empty()) hints.ranks = read_quantity("--ranks", request.ranks, domains::positive_count);
-  hints.collective =
-      lower(request.collective) == "pingpong" ? "pingpong" : collectives::operation_in(request.collective);
-  if (hints.collective.empty() && !request.collective.empty())
-    hints.collective = choose_entry("--collective", request.collective, collectives::operations()).name;
-  Report report;
-  std::vector<Curve> all;
-  for (const std::string& path : request.files) {
-    const std::size_t first = all.size();
-    for (Curve& curve : read_benchmark_log(read_text_file(path), hints, report.warnings)) {
-      if (request.predict.empty()) fit_rows(curve, all.size() - first + 1, report.table, report.detail);
-      all.push_back(std::move(curve));
-    }
-  }
-  if (request.points) report.table = report.detail;
-  if (!request.predict.empty()) predict_rows(all, request.predict, report);
-  return report;
+Command calibrate_command() {
+  return {.name = "calibrate",
+          .summary = "Fit latency and bandwidth to the output of nccl-tests, OSU or Intel MPI Benchmarks",
+          .examples = {"osu_latency.out", "allreduce_8.txt allreduce_32.txt --predict 1024"},
+          .parameters =
+              Parameters{input_file("files", "the output of a benchmark, or any table of sizes and times")
+                             .positional()
+                             .repeated()
+                             .required("a benchmark log is missing"),
+                         number("ranks", domains::positive_count, "the ranks that ran, for a log that does not say"),
+                         text("collective", "OPERATION",
+                              "the operation of a log that does not say, or the one to pick from a log of several"),
+                         toggle("points", "give each size, with the fit beside it, in place of the summary"),
+                         numbers("predict", domains::positive_count,
+                                 "predict the times at these rank counts, from logs of one collective at several")
+                             .unswept()} +
+              column_name_parameters("rank counts"),
+          .columns = joined({curve_columns().infos(),
+                             fit_columns().infos(),
+                             fitted_point_columns().infos(),
+                             predicted_columns().infos(),
+                             {evidence_column()}}),
+          .pictures = {{"time_s",
+                        {.title = "The fit over its points",
+                         .x = {"size_bytes"},
+                         .lines = {"model_s"},
+                         .points = {"time_s"},
+                         .y_label = "seconds",
+                         .series = {"source", "table", "collective", "ranks"}}},
+                       {"model_s",
+                        {.title = "Predicted times",
+                         .x = {"size_bytes"},
+                         .lines = {"model_s"},
+                         .y_label = "seconds",
+                         .series = {"ranks"}}}},
+          .run = run_calibrate};
 }
 
-}  // namespace tailbound
+}  // namespace tailbound::commands

@@ -1,116 +1,131 @@
-#include <algorithm>
-#include <cmath>
-
-#include "host/collectives/link_flags.hpp"
-#include "support/base/format.hpp"
+#include "host/collectives/algorithms.hpp"
+#include "host/commands/link_parameters.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
-#include "support/text/lists.hpp"
+#include "tailbound/rows.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-using collectives::Algorithm;
-using collectives::AlphaBetaCost;
+struct CostCase {
+  const CollectiveModel& model;
+  const AlgorithmCost& cost;
+};
 
-std::vector<const Algorithm*> read_algorithms(const char* flag, const std::string& names,
-                                              const collectives::Operation& operation) {
-  std::vector<const Algorithm*> chosen;
-  for (const std::string_view name : split(names, ',')) {
-    if (!name.empty())
-      chosen.push_back(&choose_entry(text_of("{} of {}", flag, operation.name), name, operation.algorithms));
+const Columns<CostCase>& cost_input_columns() {
+  using Case = const CostCase&;
+  static const Columns<CostCase> columns{
+      {"collective", "The operation", [](Case c) { return c.cost.op; }},
+      {"algorithm", "The algorithm", [](Case c) { return c.cost.algorithm; }},
+      {"ranks", Input{"ranks"}, [](Case c) { return c.model.ranks; }},
+      {"size_bytes", Input{"size"}, [](Case c) { return c.cost.size_bytes; }},
+      {"total_bytes", Input{"total_size"}, [](Case c) { return c.cost.total_bytes; }}};
+  return columns;
+}
+
+const Columns<AlgorithmCost>& cost_columns() {
+  static const Columns<AlgorithmCost> columns{
+      {"latency_term_s", "The part of the time that is latency", &AlgorithmCost::latency_term_s},
+      {"wire_term_s", "The part of the time that moves bytes", &AlgorithmCost::wire_term_s},
+      {"time_s", "Their sum", &AlgorithmCost::time_s},
+      {"busbw_Bps", "The bus bandwidth, as nccl-tests defines it", &AlgorithmCost::busbw_Bps},
+      {"vs_best", "The time over that of the fastest algorithm", &AlgorithmCost::vs_best},
+      {"regime", "latency-bound, balanced or bandwidth-bound", &AlgorithmCost::regime},
+      {"crossover_bytes", "The size at which the two parts are equal", &AlgorithmCost::crossover_bytes}};
+  return columns;
+}
+
+/// A row of --tie without a size has these, the link, and then `tie_columns`.
+const Columns<CollectiveModel>& rival_columns() {
+  using Model = const CollectiveModel&;
+  static const Columns<CollectiveModel> columns{
+      {"collective", "The operation", [](Model m) { return collectives::operation_named(m.op).name; }},
+      {"algorithm", "The first algorithm", [](Model m) { return lower(m.algorithms[0]); }},
+      {"versus", "With `tie` and no size: the second algorithm", [](Model m) { return lower(m.algorithms[1]); }}};
+  return columns;
+}
+
+const Columns<CollectiveModel>& tie_columns() {
+  static const Columns<CollectiveModel> columns{
+      {"ranks", Input{"ranks"}, &CollectiveModel::ranks},
+      {"tie_bytes", "With `tie`: the size at which the two algorithms cost the same",
+       [](const CollectiveModel& model) { return tie_bytes(model); }}};
+  return columns;
+}
+
+Row cost_row(const CollectiveModel& model, const AlgorithmCost& cost) {
+  return cost_input_columns().row({model, cost}) + link_columns().row(model.link) + cost_columns().row(cost);
+}
+
+void run_collective(Inputs& inputs, Report& report) {
+  const std::string op = collectives::operation_named(inputs.text("op")).name;
+  const bool tie = inputs.given("tie");
+  const std::vector<std::string> algorithms = inputs.all<std::string>(tie ? "tie" : "algorithm");
+  for (const Point& point : inputs.sweep()) {
+    check_cancelled();
+    const CollectiveModel model{.op = op,
+                                .ranks = op == "send" && !inputs.given("ranks") ? 2 : point.count("ranks"),
+                                .size_bytes = point.find("size"),
+                                .total_bytes = point.find("total_size"),
+                                .link = link_of(point),
+                                .algorithms = algorithms};
+    const Row tied = tie ? tie_columns().row(model) : Row();
+    if (tie && !model.size_bytes && !model.total_bytes) {
+      report.table.add(
+          with_evidence(rival_columns().row(model) + link_columns().row(model.link) + tied, Evidence::computed));
+      continue;
+    }
+    const CollectiveResult result = evaluate(model);
+    for (const AlgorithmCost& cost : inputs.given("best") ? std::vector{result.best} : result.algorithms)
+      report.table.add(with_evidence(cost_row(model, cost) + tied, Evidence::computed));
   }
-  for (std::size_t i = 0; names.empty() && i < operation.algorithms.size(); ++i)
-    chosen.push_back(&operation.algorithms[i]);
-  if (chosen.empty()) refuse("{}: {} names no algorithm", flag, in_quotes(names));
-  return chosen;
-}
-
-/// The size at which two bills are equal, if there is one above 0.
-Cell tie_bytes(const AlphaBetaCost& a, const AlphaBetaCost& b, const collectives::Link& link) {
-  const double bytes = (a.rounds - b.rounds) * link.latency_s * link.bandwidth_Bps / (b.sizes - a.sizes);
-  return std::isfinite(bytes) && bytes > 0 ? Cell(bytes) : Cell();
-}
-
-std::string regime_of(double latency_term_s, double wire_term_s) {
-  if (latency_term_s == 0 && wire_term_s == 0) return "";
-  if (wire_term_s < latency_term_s / 2) return "latency-bound";
-  return wire_term_s > 2 * latency_term_s ? "bandwidth-bound" : "balanced";
-}
-
-std::vector<Row> cost_rows(const collectives::Operation& operation, const std::vector<const Algorithm*>& algorithms,
-                           const Settings& point, bool only_best) {
-  const double ranks = point["ranks"];
-  const double blocks = operation.whole_buffer ? 1 : ranks;
-  const double size = point.find("size_bytes") ? point["size_bytes"] : point["total_bytes"] / blocks;
-  const collectives::Link link = collectives::link_of(point);
-  const auto time_s = [&](const Algorithm* algorithm) {
-    return ranks == 1 ? 0 : algorithm->bill(ranks).time_s(link, size);
-  };
-  const Algorithm* best = std::ranges::min(algorithms, [&](const Algorithm* a, const Algorithm* b) {
-    if (std::abs(time_s(a) - time_s(b)) > 1e-12 * time_s(a)) return time_s(a) < time_s(b);
-    return std::pair(a->bill(ranks).rounds, a) < std::pair(b->bill(ranks).rounds, b);
-  });
-  std::vector<Row> rows;
-  for (const Algorithm* algorithm : only_best ? std::vector{best} : algorithms) {
-    const AlphaBetaCost bill = ranks == 1 ? AlphaBetaCost() : algorithm->bill(ranks);
-    const double time = time_s(algorithm);
-    const double bus_bytes =
-        size * blocks * (operation.bus_passes == 0 ? 1 : operation.bus_passes * (ranks - 1) / ranks);
-    rows.push_back({{"collective", operation.name},
-                    {"algorithm", algorithm->name},
-                    {"ranks", ranks},
-                    {"size_bytes", size},
-                    {"total_bytes", size * blocks},
-                    {"latency_s", link.latency_s},
-                    {"bandwidth_Bps", link.bandwidth_Bps},
-                    {"latency_term_s", bill.latency_term_s(link)},
-                    {"wire_term_s", bill.wire_term_s(link, size)},
-                    {"time_s", time},
-                    {"busbw_Bps", time > 0 ? Cell(bus_bytes / time) : Cell()},
-                    {"vs_best", time > 0 ? time / time_s(best) : 1},
-                    {"regime", regime_of(bill.latency_term_s(link), bill.wire_term_s(link, size))},
-                    {"crossover_bytes",
-                     bill.sizes > 0 ? Cell(bill.latency_term_s(link) * link.bandwidth_Bps / bill.sizes) : Cell()}});
-  }
-  return rows;
 }
 
 }  // namespace
 
-Report collective(const CollectiveRequest& request) {
-  if (request.op.empty()) refuse("an operation is missing; try allreduce");
-  std::string name = request.op;
-  std::ranges::replace(name, '_', '-');
-  const collectives::Operation& operation = choose_entry("the operation", name, collectives::operations());
-  exclude_both("--size", request.size, "--total-size", request.total_size);
-  exclude_both("--tie", request.tie, "--algorithm", request.algorithm);
-  const bool tie = !request.tie.empty();
-  const auto algorithms = read_algorithms(tie ? "--tie" : "--algorithm", request.tie + request.algorithm, operation);
-  if (tie && algorithms.size() != 2)
-    refuse("--tie {}: give two algorithms, with a comma between", in_quotes(request.tie));
+Command collective_command() {
+  std::vector<std::string> operations;
+  for (const collectives::Operation& operation : collectives::operations()) operations.push_back(operation.name);
+  return {
+      .name = "collective",
+      .summary = "The cost of a collective under each algorithm",
+      .examples = {"allreduce --ranks 512 --size 1KiB:1GiB:x32 --latency 2.5us --bandwidth 25GB/s --best",
+                   "allreduce --ranks 8,64 --tie ring,recursive-doubling --latency 2.5us --bandwidth 25GB/s"},
+      .parameters =
+          link_parameters() +
+          Parameters{
+              text("op", "OPERATION", alternatives(operations))
+                  .positional()
+                  .required("an operation is missing; try allreduce"),
+              numbers("ranks", domains::positive_count, "the ranks that take part; only send needs none"),
+              numbers("size", domains::size,
+                      "the whole buffer of send, bcast and the reductions, and otherwise one rank's block")
+                  .excludes("total_size"),
+              numbers("total_size", domains::size, "the whole buffer, as nccl-tests counts it, in place of `size`"),
+              names("algorithm", "NAME", "give only these algorithms (default: all)"),
+              toggle("best", "give only the fastest algorithm"),
+              names("tie", "NAME", "two algorithms: find the size at which they cost the same").excludes("algorithm")},
+      .columns = joined({cost_input_columns().infos(),
+                         rival_columns().infos(),
+                         link_columns().infos(),
+                         cost_columns().infos(),
+                         tie_columns().infos(),
+                         {evidence_column()}}),
+      .pictures = {{"time_s",
+                    {.title = "The cost of each algorithm",
+                     .lines = {"time_s"},
+                     .y_label = "seconds",
+                     .series = {"algorithm"}}},
+                   {"tie_bytes", {.title = "Where two algorithms tie", .lines = {"tie_bytes"}, .y_label = "bytes"}}},
+      .run = run_collective};
+}
 
-  Report report;
-  std::vector<NumberFlag> flags = collectives::link_flags(request.link, report.warnings);
-  flags.push_back({"ranks", "--ranks", request.ranks, domains::positive_count, true,
-                   operation.name == "send" ? std::optional(2.0) : std::nullopt});
-  flags.push_back({"size_bytes", "--size", request.size, domains::size, !tie && request.total_size.empty()});
-  flags.push_back({"total_bytes", "--total-size", request.total_size, domains::size});
-  for (const Settings& point : read_number_flags(flags)) {
-    Row last{{"evidence", "computed"}};
-    if (tie)
-      last.insert(last.begin(),
-                  {"tie_bytes", tie_bytes(algorithms[0]->bill(point["ranks"]), algorithms[1]->bill(point["ranks"]),
-                                          collectives::link_of(point))});
-    if (request.size.empty() && request.total_size.empty()) {
-      report.table.add(
-          Row{{"collective", operation.name}, {"algorithm", algorithms[0]->name}, {"versus", algorithms[1]->name}} +
-          point.columns() + last);
-      continue;
-    }
-    for (const Row& row : cost_rows(operation, algorithms, point, request.best)) report.table.add(row + last);
-  }
-  return report;
+}  // namespace tailbound::commands
+
+namespace tailbound {
+
+Row row_of(const CollectiveModel& model, const AlgorithmCost& cost) {
+  return with_evidence(commands::cost_row(model, cost), commands::Evidence::computed);
 }
 
 }  // namespace tailbound

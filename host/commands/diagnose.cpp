@@ -1,113 +1,117 @@
-#include "tailbound/diagnose.hpp"
-
-#include "host/logs/replay.hpp"
-#include "host/stragglers/decisions.hpp"
+#include "host/commands/shared_parameters.hpp"
+#include "host/logs/step_log.hpp"
+#include "kernels/engine.hpp"
 #include "support/base/format.hpp"
-#include "support/base/name_index.hpp"
-#include "support/base/strings.hpp"
-#include "support/numerics/statistics.hpp"
-#include "support/text/cells.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-struct Diagnosis {
-  const logs::StepLog& log;
-  const logs::LogModel& model;
-  const logs::Replay& replay;
-  std::optional<double> restart_s;
-
-  [[nodiscard]] Row gain_columns(double gain_s) const {
-    if (replay.empty()) return {{"gain_s", {}}, {"drain_pays_after_steps", {}}};
-    return {{"gain_s", gain_s},
-            {"drain_pays_after_steps", restart_s ? Cell(stragglers::steps_to_pay(*restart_s, gain_s)) : Cell()}};
-  }
-};
-
-/// One over the fitted shape, if that is three standard errors above 0.
-Cell tail_index_of(const std::optional<noise::TailFit>& tail) {
-  return tail && tail->shape > 3 / std::sqrt(tail->samples) ? Cell(1 / tail->shape) : Cell();
+const Columns<LogDiagnosis>& log_columns() {
+  static const Columns<LogDiagnosis> columns{
+      {"ranks", "The ranks of the log, or of one host", &LogDiagnosis::ranks},
+      {"steps", "The steps of the log", &LogDiagnosis::steps},
+      {"mean_s", "The mean time of a rank in a step", &LogDiagnosis::mean_s},
+      {"cv", "The standard deviation of the residuals", &LogDiagnosis::cv},
+      {"rank_spread", "The standard deviation of the ranks' lasting factors", &LogDiagnosis::rank_spread},
+      {"tail_index", "One over the fitted shape of the tail; empty unless that is three standard errors above 0",
+       &LogDiagnosis::tail_index},
+      {"observed_loss", "One minus the mean time over the mean of the steps' maxima", &LogDiagnosis::observed_loss},
+      {"model_loss", "The same loss in the model of the log, at the same size", &LogDiagnosis::model_loss},
+      {"suspects", "The number of ranks that are slower than the spread explains", &LogDiagnosis::suspects}};
+  return columns;
 }
 
-Row log_summary(const Diagnosis& diagnosis, std::vector<std::string>& warnings) {
-  const auto& [log, model, replay, restart_s] = diagnosis;
-  const noise::Trace trace = noise::make_trace(log.name, model, true, warnings);
-  const stragglers::StepDistribution law({.ranks = std::ssize(log.ranks),
-                                          .work = trace.residuals.distribution(),
-                                          .traced = std::make_shared<const std::vector<double>>(trace.factors)});
-  std::vector<std::size_t> suspected;
-  for (const logs::RankModel& rank : model.ranks) suspected.push_back(rank.suspect ? 1 : 0);
-  const double model_loss = 1 - 1 / law.mean();
-  return Row{{"ranks", log.ranks.size()},
-             {"steps", log.steps},
-             {"mean_s", model.mean_s},
-             {"cv", deviation_of(model.residuals)},
-             {"rank_spread", deviation_of(trace.factors)},
-             {"tail_index", tail_index_of(trace.residuals.tail())},
-             {"observed_loss", replay.empty() ? Cell() : Cell(replay.observed_loss())},
-             {"model_loss", model_loss < 1e-11 ? 0 : model_loss},
-             {"suspects", model.suspects()}} +
-         diagnosis.gain_columns(replay.gains_s(suspected, 2)[1]);
+const Columns<RankDiagnosis>& rank_columns() {
+  using Group = const RankDiagnosis&;
+  static const Columns<RankDiagnosis> columns{
+      {"rank", "With `by_rank`: the rank's name", [](Group g) { return IfGiven{g.rank}; }},
+      {"host", "With `by_host` or `by_rank`: the host's name", [](Group g) { return IfGiven{g.host}; }},
+      {"ranks", "The ranks of the host", [](Group g) { return only_if(!g.rank, g.ranks); }},
+      {"mean_s", "Its mean time in a step", &RankDiagnosis::mean_s},
+      {"factor", "Its lasting factor; the mean over all ranks is 1", &RankDiagnosis::factor},
+      {"suspect", "Whether it is slower than the spread explains", &RankDiagnosis::suspect}};
+  return columns;
 }
 
-std::vector<Row> culprit_rows(const Diagnosis& diagnosis, bool by_host) {
-  const logs::StepLog& log = diagnosis.log;
-  NameIndex names;
-  std::vector<std::size_t> group_of;
-  std::vector<std::vector<std::size_t>> groups;
-  for (const std::string& name : by_host ? log.hosts : log.ranks) {
-    group_of.push_back(names.add(name));
-    groups.resize(names.names().size());
-    groups[group_of.back()].push_back(group_of.size() - 1);
+const Columns<std::optional<DrainGain>>& gain_columns() {
+  using Gain = const std::optional<DrainGain>&;
+  static const Columns<std::optional<DrainGain>> columns{
+      {"gain_s", "What a step saves if that rank or host, or in the summary every suspect, were like the rest",
+       [](Gain g) { return g ? std::optional(g->gain_s) : std::nullopt; }},
+      {"drain_pays_after_steps", "With `restart`: the cost of the restart over that gain",
+       [](Gain g) { return g ? g->pays_after_steps : std::nullopt; }}};
+  return columns;
+}
+
+StepLog given_log(const Inputs& inputs) {
+  const auto skipped = static_cast<std::size_t>(inputs.count("skip_steps"));
+  const Arguments& files = inputs.arguments("files");
+  for (const Argument& file : files) {
+    const auto* log = std::get_if<std::shared_ptr<const StepLog>>(&file.data);
+    if (log == nullptr) continue;
+    if (files.size() > 1) refuse("{} holds every rank's times, so it must be the only log", (*log)->name);
+    return logs::tidied(**log, skipped, inputs.context().engine().warnings());
   }
-  const std::vector<double> gains_s = diagnosis.replay.gains_s(group_of, groups.size());
-  std::vector<Row> rows;
-  for (std::size_t group = 0; group < groups.size(); ++group) {
-    logs::RankModel sum{.factor = 0};
-    for (const std::size_t rank : groups[group]) {
-      const logs::RankModel& one = diagnosis.model.ranks[rank];
-      sum = {
-          .mean_s = sum.mean_s + one.mean_s, .factor = sum.factor + one.factor, .suspect = sum.suspect || one.suspect};
-    }
-    const std::string& name = names.names()[group];
-    const auto size = static_cast<double>(groups[group].size());
-    Row row = by_host ? Row{{"host", name}, {"ranks", size}} : Row{{"rank", name}};
-    if (!by_host && !log.hosts.empty()) row.push_back({"host", log.hosts[group]});
-    rows.push_back(
-        row +
-        Row{{"mean_s", sum.mean_s / size}, {"factor", sum.factor / size}, {"suspect", sum.suspect ? "true" : "false"}} +
-        diagnosis.gain_columns(gains_s[group]));
+  return read_step_log({.files = inputs.all<InputFile>("files"),
+                        .rank_column = inputs.text("rank_column"),
+                        .step_column = inputs.text("step_column"),
+                        .time_column = inputs.text("time_column"),
+                        .skip_steps = skipped},
+                       inputs.context());
+}
+
+void run_diagnose(Inputs& inputs, Report& report) {
+  const StepLog log = given_log(inputs);
+  const DiagnosisOptions options{.restart_s = inputs.find("restart")};
+  if (!inputs.given("by_rank") && !inputs.given("by_host")) {
+    const LogDiagnosis diagnosis = diagnose_log(log, inputs.context(), options);
+    report.table.add(
+        with_evidence(log_columns().row(diagnosis) + gain_columns().row(diagnosis.drain), Evidence::measured));
+    return;
   }
-  return rows;
+  const auto diagnose_groups = inputs.given("by_host") ? diagnose_hosts : diagnose_ranks;
+  for (const RankDiagnosis& group : diagnose_groups(log, inputs.context(), options))
+    report.table.add(with_evidence(rank_columns().row(group) + gain_columns().row(group.drain), Evidence::measured));
 }
 
 }  // namespace
 
-Report diagnose(const DiagnoseRequest& request) {
-  constexpr std::size_t steps_to_tell = 10;
-  if (request.by_rank && request.by_host) refuse("--by-rank and --by-host do not go together");
-  const auto restart_s = request.restart.empty()
-                             ? std::nullopt
-                             : std::optional(read_quantity("--restart", request.restart, domains::duration));
-  const double skipped =
-      request.skip_steps.empty() ? 0 : read_quantity("--skip-steps", request.skip_steps, domains::count);
-  Report report;
-  const logs::StepLog log = logs::read_step_log(
-      {request.files, request.rank_column, request.step_column, request.time_column, static_cast<std::size_t>(skipped)},
-      report.warnings);
-  if (request.by_host && std::ranges::all_of(log.hosts, &std::string::empty))
-    refuse("--by-host: {} has no host column; use --by-rank", log.name);
-  const logs::LogModel model = model_log(log, true, report.warnings);
-  const logs::Replay replay(log, model, report.warnings);
-  if (model.suspects() > 0 && log.steps < steps_to_tell) {
-    report.warnings.push_back(text_of("{}: in {}, bad luck can pass for a slow rank", log.name,
-                                      counted(static_cast<double>(log.steps), "step")));
-  }
-  const Diagnosis diagnosis{log, model, replay, restart_s};
-  const auto rows = request.by_rank || request.by_host ? culprit_rows(diagnosis, request.by_host)
-                                                       : std::vector<Row>{log_summary(diagnosis, report.warnings)};
-  for (const Row& row : rows) report.table.add(row + Row{{"evidence", "measured"}});
-  return report;
+Command diagnose_command() {
+  return {
+      .name = "diagnose",
+      .summary = "What stragglers cost in a log of step times, and who is to blame",
+      .examples = {"steps.csv --skip-steps 10", "logs/rank*.jsonl --by-host --restart 10min"},
+      .parameters =
+          Parameters{
+              input_file("files", "a step log (long, wide or JSON Lines), or one per rank")
+                  .positional()
+                  .repeated()
+                  .taking(ParameterData::log)
+                  .required("a step log is missing: give one file, or one for each rank"),
+              number("skip_steps", domains::count, "leave out this many steps at the start").by_default("0"),
+              toggle("by_rank", "give a row for each rank in place of the summary").excludes("by_host"),
+              toggle("by_host", "give a row for each host in place of the summary"),
+              number("restart", domains::duration, "what a restart costs; the rows then say when an eviction pays"),
+              text("step_column", "NAME", "the file's column of steps, if its header leaves a doubt")} +
+          column_name_parameters("ranks"),
+      .columns = joined({log_columns().infos(), rank_columns().infos(), gain_columns().infos(), {evidence_column()}}),
+      .pictures = {{"rank",
+                    {.title = "Each rank's lasting factor",
+                     .x = {"rank"},
+                     .points = {"factor"},
+                     .y_label = "factor",
+                     .series = {"suspect"}}},
+                   {"host",
+                    {.title = "Each host's lasting factor",
+                     .x = {"host"},
+                     .points = {"factor"},
+                     .y_label = "factor",
+                     .series = {"suspect"}}},
+                   {"model_loss",
+                    {.title = "Time lost to stragglers",
+                     .lines = {"observed_loss", "model_loss"},
+                     .y_label = "share of the time lost"}}},
+      .run = run_diagnose};
 }
 
-}  // namespace tailbound
+}  // namespace tailbound::commands

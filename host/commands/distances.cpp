@@ -1,52 +1,88 @@
+#include "graphs/distances/hop_distances.hpp"
+#include "host/commands/network_parameters.hpp"
+#include "tailbound/rows.hpp"
 
-
-#include "host/commands/subjects.hpp"
-#include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
-
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-Row distance_summary(const graphs::Census& census, const graphs::Distances& distances) {
-  const Integer pairs = census.endpoints * (census.endpoints - 1) - distances.unreachable_pairs;
-  return commands::census_columns(census) +
-         Row{{"diameter", distances.diameter},
-             {"distance_sum", distances.sum},
-             {"mean_distance", pairs == 0 ? Cell() : Cell(distances.sum.to_double() / pairs.to_double())},
-             {"unreachable_pairs", distances.unreachable_pairs}};
+const Columns<HopDistances>& distance_columns() {
+  static const Columns<HopDistances> columns{
+      {"diameter", "The most hops between two endpoints that reach each other", &HopDistances::diameter},
+      {"distance_sum", "The hops, added up over ordered pairs of endpoints that reach each other", &HopDistances::sum},
+      {"mean_distance", "Their mean", &HopDistances::mean},
+      {"unreachable_pairs", "The ordered pairs that do not reach each other", &HopDistances::unreachable_pairs}};
+  return columns;
+}
+
+struct PairsApart {
+  std::size_t distance;
+  Integer pairs;
+};
+
+const Columns<PairsApart>& pair_columns() {
+  static const Columns<PairsApart> columns{
+      {"distance", "With `histogram`: a number of hops", &PairsApart::distance},
+      {"pairs", "The ordered pairs of endpoints that are that far apart", &PairsApart::pairs}};
+  return columns;
+}
+
+Row distance_row(const Network& network, const HopDistances& found, const Row& results) {
+  return with_evidence(
+      network_input_columns().row({network, found.network}) + results + distance_method_columns().row(found.method),
+      Evidence::computed);
+}
+
+void run_distances(Inputs& inputs, Report& report) {
+  const DistanceOptions options{.force_sweep = forces_sweep(inputs), .histogram = inputs.given("histogram")};
+  const std::vector<Network> networks =
+      given_networks(inputs, [&](const Network& network) { return graphs::need_of(network, options); });
+  for (std::size_t i = 0; i < networks.size(); ++i) {
+    inputs.context().begin_part(i, networks.size());
+    HopDistances found = hop_distances(networks[i], inputs.context(), options);
+    if (!options.histogram) report.table.add(row_of(networks[i], found));
+    if (options.histogram && found.pairs.empty()) found.pairs.emplace_back(0);
+    for (std::size_t hops = 1; hops <= found.pairs.size(); ++hops) {
+      check_cancelled_at(hops);
+      report.table.add(distance_row(networks[i], found, pair_columns().row({hops, found.pairs[hops - 1]})));
+    }
+  }
 }
 
 }  // namespace
 
-Report distances(const DistancesRequest& request, const RunOptions& options) {
-  const Networks& n = request.networks;
-  kernels::Engine engine(options, spelled_out(request.histogram ? "distances --histogram" : "distances",
-                                              {{"", n.topologies},
-                                               {"--fail-links", {n.fail_links}},
-                                               {"--fail-nodes", {n.fail_nodes}},
-                                               {"--trials", {n.trials}},
-                                               {"--method", {n.method}},
-                                               {"--from", {n.from}},
-                                               {"--remove", {n.remove}},
-                                               {"--endpoints", {n.endpoints}}}));
-  Report report;
-  const bool sweep = commands::must_sweep(request.networks);
-  const auto suffices = [&](const graphs::Formulas& formulas) {
-    return !sweep && (!request.histogram || formulas.pairs);
-  };
-  commands::Subjects(request.networks, suffices, report.warnings)
-      .for_each(engine, [&](const commands::Subject& subject) {
-        auto [found, method] = subject.distances(sweep, request.histogram, engine);
-        const Row provenance{{"method", method}, {"evidence", "computed"}};
-        if (!request.histogram)
-          return report.table.add(subject.inputs + distance_summary(subject.census, found) + provenance);
-        found.pairs.resize(std::max<std::size_t>(found.pairs.size(), 1));
-        for (std::size_t i = 0; i < found.pairs.size(); ++i) {
-          report.table.add(subject.inputs + Row{{"distance", i + 1}, {"pairs", found.pairs[i]}} + provenance);
-        }
-      });
-  engine.account(report, "--method sweep");
-  return report;
+Command distances_command() {
+  return {.name = "distances",
+          .summary = "Hop counts over all pairs of endpoints",
+          .examples = {"hypercube:40", "torus:32x32x32 --fail-links 1% --trials 3", "mesh:8x8 --histogram"},
+          .parameters = network_parameters() +
+                        Parameters{sweep_parameter(),
+                                   toggle("histogram", "give the pairs at each distance in place of the summary")},
+          .columns = joined({network_input_columns().infos(),
+                             census_columns().infos(),
+                             distance_columns().infos(),
+                             pair_columns().infos(),
+                             distance_method_columns().infos(),
+                             {evidence_column()}}),
+          .pictures = {{"distance",
+                        {.title = "Pairs of endpoints by distance",
+                         .x = {"distance"},
+                         .lines = {"pairs"},
+                         .y_label = "ordered pairs"}},
+                       {"diameter", {.title = "Distances", .lines = {"mean_distance", "diameter"}, .y_label = "hops"}}},
+          .uses_backend = true,
+          .forces_kernel = "`method=sweep`",
+          .resumable = true,
+          .run = run_distances};
+}
+
+}  // namespace tailbound::commands
+
+namespace tailbound {
+
+Row row_of(const Network& network, const HopDistances& distances) {
+  return commands::distance_row(
+      network, distances,
+      commands::census_columns().row(distances.network.census) + commands::distance_columns().row(distances));
 }
 
 }  // namespace tailbound

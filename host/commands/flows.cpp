@@ -1,135 +1,152 @@
-#include "tailbound/flows.hpp"
-
 #include <unistd.h>
 
-#include "graphs/bounds/bounds.hpp"
-#include "graphs/distances/distances.hpp"
-#include "graphs/names.hpp"
-#include "host/commands/subjects.hpp"
-#include "host/traffic/simulation.hpp"
+#include "host/commands/network_parameters.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
 #include "support/text/lists.hpp"
-#include "support/text/spec.hpp"
+#include "support/text/text_file.hpp"
+#include "tailbound/rows.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-using commands::Subject;
+/// By the order of `Traffic`.
+const std::vector<std::string> pattern_names{"alltoall", "permutation", "ring-allreduce"};
 
-/// A named pattern, or a file of flows.
-struct PatternSource {
-  std::string name;
-  std::optional<TextFile> file;
+/// A named pattern, or a file of flows, which means something else on each network.
+using PatternSource = std::variant<Traffic, InputFile>;
 
-  [[nodiscard]] traffic::Pattern make(const traffic::Fabric& fabric, double size,
-                                      std::vector<std::string>& warnings) const {
-    if (file) return traffic::read_pattern(*file, fabric.network.cables, fabric.ranks(), warnings);
-    if (name == "alltoall") return traffic::all_to_all(fabric.ranks(), size);
-    return name == "permutation" ? traffic::permutation(fabric.ranks(), size, fabric.stream)
-                                 : traffic::rings(fabric.ranks(), fabric.ranks(), 1, size);
+Values pattern_values(const Argument& argument, const Inputs& inputs) {
+  const std::string& name = argument.text;
+  const bool is_path = name == "-" || name.find_first_of("./") != std::string::npos || access(name.c_str(), F_OK) == 0;
+  if (!file_of(argument).contents && (!is_path || std::ranges::count(pattern_names, name) > 0)) {
+    const std::string chosen = choose(text_of("`pattern` (or a file)"), name, pattern_names);
+    if (chosen == "alltoall") return {PatternSource(AllToAllTraffic())};
+    return {chosen == "permutation" ? PatternSource(PermutationTraffic()) : PatternSource(RingAllReduceTraffic())};
   }
-};
-
-PatternSource read_pattern_source(const FlowsRequest& request) {
-  const std::vector<std::string> names{"alltoall", "ring-allreduce", "permutation"};
-  const std::string& text = request.pattern;
-  if (text.empty()) refuse("--pattern is missing: alltoall, ring-allreduce, permutation or a file");
-  const bool path = text == "-" || text.find_first_of("./") != std::string::npos || access(text.c_str(), F_OK) == 0;
-  if (!path || std::ranges::find(names, text) != names.end())
-    return {choose("--pattern (or a file)", text, names), std::nullopt};
-  exclude_both("--pattern", text, "--size", request.size);
-  TextFile file = read_text_file(text);
-  return {file.name, std::move(file)};
+  if (inputs.given("size"))
+    refuse("`pattern={}` and `size` do not go together, as a file's flows have their own sizes", printable(name));
+  // It is read once, since standard input can be.
+  TextFile file = read_text_file(file_of(argument));
+  return {PatternSource(InputFile{file.name, std::make_shared<const std::string>(std::move(file.text))})};
 }
 
-/// The lower bound of all-to-all among the placed ranks, in message times. It keeps the last one, as trials often
-/// repeat it.
-class JobBound {
- public:
-  double of(const Subject& subject, const traffic::Fabric& fabric, kernels::Engine& engine) {
-    const bool whole = subject.census.endpoints == fabric.ranks();
-    if (whole && subject.formulas != nullptr) {
-      return all_to_all_bounds(subject.census, subject.formulas->distances, subject.census.links.to_double(),
-                               subject.formulas->cuts)
-          .lower;
-    }
-    graphs::Graph job = subject.network->cables;
-    choose_endpoints(job, fabric.hosts, "--ranks");
-    if (last_ && job.roles == last_->cables.roles && job.links == last_->cables.links) return bound_;
-    const graphs::WeightedGraph& graph = last_.emplace(std::move(job)).collapsed.graph;
-    const graphs::CutFacts cuts = search_network(*last_, whole ? subject.symmetry : std::nullopt, false, engine).cuts;
-    return bound_ = all_to_all_bounds(take_census(last_->cables, graph), sweep_distances(graph, engine, subject.name),
-                                      last_->cables.total_capacity(), cuts)
-                        .lower;
-  }
-
- private:
-  std::optional<graphs::BuiltNetwork> last_;
-  double bound_ = 0;
+struct FlowCase {
+  const FlowModel& model;
+  const FlowResult& result;
 };
 
-/// The seconds for which each cable's busier direction is needed.
-std::vector<double> busy_seconds(const traffic::Fabric& fabric, const traffic::Result& result, double bandwidth_Bps) {
-  std::vector<double> seconds;
-  for (std::uint32_t link = 0; link < result.link_bytes.size(); link += 2) {
-    seconds.push_back(std::max(result.link_bytes[link], result.link_bytes[link + 1]) /
-                      (fabric.capacity(link) * bandwidth_Bps));
+const Columns<Traffic>& pattern_columns() {
+  static const Columns<Traffic> columns{{"pattern", Input{"pattern"}, [](const Traffic& pattern) {
+                                           const auto* list = std::get_if<TransferList>(&pattern);
+                                           return list != nullptr ? list->name : pattern_names[pattern.index()];
+                                         }}};
+  return columns;
+}
+
+const Columns<FlowCase>& flow_input_columns() {
+  using Case = const FlowCase&;
+  static const Columns<FlowCase> columns{
+      {"ranks", Input{"ranks"}, [](Case c) { return c.result.ranks; }},
+      {"size_bytes", Input{"size"}, [](Case c) { return IfGiven{c.model.size_bytes}; }},
+      {"bandwidth_Bps", Input{"bandwidth"}, [](Case c) { return IfGiven{c.model.bandwidth_Bps}; }},
+      {"latency_s", Input{"latency"}, [](Case c) { return c.model.latency_s; }},
+      {"bandwidth_Bps", "The file's, if none was given", [](Case c) { return c.result.bandwidth_Bps; }}};
+  return columns;
+}
+
+const Columns<FlowResult>& flow_result_columns() {
+  static const Columns<FlowResult> columns{
+      {"flows", "The number of flows", &FlowResult::flows},
+      {"time_s", "When the last flow ends", &FlowResult::time_s},
+      {"ideal_s", "What the busiest endpoint needs for its own bytes", &FlowResult::ideal_s},
+      {"slowdown", "The time over the ideal", &FlowResult::slowdown},
+      {"lower_bound_s", "For alltoall: the lower bound under any routing",
+       [](const FlowResult& r) { return IfGiven{r.lower_bound_s}; }},
+      {"method", "loads, where the time follows from the busiest link, or events",
+       [](const FlowResult& r) { return r.used_events ? "events" : "loads"; }}};
+  return columns;
+}
+
+Row flow_inputs(const FlowModel& model, const FlowResult& result) {
+  return network_input_columns().row({model.fabric.network, result.network}) + pattern_columns().row(model.pattern) +
+         fabric_columns().row(model.fabric) + flow_input_columns().row({model, result});
+}
+
+FlowModel flow_model(const Network& network, const Point& point, Context& context) {
+  FlowModel model{.fabric = fabric_of(network, point),
+                  .ranks = point.find<std::int64_t>("ranks"),
+                  .size_bytes = point.find("size"),
+                  .bandwidth_Bps = point.find("bandwidth"),
+                  .latency_s = point.get("latency"),
+                  .force_events = point.get<std::size_t>("method") == 1,
+                  .list_cables = !point.text("links_out").empty()};
+  const auto source = point.get<PatternSource>("pattern");
+  const auto* file = std::get_if<InputFile>(&source);
+  model.pattern = file != nullptr ? read_transfers(*file, network, context, model.ranks) : std::get<Traffic>(source);
+  return model;
+}
+
+void run_flows(Inputs& inputs, Report& report) {
+  Context& context = inputs.context();
+  const std::vector<Point> points = inputs.sweep();
+  const std::vector<Network> networks =
+      given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; });
+  const std::size_t rows = networks.size() * points.size();
+  limit_combinations("the lists together", static_cast<double>(rows));
+  Table cables;
+  for (const Network& network : networks) {
+    for (const Point& point : points) {
+      context.begin_part(report.table.size(), rows);
+      const FlowModel model = flow_model(network, point, context);
+      const FlowResult result = evaluate(model, context);
+      report.table.add(row_of(model, result));
+      list_cables(result.cables, rows > 1 ? flow_inputs(model, result) : Row(), cables);
+    }
   }
-  return seconds;
+  attach_table(inputs, "links_out", cables, report);
 }
 
 }  // namespace
 
-Report flows(const FlowsRequest& request, const RunOptions& options) {
-  kernels::Engine engine(options);
-  Report report;
-  const bool events = choose("--method", request.networks.method, {"auto", "events"}) == "events";
-  const PatternSource source = read_pattern_source(request);
-  const std::vector<traffic::Policy> policies = traffic::read_policies(request.routing, request.placement);
-  const std::vector<Settings> points =
-      read_number_flags({{"ranks", "--ranks", request.ranks, domains::positive_count},
-                         {"size_bytes", "--size", request.size, domains::size, !source.file},
-                         {"bandwidth_Bps", "--bandwidth", request.bandwidth, domains::rate},
-                         {"latency_s", "--latency", request.latency, domains::duration, true, 0}});
-  commands::SideTable links_file(request.links_out);
-  const commands::Subjects subjects(
-      request.networks, [](const graphs::Formulas&) { return false; }, report.warnings);
-  const std::size_t rows = subjects.size() * policies.size() * points.size();
-  limit_combinations("the lists together", static_cast<double>(rows));
-  JobBound bound;
-  const auto add_row = [&](const Subject& subject, const traffic::Policy& policy, const Settings& point) {
-    const auto bandwidth = point.find("bandwidth_Bps") ? point.find("bandwidth_Bps") : subject.unit_Bps();
-    if (!bandwidth) refuse("--bandwidth is missing, and {} gives no link speeds", subject.name);
-    const traffic::Fabric fabric(*subject.network, policy,
-                                 point.find("ranks").value_or(subject.census.endpoints.to_double()), subject.stream,
-                                 subject.name);
-    const traffic::Pattern pattern = source.make(fabric, point.find("size_bytes").value_or(0), report.warnings);
-    const traffic::Result result = simulate_flows(fabric, pattern, *bandwidth, events, engine);
-    const double latency_s = pattern.count == 0 ? 0 : pattern.latencies * point["latency_s"];
-    const Row which = subject.inputs + Row{{"pattern", source.name}} + policy.columns() +
-                      Row{{"ranks", fabric.ranks()}} + point.columns() + Row{{"bandwidth_Bps", *bandwidth}};
-    const double time_s = result.time_s + latency_s;
-    const double ideal_s = result.ideal_s + latency_s;
-    Row row = which + Row{{"flows", pattern.count},
-                          {"time_s", time_s},
-                          {"ideal_s", ideal_s},
-                          {"slowdown", ideal_s > 0 ? Cell(time_s / ideal_s) : Cell()}};
-    if (!source.file && source.name == "alltoall")
-      row.push_back({"lower_bound_s", bound.of(subject, fabric, engine) * pattern.bytes / *bandwidth});
-    report.table.add(row + Row{{"method", pattern.equal && !events ? "loads" : "events"}, {"evidence", "simulated"}});
-    if (links_file.wanted())
-      commands::list_links(subject.network->cables, busy_seconds(fabric, result, *bandwidth), rows > 1 ? which : Row(),
-                           links_file.table);
-  };
-  subjects.for_each(engine, [&](const Subject& subject) {
-    for (const traffic::Policy& policy : policies) {
-      for (const Settings& point : points) add_row(subject, policy, point);
-    }
-  });
-  links_file.attach(report);
-  engine.account(report, "the bound of --pattern alltoall");
-  return report;
+Command flows_command() {
+  return {
+      .name = "flows",
+      .summary = "The time that traffic takes under real routing and placement",
+      .examples = {"fattree:k=16 --pattern permutation --size 1GB --bandwidth 400Gb/s --routing ecmp,spray",
+                   "torus:8x8 --pattern alltoall --size 1MB --bandwidth 25GB/s --fail-links 2 --trials 3"},
+      .parameters =
+          network_parameters() + fabric_parameters() +
+          Parameters{custom("pattern", ParameterKind::single, "NAME", pattern_values,
+                            "alltoall, ring-allreduce, permutation, or a file with a table of source, destination, "
+                            "bytes and perhaps start_s")
+                         .taking(ParameterData::file)
+                         .required("`pattern` is missing: alltoall, ring-allreduce, permutation or a file"),
+                     numbers("ranks", domains::positive_count, "the ranks of the job (default: one on every endpoint)"),
+                     numbers("size", domains::size, "the size of one message, or of a ring's buffer"),
+                     numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)"),
+                     numbers("latency", domains::duration, "the latency of one message").by_default("0"),
+                     word("method", {"auto", "events"}, "auto, or events to simulate them even for equal flows")
+                         .by_default("auto"),
+                     links_out_parameter()},
+      .columns = joined({network_input_columns().infos(),
+                         pattern_columns().infos(),
+                         fabric_columns().infos(),
+                         flow_input_columns().infos(),
+                         flow_result_columns().infos(),
+                         {evidence_column()}}),
+      .pictures = {{"slowdown", {.title = "Time over the ideal", .lines = {"slowdown"}, .y_label = "slowdown"}}},
+      .uses_backend = true,
+      .forces_kernel = "the bound of `pattern=alltoall`",
+      .run = run_flows};
+}
+
+}  // namespace tailbound::commands
+
+namespace tailbound {
+
+Row row_of(const FlowModel& model, const FlowResult& result) {
+  return with_evidence(commands::flow_inputs(model, result) + commands::flow_result_columns().row(result),
+                       commands::Evidence::simulated);
 }
 
 }  // namespace tailbound

@@ -1,72 +1,142 @@
-#include "host/collectives/link_flags.hpp"
-#include "host/collectives/partitions.hpp"
+#include "host/commands/link_parameters.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
+#include "support/text/lists.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
 constexpr double most_listed_ranks = 2e6;
 
-std::vector<NumberFlag> bill_flags(const PartitionRequest& request, std::vector<std::string>& warnings) {
-  std::vector<NumberFlag> flags{{"inputs", "--inputs", request.inputs, domains::count, true, 2},
-                                {"outputs", "--outputs", request.outputs, domains::count, true, 1},
-                                {"element_bytes", "--element-size", request.element_size, domains::size, true, 8},
-                                {"element_time_s", "--element-time", request.element_time, domains::duration, true, 0}};
-  for (const NumberFlag& flag : collectives::link_flags(request.link, warnings)) flags.push_back(flag);
-  for (const NumberFlag& flag : flags) {
-    if (!request.bill && !flag.text.empty()) refuse("{} {} needs --bill", flag.flag, printable(flag.text));
-  }
-  return request.bill ? flags : std::vector<NumberFlag>();
+struct Layout {
+  std::string name;
+  std::optional<std::int64_t> block;
+};
+
+Values layout_values(const Argument& argument, const Inputs& /*inputs*/) {
+  const auto [given, blocks] = split_spec(argument.text);
+  const std::string name = choose(mention("layout"), given, {"block", "cyclic", "block-cyclic"});
+  if ((name == "block-cyclic") == blocks.empty())
+    refuse("`layout={}`: use block, cyclic or block-cyclic:B", in_quotes(argument.text));
+  if (blocks.empty()) return {Layout{name}};
+  Values values;
+  for (const double block : read_list(text_of("`layout=block-cyclic`"), blocks, domains::positive_count))
+    values.emplace_back(Layout{name, static_cast<std::int64_t>(block)});
+  return values;
 }
 
-/// The root has the largest share, and keeps it.
-Row bill_columns(const collectives::Partition& shares, const Settings& point) {
-  const double moved_bytes = static_cast<double>(shares.elements - shares.count(0)) * point["element_bytes"];
-  const double arrays = point["inputs"] + point["outputs"];
-  const double messages = arrays * static_cast<double>(std::max<std::uint64_t>(shares.ranks_with_work(), 1) - 1);
-  const double compute_s = static_cast<double>(shares.count(0)) * point["element_time_s"];
-  return {{"out_bytes", moved_bytes * point["inputs"]},
-          {"back_bytes", moved_bytes * point["outputs"]},
-          {"messages", messages},
-          {"compute_s", compute_s},
-          {"time_s",
-           compute_s + collectives::AlphaBetaCost{messages, arrays}.time_s(collectives::link_of(point), moved_bytes)}};
+struct PartitionCase {
+  Layout layout;
+  PartitionModel model;
+};
+
+const Columns<PartitionCase>& partition_columns() {
+  using Case = const PartitionCase&;
+  static const Columns<PartitionCase> columns{
+      {"layout", Input{"layout"}, [](Case c) { return c.layout.name; }},
+      {"block", Input{"layout"}, [](Case c) { return IfGiven{c.layout.block}; }},
+      {"elements", Input{"elements"}, [](Case c) { return c.model.elements; }},
+      {"ranks", Input{"ranks"}, [](Case c) { return c.model.ranks; }}};
+  return columns;
+}
+
+struct NumberedShare {
+  std::int64_t rank;
+  RankShare share;
+};
+
+const Columns<NumberedShare>& share_columns() {
+  static const Columns<NumberedShare> columns{
+      {"rank", "A rank, counted from 0", &NumberedShare::rank},
+      {"count", "Its elements", [](const NumberedShare& one) { return one.share.count; }},
+      {"displ", "The elements of all the ranks before it", [](const NumberedShare& one) { return one.share.displ; }}};
+  return columns;
+}
+
+const Columns<ScatterGatherModel>& array_columns() {
+  static const Columns<ScatterGatherModel> columns{
+      {"inputs", Input{"inputs"}, &ScatterGatherModel::inputs},
+      {"outputs", Input{"outputs"}, &ScatterGatherModel::outputs},
+      {"element_bytes", Input{"element_size"}, &ScatterGatherModel::element_bytes},
+      {"element_time_s", Input{"element_time"}, &ScatterGatherModel::element_time_s}};
+  return columns;
+}
+
+const Columns<ScatterGatherResult>& scatter_gather_columns() {
+  static const Columns<ScatterGatherResult> columns{
+      {"out_bytes", "With `bill`: the bytes that the root scatters", &ScatterGatherResult::out_bytes},
+      {"back_bytes", "The bytes that it gathers", &ScatterGatherResult::back_bytes},
+      {"messages", "The messages that it sends and receives", &ScatterGatherResult::messages},
+      {"compute_s", "The time of the largest share", &ScatterGatherResult::compute_s},
+      {"time_s", "The time to scatter, compute and gather", &ScatterGatherResult::time_s}};
+  return columns;
+}
+
+void run_partition(Inputs& inputs, Report& report) {
+  const bool bill = inputs.given("bill");
+  const std::vector<Point> points = inputs.sweep();
+  double rows = 0;
+  for (const Point& point : points) rows += point.get("ranks");
+  if (!bill && rows > most_listed_ranks)
+    refuse("`ranks={}`: that lists {} ranks, and the limit is {}; `bill` has none",
+           printable(inputs.arguments("ranks").front().text), number_text(rows), number_text(most_listed_ranks));
+  for (const Point& point : points) {
+    const auto layout = point.get<Layout>("layout");
+    const PartitionModel partition{
+        .elements = point.count("elements"), .ranks = point.count("ranks"), .block = layout.block.value_or(1)};
+    const Row which = partition_columns().row({layout, partition});
+    for (std::int64_t rank = 0; !bill && rank < partition.ranks; ++rank) {
+      check_cancelled_at(report.table.size());
+      report.table.add(
+          with_evidence(which + share_columns().row({rank, share_of_rank(partition, rank)}), Evidence::computed));
+    }
+    if (!bill) continue;
+    const ScatterGatherModel model{.partition = partition,
+                                   .inputs = point.count("inputs"),
+                                   .outputs = point.count("outputs"),
+                                   .element_bytes = point.get("element_size"),
+                                   .element_time_s = point.get("element_time"),
+                                   .link = link_of(point)};
+    report.table.add(with_evidence(which + array_columns().row(model) + link_columns().row(model.link) +
+                                       scatter_gather_columns().row(evaluate(model)),
+                                   Evidence::computed));
+  }
 }
 
 }  // namespace
 
-Report partition(const PartitionRequest& request) {
-  const auto [given, block_text] = split_spec(request.layout);
-  const std::string layout = choose("--layout", given, {"block", "cyclic", "block-cyclic"});
-  if ((layout == "block-cyclic") == block_text.empty())
-    refuse("--layout {}: use block, cyclic or block-cyclic:B", in_quotes(request.layout));
-  Report report;
-  std::vector<NumberFlag> flags{{"block", "--layout block-cyclic", std::string(block_text), domains::positive_count},
-                                {"elements", "--elements", request.elements, domains::count, true},
-                                {"ranks", "--ranks", request.ranks, domains::positive_count, true}};
-  for (const NumberFlag& flag : bill_flags(request, report.warnings)) flags.push_back(flag);
-  const std::vector<Settings> points = read_number_flags(flags);
-  double rows = 0;
-  for (const Settings& point : points) rows += point["ranks"];
-  if (!request.bill && rows > most_listed_ranks) {
-    refuse("--ranks {}: that lists {} ranks, and the limit is {}; --bill has none", request.ranks, number_text(rows),
-           number_text(most_listed_ranks));
-  }
-  for (const Settings& point : points) {
-    const auto whole = [](double value) { return static_cast<std::uint64_t>(value); };
-    const collectives::Partition shares{whole(point["elements"]), whole(point["ranks"]),
-                                        whole(point.find("block").value_or(1))};
-    const Row inputs = Row{{"layout", layout}} + point.columns();
-    if (request.bill) report.table.add(inputs + bill_columns(shares, point) + Row{{"evidence", "computed"}});
-    for (std::uint64_t rank = 0; !request.bill && rank < shares.ranks; ++rank) {
-      report.table.add(
-          inputs +
-          Row{{"rank", rank}, {"count", shares.count(rank)}, {"displ", shares.displ(rank)}, {"evidence", "computed"}});
-    }
-  }
-  return report;
+Command partition_command() {
+  Parameters of_bill =
+      Parameters{numbers("inputs", domains::count, "the arrays that are scattered").by_default("2"),
+                 numbers("outputs", domains::count, "the arrays that are gathered").by_default("1"),
+                 numbers("element_size", domains::size, "the size of one element").by_default("8"),
+                 numbers("element_time", domains::duration, "the time to compute one element").by_default("0")} +
+      link_parameters();
+  for (Parameter& parameter : of_bill) parameter = parameter.needs("bill");
+  return {
+      .name = "partition",
+      .summary = "Each rank's count and displacement, or the cost of scattering and gathering",
+      .examples = {"--elements 20 --ranks 3",
+                   "--elements 1M --ranks 2:64:x2 --bill --element-time 10ns --latency 2us --bandwidth 20GB/s"},
+      .parameters =
+          Parameters{custom("layout", ParameterKind::single, "NAME", layout_values,
+                            "how elements are dealt: block, cyclic or block-cyclic:B")
+                         .by_default("block"),
+                     numbers("elements", domains::count, "the elements to deal out").required(),
+                     numbers("ranks", domains::positive_count, "the ranks that share them").required(),
+                     toggle("bill", "give the cost of scattering, computing and gathering in place of the counts")} +
+          of_bill,
+      .columns = joined({partition_columns().infos(),
+                         share_columns().infos(),
+                         array_columns().infos(),
+                         link_columns().infos(),
+                         scatter_gather_columns().infos(),
+                         {evidence_column()}}),
+      .pictures = {{"count", {.title = "Each rank's share", .x = {"rank"}, .points = {"count"}, .y_label = "elements"}},
+                   {"time_s",
+                    {.title = "Scatter, compute and gather", .lines = {"time_s", "compute_s"}, .y_label = "seconds"}}},
+      .run = run_partition};
 }
 
-}  // namespace tailbound
+}  // namespace tailbound::commands

@@ -4,18 +4,39 @@
 #include "tailbound/run.hpp"
 
 namespace tailbound {
+namespace {
+
+void add_work(Work& total, const Work& more) {
+  if (more.backend.empty()) return;
+  const Work before = total;
+  total = more;
+  total.threads = std::max(total.threads, before.threads);
+  total.kernel_s += before.kernel_s;
+  total.amount += before.amount;
+}
+
+}  // namespace
 
 void Report::append(const Report& other) {
   table.append(other.table);
   for (const std::string& warning : other.warnings) add_once(warnings, warning);
+  for (const Warning& warning : other.coded_warnings) {
+    const auto same = [&](const Warning& own) { return own.message.text() == warning.message.text(); };
+    if (std::ranges::none_of(coded_warnings, same)) coded_warnings.push_back(warning);
+  }
   for (const std::string& note : other.notes) add_once(notes, note);
   files.insert(files.end(), other.files.begin(), other.files.end());
-  if (other.work.backend.empty()) return;
-  const Work before = work;
-  work = other.work;
-  work.threads = std::max(work.threads, before.threads);
-  work.kernel_s += before.kernel_s;
-  work.amount += before.amount;
+  failed = failed || other.failed;
+  add_work(work, other.work);
+}
+
+void Report::append(const Context& context, Naming naming) {
+  for (const Warning& warning : context.warnings()) {
+    warnings.push_back(warning.message.text(naming));
+    coded_warnings.push_back(warning);
+  }
+  for (const std::string& note : context.notes()) add_once(notes, note);
+  add_work(work, context.work());
 }
 
 std::string version() { return TAILBOUND_VERSION; }

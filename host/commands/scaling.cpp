@@ -1,128 +1,148 @@
-#include "host/training/scaling.hpp"
-
-#include <utility>
-
+#include "host/commands/shared_parameters.hpp"
 #include "support/base/format.hpp"
-#include "support/base/strings.hpp"
-#include "support/numerics/statistics.hpp"
-#include "support/text/cells.hpp"
-#include "support/text/lists.hpp"
-#include "support/text/spec.hpp"
+#include "tailbound/speedup.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-void law_rows(const ScalingRequest& request, Report& report) {
-  for (const auto& [flag, text] : {std::pair{"--work", request.work},
-                                   {"--predict", request.predict},
-                                   {"--by", request.by},
-                                   {"--rate-column", request.rate_column}}) {
-    if (!text.empty()) refuse("{} {} needs a file of runs", flag, printable(text));
-  }
-  if (request.serial.empty()) refuse("give --serial for a law, or a file of runs");
-  if (request.weak && !request.comm.empty())
-    refuse("--comm {} is part of Amdahl's law, and does not go with --weak", printable(request.comm));
-  exclude_both("--ranks", request.ranks, "--target-efficiency", request.target_efficiency);
-  for (const Settings& point : read_number_flags(
-           {{"serial", "--serial", request.serial, domains::share},
-            {"comm", "--comm", request.comm, domains::share},
-            {"target_efficiency", "--target-efficiency", request.target_efficiency, domains::positive_share},
-            {"ranks", "--ranks", request.ranks, domains::positive_count, request.target_efficiency.empty()}})) {
-    const training::ScalingLaw law{point["serial"], point.find("comm").value_or(0), request.weak};
-    Row row = Row{{"law", request.weak ? "gustafson" : "amdahl"}} + point.columns();
-    if (const auto ranks = point.find("ranks")) {
-      row = row + Row{{"speedup", *ranks * law.efficiency(*ranks)}, {"efficiency", law.efficiency(*ranks)}};
+struct LawCase {
+  ScalingLaw law;
+  std::optional<double> target_efficiency;
+  std::optional<std::int64_t> ranks;
+  Speedup at_ranks;
+  std::optional<double> max_ranks;
+};
+
+const Columns<LawCase>& law_columns() {
+  using Case = const LawCase&;
+  static const Columns<LawCase> columns{
+      {"law", "amdahl, or with `weak` gustafson", [](Case c) { return c.law.weak ? "gustafson" : "amdahl"; }},
+      {"serial", Input{"serial"}, [](Case c) { return c.law.serial; }},
+      {"comm", Input{"comm"}, [](Case c) { return IfGiven{c.law.comm}; }},
+      {"target_efficiency", Input{"target_efficiency"}, [](Case c) { return IfGiven{c.target_efficiency}; }},
+      {"ranks", Input{"ranks"}, [](Case c) { return IfGiven{c.ranks}; }},
+      {"speedup", "The speedup over one rank, or in a file over the smallest run",
+       [](Case c) { return only_if(c.ranks.has_value(), c.at_ranks.speedup); }},
+      {"efficiency", "The speedup over the ratio of the ranks",
+       [](Case c) { return only_if(c.ranks.has_value(), c.at_ranks.efficiency); }},
+      {"max_ranks", "The most ranks that meet `target_efficiency`",
+       [](Case c) { return only_if(!c.ranks, c.max_ranks); }},
+      {"max_speedup", "The limit of the speedup", [](Case c) { return max_speedup(c.law); }}};
+  return columns;
+}
+
+const Columns<ScalingRuns>& group_columns() {
+  static const Columns<ScalingRuns> columns{{"*", "The file's columns that `by` names", [](const ScalingRuns& runs) {
+                                               Row labels;
+                                               for (const auto& [column, value] : runs.group)
+                                                 labels.push_back({column, value});
+                                               return labels;
+                                             }}};
+  return columns;
+}
+
+const Columns<ScalingPoint>& run_columns() {
+  static const Columns<ScalingPoint> columns{
+      {"ranks", "The ranks of the runs", &ScalingPoint::ranks},
+      {"runs", "From a file: the runs at this rank count; empty for a prediction", &ScalingPoint::runs},
+      {"time_s", "Their median time", &ScalingPoint::time_s},
+      {"rate", "With `rate_column`: their median throughput",
+       [](const ScalingPoint& point) { return IfGiven{point.rate}; }},
+      {"speedup", "The speedup over the smallest run", &ScalingPoint::speedup},
+      {"efficiency", "The speedup over the ratio of the ranks", &ScalingPoint::efficiency},
+      {"karp_flatt", "The serial share that would explain this speedup", &ScalingPoint::karp_flatt},
+      {"regime", "super-linear, ideal, sub-linear, plateau or rollover", &ScalingPoint::regime},
+      {"mlups", "With `work`: millions of updates per second", &ScalingPoint::mlups}};
+  return columns;
+}
+
+const Columns<ScalingPoint>& prediction_error_columns() {
+  static const Columns<ScalingPoint> columns{{"fit_error",
+                                              "With `predict`: the root mean square relative error of the fit",
+                                              [](const ScalingPoint& point) { return IfGiven{point.fit_error}; }}};
+  return columns;
+}
+
+void add_law_rows(const Inputs& inputs, Report& report) {
+  if (!inputs.given("serial")) refuse("give `serial` for a law, or a file of runs");
+  for (const Point& point : inputs.sweep()) {
+    LawCase one{.law = {.serial = point.get("serial"), .comm = point.find("comm"), .weak = inputs.given("weak")},
+                .target_efficiency = point.find("target_efficiency")};
+    if (one.target_efficiency) {
+      one.max_ranks = max_ranks(one.law, *one.target_efficiency, inputs.context());
     } else {
-      const double most = law.max_ranks(point["target_efficiency"]);
-      if (most == 0) add_once(report.warnings, "not even one rank meets that efficiency, so max_ranks is empty");
-      row.push_back({"max_ranks", most == 0 ? Cell() : Cell(most)});
+      one.ranks = point.count("ranks");
+      one.at_ranks = speedup_at(one.law, *one.ranks);
     }
-    report.table.add(row + Row{{"max_speedup", law.max_speedup()}, {"evidence", "computed"}});
+    report.table.add(with_evidence(law_columns().row(one), Evidence::computed));
   }
 }
 
-/// Measures one group's runs against its smallest.
-class RunRows {
- public:
-  RunRows(const ScalingRequest& request, const training::RunGroup& group)
-      : request_(request),
-        group_(group),
-        first_ranks_(group.values_by_ranks.begin()->first),
-        first_time_(time_of(first_ranks_, median_of(group.values_by_ranks.begin()->second))) {}
-
-  /// A rate becomes the time of a fixed job, or under weak scaling of a fixed job a rank. It is its own inverse.
-  [[nodiscard]] double time_of(double ranks, double value) const {
-    return request_.rate_column.empty() ? value : (request_.weak ? ranks : 1) / value;
-  }
-
-  /// `before` holds the speedup of the row before. A prediction has no runs.
-  Row row(double ranks, double value, std::size_t runs, std::optional<double>& before) const {
-    const double ratio = ranks / first_ranks_;
-    const double speedup = first_time_ / time_of(ranks, value) * (request_.weak ? ratio : 1);
-    const bool timed = request_.rate_column.empty();
-    const double updates =
-        request_.work.empty() ? 0 : read_quantity("--work", request_.work, {.unit = Unit::count, .low = 1});
-    const char* regime = training::scaling_regime(speedup, speedup / ratio, before);
-    before = speedup;
-    Row own{{"ranks", ranks}, {"runs", runs == 0 ? Cell() : Cell(runs)}, {"time_s", timed ? Cell(value) : Cell()}};
-    if (!timed) own.push_back({"rate", value});
-    return group_.by + own +
-           Row{{"speedup", speedup},
-               {"efficiency", speedup / ratio},
-               {"karp_flatt", ratio == 1 ? Cell() : Cell((1 / speedup - 1 / ratio) / (1 - 1 / ratio))},
-               {"regime", regime},
-               {"mlups", timed && updates > 0 ? Cell(updates / value / 1e6) : Cell()},
-               {"evidence", runs == 0 ? "computed" : "measured"}};
-  }
-
- private:
-  const ScalingRequest& request_;
-  const training::RunGroup& group_;
-  double first_ranks_;
-  double first_time_;
-};
-
-void run_rows(const ScalingRequest& request, Report& report) {
-  for (const auto& [flag, text] : {std::pair{"--serial", request.serial},
-                                   {"--comm", request.comm},
-                                   {"--ranks", request.ranks},
-                                   {"--target-efficiency", request.target_efficiency}}) {
-    exclude_both("the file", request.file, flag, text);
-  }
-  exclude_both("--rate-column", request.rate_column, "--time-column", request.time_column);
-  const std::vector<double> predicted = request.predict.empty()
-                                            ? std::vector<double>()
-                                            : read_list("--predict", request.predict, domains::positive_count);
-  for (const training::RunGroup& group : training::read_runs(request, report.warnings)) {
-    const RunRows rows(request, group);
-    RelativeFit fit;
-    std::optional<double> before;
-    for (const auto& [ranks, values] : group.values_by_ranks) {
-      report.table.add(rows.row(ranks, median_of(values), values.size(), before));
-      fit.add(training::scaling_terms(ranks), rows.time_of(ranks, median_of(values)));
-    }
-    if (predicted.empty()) continue;
-    const std::size_t counts = group.values_by_ranks.size();
-    if (counts < 2) refuse("--predict {}: {} has runs at only one rank count", request.predict, request.file);
-    if (counts < 4)
-      add_once(report.warnings,
-               text_of("the prediction fits three terms to only {} rank counts, so nothing checks it", counts));
-    const RelativeFit::Solution solution = fit.solve();
-    double last_ranks = group.values_by_ranks.rbegin()->first;
-    for (const double ranks : predicted) {
-      if (ranks <= std::exchange(last_ranks, ranks)) before.reset();
-      report.table.add(rows.row(ranks, rows.time_of(ranks, solution.at(training::scaling_terms(ranks))), 0, before) +
-                       Row{{"fit_error", std::sqrt(solution.squared_error / static_cast<double>(counts))}});
+void add_run_rows(const Inputs& inputs, Report& report) {
+  ScalingOptions options{.weak = inputs.given("weak"), .work = inputs.find("work")};
+  for (const double ranks : inputs.all("predict")) options.predict.push_back(static_cast<std::int64_t>(ranks));
+  const std::vector<ScalingRuns> groups = read_runs(inputs.get<InputFile>("file"), inputs.context(),
+                                                    {.by = inputs.all<std::string>("by"),
+                                                     .rank_column = inputs.text("rank_column"),
+                                                     .time_column = inputs.text("time_column"),
+                                                     .rate_column = inputs.text("rate_column")});
+  for (const auto& [column, value] : groups.front().group) report.plot.series.push_back(column);
+  for (const ScalingRuns& runs : groups) {
+    for (const ScalingPoint& point : analyse_scaling(runs, inputs.context(), options)) {
+      report.table.add(with_evidence(group_columns().row(runs) + run_columns().row(point),
+                                     point.runs ? Evidence::measured : Evidence::computed) +
+                       prediction_error_columns().row(point));
     }
   }
+}
+
+void run_scaling(Inputs& inputs, Report& report) {
+  (inputs.given("file") ? add_run_rows : add_law_rows)(inputs, report);
 }
 
 }  // namespace
 
-Report scaling(const ScalingRequest& request) {
-  Report report;
-  (request.file.empty() ? law_rows : run_rows)(request, report);
-  return report;
+Command scaling_command() {
+  return {
+      .name = "scaling",
+      .summary = "Speedup and efficiency, by Amdahl's or Gustafson's law or from your own runs",
+      .examples = {"--serial 2% --ranks 8:1024:x2", "--serial 2% --target-efficiency 50%", "runs.csv --predict 4096"},
+      .parameters =
+          Parameters{
+              input_file("file", "a table of runs: ranks, and a time or a throughput").positional(),
+              numbers("serial", domains::share, "for a law: the share of the work that one rank must do")
+                  .excludes("file"),
+              numbers("comm", domains::share, "the share of one rank's time that communication always takes")
+                  .excludes("file"),
+              numbers("target_efficiency", domains::positive_share, "give the most ranks that meet this efficiency")
+                  .excludes("file")
+                  .excludes("ranks"),
+              numbers("ranks", domains::positive_count, "the rank counts at which to work out the law")
+                  .excludes("file"),
+              toggle("weak", "the problem grows with the ranks"),
+              number("work", {.unit = Unit::count, .low = 1}, "the updates in one run, for the column mlups")
+                  .needs("file"),
+              numbers("predict", domains::positive_count, "add rows for these rank counts, from a fit to the runs")
+                  .unswept()
+                  .needs("file"),
+              names("by", "COLUMN",
+                    "group the runs by these columns, and measure each group against its own smallest run")
+                  .needs("file"),
+              text("rate_column", "NAME", "the file's column of throughputs, in place of times")
+                  .needs("file")
+                  .excludes("time_column")} +
+          column_name_parameters("rank counts"),
+      .columns = joined({law_columns().infos(),
+                         run_columns().infos(),
+                         {evidence_column()},
+                         prediction_error_columns().infos(),
+                         group_columns().infos()}),
+      .pictures =
+          {{"max_ranks", {.title = "The most ranks that meet the target", .lines = {"max_ranks"}, .y_label = "ranks"}},
+           {"runs",
+            {.title = "Speedup", .x = {"ranks"}, .lines = {"speedup"}, .y_label = "speedup", .series = {"evidence"}}},
+           {"speedup", {.title = "Speedup", .lines = {"speedup"}, .y_label = "speedup"}}},
+      .run = run_scaling};
 }
 
-}  // namespace tailbound
+}  // namespace tailbound::commands

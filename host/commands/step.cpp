@@ -1,186 +1,219 @@
+#include <array>
 #include <map>
+#include <tuple>
 
-#include "host/collectives/link_flags.hpp"
-#include "host/commands/subjects.hpp"
-#include "host/stragglers/interval.hpp"
-#include "host/traffic/simulation.hpp"
-#include "host/training/training_step.hpp"
-#include "support/base/format.hpp"
+#include "host/commands/link_parameters.hpp"
+#include "host/commands/network_parameters.hpp"
+#include "host/commands/noise_parameters.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
 #include "support/text/lists.hpp"
+#include "tailbound/rows.hpp"
 
-namespace tailbound {
+namespace tailbound::commands {
 namespace {
 
-/// One value of a term that an engine works out, with the columns that say how.
-struct Term {
-  double value;
-  Row columns;
-  bool simulated = false;
-  double kept = 1;  ///< the share of the work that is not thrown away
-};
+bool solves_overlap(const TrainingModel& model) { return model.match && model.match->solve == MatchTarget::overlap; }
 
-/// What --match-mfu solves for; empty without it.
-std::string read_unknown(const StepRequest& request) {
-  if (request.match_mfu.empty() && !request.solve.empty())
-    refuse("--solve {} needs --match-mfu", printable(request.solve));
-  if (request.match_mfu.empty()) return "";
-  if (request.kernel_mfu.empty()) refuse("--match-mfu {} needs --kernel-mfu", printable(request.match_mfu));
-  std::string unknown = choose("--solve", request.solve, {"network-slowdown", "overlap"});
-  if (unknown == "network-slowdown" && !request.networks.topologies.empty())
-    refuse("--topology gives the network slowdown, so --match-mfu needs --solve overlap");
-  if (unknown == "network-slowdown")
-    exclude_both("--match-mfu", request.match_mfu, "--network-slowdown", request.network_slowdown);
-  return unknown;
+const Columns<TrainingResult>& job_size_columns() {
+  static const Columns<TrainingResult> columns{{"ranks", "The product of `dp`, `tp` and `pp`", &TrainingResult::ranks}};
+  return columns;
 }
 
-std::vector<Settings> read_points(const StepRequest& request, const std::string& unknown,
-                                  std::vector<std::string>& warnings) {
-  if (!request.networks.topologies.empty())
-    exclude_both("--topology", request.networks.topologies.front(), "--network-slowdown", request.network_slowdown);
-  const std::string placing = request.routing + request.placement + request.networks.fail_links +
-                              request.networks.fail_nodes + request.networks.trials;
-  if (request.networks.topologies.empty() && !placing.empty())
-    refuse("--routing, --placement, failures and --trials need --topology");
-  std::vector<NumberFlag> flags = collectives::link_flags(request.link, warnings);
-  flags.insert(
-      flags.end(),
-      {{"compute_s", "--compute", request.compute, domains::positive_duration, true},
-       {"dp_bytes", "--dp-bytes", request.dp_bytes, domains::size, true},
-       {"tp", "--tp", request.tp, domains::positive_count, true, 1},
-       {"tp_bytes", "--tp-bytes", request.tp_bytes, domains::size},
-       {"tp_bandwidth_Bps", "--tp-bandwidth", request.tp_bandwidth, domains::rate, !request.tp_bytes.empty()},
-       {"pp", "--pp", request.pp, domains::positive_count, true, 1},
-       {"pp_bytes", "--pp-bytes", request.pp_bytes, domains::size},
-       {"dp", "--dp", request.dp, domains::positive_count, true},
-       {"kernel_mfu", "--kernel-mfu", request.kernel_mfu, domains::positive_share},
-       {"match_mfu", "--match-mfu", request.match_mfu, domains::positive_share},
-       {"network_slowdown", "--network-slowdown", request.network_slowdown, {.low = 1}},
-       {"overlap", "--overlap", unknown == "overlap" ? "" : request.overlap, domains::share, unknown != "overlap"}});
-  return read_number_flags(flags);
+const Columns<TrainingModel>& plan_columns() {
+  using Model = const TrainingModel&;
+  static const Columns<TrainingModel> columns{
+      {"compute_s", Input{"compute"}, &TrainingModel::compute_s},
+      {"dp_bytes", Input{"dp_bytes"}, &TrainingModel::dp_bytes},
+      {"tp", Input{"tp"}, &TrainingModel::tp},
+      {"tp_bytes", Input{"tp_bytes"}, [](Model m) { return IfGiven{m.tp_bytes}; }},
+      {"tp_bandwidth_Bps", Input{"tp_bandwidth"}, [](Model m) { return IfGiven{m.tp_bandwidth_Bps}; }},
+      {"pp", Input{"pp"}, &TrainingModel::pp},
+      {"pp_bytes", Input{"pp_bytes"}, [](Model m) { return IfGiven{m.pp_bytes}; }},
+      {"dp", Input{"dp"}, &TrainingModel::dp},
+      {"kernel_mfu", Input{"kernel_mfu"}, [](Model m) { return IfGiven{m.kernel_mfu}; }},
+      {"match_mfu", Input{"match_mfu"},
+       [](Model m) { return IfGiven{m.match ? std::optional(m.match->mfu) : std::nullopt}; }},
+      {"network_slowdown", Input{"network_slowdown"}, [](Model m) { return IfGiven{m.network_slowdown}; }},
+      {"overlap", Input{"overlap"}, [](Model m) { return only_if(!solves_overlap(m), m.overlap); }}};
+  return columns;
 }
 
-double ranks_of(const Settings& point) { return point["dp"] * point["tp"] * point["pp"]; }
+/// The barrier's columns that say nothing new of a step.
+bool repeats_the_plan(const std::string& column) {
+  return column == "ranks" || column == "mean_s" || column == "restart_s" || column == "budget";
+}
 
-/// The seconds that the barrier adds, for each combination of the noise flags.
-std::vector<Term> straggler_terms(BarrierRequest noise, const Settings& point, kernels::Engine& engine,
-                                  std::vector<std::string>& warnings) {
-  if (noise.noise.empty() && noise.sick.empty() && noise.spike.empty() && noise.sync.empty() &&
-      noise.rank_spread.empty())
-    return {{0, {}}};
-  noise.ranks = number_text(ranks_of(point));
-  noise.mean = text_of("{}", point["compute_s"]);
-  std::vector<Term> terms;
-  for (const stragglers::Scenario& scenario : stragglers::read_scenarios(noise, engine.seed(), warnings)) {
-    const stragglers::Outcome outcome = run_scenario(scenario, engine);
-    Term term{(outcome.mean() - 1) * scenario.mean_s, framed(scenario, {}), outcome.sample.has_value(),
-              scenario.kept_share()};
-    std::erase_if(term.columns, [](const Field& field) {
-      return field.column == "ranks" || field.column == "mean_s" || field.column == "evidence";
-    });
-    if (outcome.sample) {
-      const auto half = half_interval(scenario, outcome, warnings);
-      term.columns.push_back({"straggler_lo_s", half ? Cell(term.value - *half * scenario.mean_s) : Cell()});
-      term.columns.push_back({"straggler_hi_s", half ? Cell(term.value + *half * scenario.mean_s) : Cell()});
-    }
-    terms.push_back(term);
+bool sampled_stragglers(const TrainingResult& result) {
+  return result.parts.stragglers && result.parts.stragglers->run.method != BarrierMethod::exact;
+}
+
+const Columns<TrainingResult>& straggler_interval_columns() {
+  using Result = const TrainingResult&;
+  static const Columns<TrainingResult> columns{
+      {"straggler_lo_s", "The lower end of the 95% interval of straggler_s, if that was simulated",
+       [](Result r) { return only_if(sampled_stragglers(r), r.straggler_s.low); }},
+      {"straggler_hi_s", "The upper end of that interval",
+       [](Result r) { return only_if(sampled_stragglers(r), r.straggler_s.high); }}};
+  return columns;
+}
+
+const Columns<TrainingResult>& step_result_columns() {
+  static const Columns<TrainingResult> columns{
+      {"network_slowdown", "The slowdown that was simulated or solved for, or else 1",
+       &TrainingResult::network_slowdown},
+      {"overlap", "The overlap that was solved for", &TrainingResult::overlap},
+      {"comm_s", "The time of all the communication", &TrainingResult::comm_s},
+      {"exposed_s", "The part of it that compute does not hide", &TrainingResult::exposed_s},
+      {"straggler_s", "The time that stragglers add", [](const TrainingResult& r) { return r.straggler_s.value; }},
+      {"step_s", "The time of a step", &TrainingResult::step_s},
+      {"relative_mfu", "The model FLOPs utilisation (MFU) over that of the kernels alone",
+       &TrainingResult::relative_mfu},
+      {"mfu", "With `kernel_mfu`: the MFU", &TrainingResult::mfu}};
+  return columns;
+}
+
+/// All of a model but its stragglers and its fabric.
+TrainingModel plan_of(const Point& point, MatchTarget target) {
+  TrainingModel model{.compute_s = point.get("compute"),
+                      .dp = point.count("dp"),
+                      .dp_bytes = point.get("dp_bytes"),
+                      .link = link_of(point),
+                      .tp = point.count("tp"),
+                      .tp_bytes = point.find("tp_bytes"),
+                      .tp_bandwidth_Bps = point.find("tp_bandwidth"),
+                      .pp = point.count("pp"),
+                      .pp_bytes = point.find("pp_bytes"),
+                      .network_slowdown = point.find("network_slowdown"),
+                      .kernel_mfu = point.find("kernel_mfu")};
+  if (const auto mfu = point.find("match_mfu")) model.match = MfuMatch{.mfu = *mfu, .solve = target};
+  if (!solves_overlap(model)) model.overlap = point.get("overlap");
+  return model;
+}
+
+/// One empty model unless some noise was asked for.
+std::vector<std::optional<BarrierModel>> straggler_models(const Inputs& inputs) {
+  const auto given = [&](const char* name) { return inputs.given(name); };
+  if (std::ranges::none_of(std::array{"noise", "sick", "spike", "sync", "rank_spread"}, given)) return {std::nullopt};
+  std::vector<std::optional<BarrierModel>> models;
+  for (const Point& point : inputs.sweep("noise")) models.emplace_back(noise_model(point));
+  return models;
+}
+
+/// One empty fabric unless there is a topology.
+std::vector<std::optional<JobFabric>> job_fabrics(const Inputs& inputs) {
+  if (!inputs.given("topology")) return {std::nullopt};
+  std::vector<std::optional<JobFabric>> fabrics;
+  for (const Network& network :
+       given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; })) {
+    for (const Point& point : inputs.sweep("fabric")) fabrics.emplace_back(fabric_of(network, point));
   }
-  return terms;
+  return fabrics;
 }
 
-/// The slowdown of all the data-parallel rings at once, for each network, routing and placement.
-std::vector<Term> slowdown_terms(const StepRequest& request, const commands::Subjects& subjects, const Settings& point,
-                                 kernels::Engine& engine, std::vector<std::string>& warnings) {
-  const std::vector<traffic::Policy> policies = traffic::read_policies(request.routing, request.placement);
-  std::vector<Term> terms;
-  subjects.for_each(engine, [&](const commands::Subject& subject) {
-    for (const traffic::Policy& policy : policies) {
-      const traffic::Fabric fabric(*subject.network, policy, ranks_of(point), subject.stream, subject.name);
-      const traffic::Pattern rings = traffic::rings(fabric.ranks(), static_cast<std::uint32_t>(point["dp"]),
-                                                    static_cast<std::uint32_t>(point["tp"]), 1);
-      const traffic::Result result = simulate_flows(fabric, rings, 1, false, engine);
-      if (const double capacity = result.ideal_s > 0 ? rings.bytes / result.ideal_s : 1;
-          std::abs(capacity - 1) > 1e-9) {
-        add_once(warnings, text_of("{}: network_slowdown is measured against all of an endpoint's links, so "
-                                   "--bandwidth must be their sum, which is {:.6g} times that of a link of capacity 1",
-                                   subject.name, capacity));
+void run_step(Inputs& inputs, Report& report) {
+  const auto target = inputs.get<MatchTarget>("solve");
+  if (target == MatchTarget::overlap) inputs.ignore("overlap");
+  if (target == MatchTarget::network_slowdown && inputs.given("match_mfu") && inputs.given("network_slowdown"))
+    refuse("`match_mfu` and `network_slowdown` do not go together without `solve=overlap`; give one");
+  const std::vector<Point> points = inputs.sweep();
+  const auto stragglers = straggler_models(inputs);
+  const auto fabrics = job_fabrics(inputs);
+  const double rows = static_cast<double>(points.size()) * static_cast<double>(stragglers.size() * fabrics.size());
+  limit_combinations("the lists together", rows);
+
+  // Many rows share each costly part. The keys are what `TrainingParts` says that it depends on.
+  std::map<std::tuple<std::size_t, double, double>, std::optional<BarrierResult>> barriers;
+  std::map<std::tuple<std::size_t, std::int64_t, std::int64_t, std::int64_t>, std::optional<RingSlowdown>> rings;
+  for (const Point& point : points) {
+    TrainingModel model = plan_of(point, target);
+    const double ranks = point.get("dp") * point.get("tp") * point.get("pp");
+    for (std::size_t noise = 0; noise < stragglers.size(); ++noise) {
+      for (std::size_t fabric = 0; fabric < fabrics.size(); ++fabric) {
+        inputs.context().begin_part(report.table.size(), static_cast<std::size_t>(rows));
+        model.stragglers = stragglers[noise];
+        model.fabric = fabrics[fabric];
+        auto& known_barrier = barriers[{noise, ranks, model.compute_s}];
+        auto& known_rings = rings[{fabric, model.dp, model.tp, model.pp}];
+        const TrainingResult result = evaluate(model, inputs.context(), {known_barrier, known_rings});
+        known_barrier = result.parts.stragglers;
+        known_rings = result.parts.rings;
+        report.table.add(row_of(model, result));
       }
-      terms.push_back(
-          {result.ideal_s > 0 ? result.time_s / result.ideal_s : 1, subject.inputs + policy.columns(), true});
     }
-  });
-  return terms;
+  }
 }
 
-Row step_columns(const Settings& point, const std::string& unknown, double slowdown, const Term& straggler) {
-  const collectives::Link link = collectives::link_of(point);
-  const collectives::AlphaBetaCost ring = collectives::ring_allreduce(point["dp"]);
-  training::TrainingStep step{
-      .compute_s = point["compute_s"],
-      .overlap = point.find("overlap").value_or(1),
-      .fixed_s =
-          ring.latency_term_s(link) + point.find("tp_bytes").value_or(0) / point.find("tp_bandwidth_Bps").value_or(1),
-      .wire_s = ring.wire_term_s(link, point["dp_bytes"]) + point.find("pp_bytes").value_or(0) / link.bandwidth_Bps,
-      .slowdown = slowdown,
-      .straggler_s = straggler.value};
-  const double useful_s = step.compute_s * straggler.kept;
-  if (!unknown.empty()) {
-    const double work_s = useful_s * point["kernel_mfu"];
-    const auto value = unknown == "overlap" ? step.overlap_for(work_s / point["match_mfu"])
-                                            : step.slowdown_for(work_s / point["match_mfu"]);
-    if (!value) {
-      refuse("--match-mfu {}: no {} gives that at {} ranks; {} gives an MFU of {:.4g}", number_text(point["match_mfu"]),
-             unknown, number_text(ranks_of(point)), unknown == "overlap" ? "an overlap of 1" : "a slowdown of 1",
-             work_s / step.step_s());
-    }
-    (unknown == "overlap" ? step.overlap : step.slowdown) = *value;
-  }
-  const double relative = useful_s / step.step_s();
-  return {{"network_slowdown", step.slowdown},
-          {"overlap", step.overlap},
-          {"comm_s", step.comm_s()},
-          {"exposed_s", step.exposed_s()},
-          {"straggler_s", step.straggler_s},
-          {"step_s", step.step_s()},
-          {"relative_mfu", relative},
-          {"mfu", point.find("kernel_mfu") ? Cell(relative * point["kernel_mfu"]) : Cell()}};
+Parameters plan_parameters() {
+  return {numbers("compute", domains::positive_duration, "the compute time of a step").required(),
+          numbers("dp_bytes", domains::size, "the bytes that a data-parallel ring all-reduces in a step").required(),
+          numbers("tp", domains::positive_count, "the tensor-parallel ranks").by_default("1"),
+          numbers("tp_bytes", domains::size, "the bytes that a rank sends to its tensor-parallel peers in a step")
+              .needs("tp_bandwidth"),
+          numbers("tp_bandwidth", domains::rate, "the bandwidth between tensor-parallel ranks"),
+          numbers("pp", domains::positive_count, "the pipeline stages").by_default("1"),
+          numbers("pp_bytes", domains::size, "the bytes that a rank sends to other pipeline stages in a step"),
+          numbers("dp", domains::positive_count, "the ranks in a data-parallel ring").required(),
+          numbers("kernel_mfu", domains::positive_share,
+                  "the model FLOPs utilisation (MFU) with no communication and no stragglers"),
+          numbers("match_mfu", domains::positive_share, "a measured MFU to solve backwards from").needs("kernel_mfu"),
+          word("solve", {"network-slowdown", "overlap"}, "what `match_mfu` solves for: network-slowdown or overlap")
+              .by_default("network-slowdown")
+              .needs("match_mfu"),
+          numbers("network_slowdown", {.low = 1},
+                  "how many times slower hash collisions and sharing make the network (default 1)")
+              .excludes("topology"),
+          numbers("overlap", domains::share,
+                  "the share of communication that can hide behind compute; needed unless it is solved for")};
 }
 
 }  // namespace
 
-Report step(const StepRequest& request, const RunOptions& options) {
-  kernels::Engine engine(options);
-  Report report;
-  const std::string unknown = read_unknown(request);
-  const std::vector<Settings> points = read_points(request, unknown, report.warnings);
-  std::optional<commands::Subjects> subjects;
-  if (!request.networks.topologies.empty())
-    subjects.emplace(
-        request.networks, [](const graphs::Formulas&) { return false; }, report.warnings);
-  std::map<std::vector<double>, std::vector<Term>> stragglers;
-  std::map<std::vector<double>, std::vector<Term>> slowdowns;
-  for (const Settings& point : points) {
-    if (ranks_of(point) > largest_count)
-      refuse("--dp, --tp and --pp make {} ranks, and the limit is {}", number_text(ranks_of(point)),
-             number_text(largest_count));
-    auto& own_stragglers = stragglers[{ranks_of(point), point["compute_s"]}];
-    if (own_stragglers.empty()) own_stragglers = straggler_terms(request.noise, point, engine, report.warnings);
-    auto& own_slowdowns = slowdowns[{point["dp"], point["tp"], point["pp"]}];
-    if (!subjects) own_slowdowns = {{point.find("network_slowdown").value_or(1), {}}};
-    if (own_slowdowns.empty()) own_slowdowns = slowdown_terms(request, *subjects, point, engine, report.warnings);
-    limit_combinations("the lists together",
-                       static_cast<double>(points.size() * own_stragglers.size() * own_slowdowns.size()));
-    for (const Term& straggler : own_stragglers) {
-      for (const Term& slowdown : own_slowdowns) {
-        report.table.add(Row{{"ranks", ranks_of(point)}} + point.columns() + straggler.columns + slowdown.columns +
-                         step_columns(point, unknown, slowdown.value, straggler) +
-                         Row{{"evidence", straggler.simulated || slowdown.simulated ? "simulated" : "computed"}});
-      }
-    }
+Command step_command() {
+  ColumnInfos noise_columns = barrier_input_columns().infos();
+  std::erase_if(noise_columns, [](const ColumnInfo& column) { return repeats_the_plan(column.name); });
+  return {.name = "step",
+          .summary = "The time and MFU of a training step",
+          .examples = {"--compute 1s --overlap 0.8 --dp 4:512:x2 --dp-bytes 5.5GB --latency 22us --bandwidth 50GB/s "
+                       "--noise normal:cv=0.02",
+                       "--compute 1s --overlap 0.8 --dp 128 --tp 8 --dp-bytes 5.5GB --latency 22us --bandwidth 50GB/s "
+                       "--topology fattree:k=16"},
+          .parameters = link_parameters() + plan_parameters() +
+                        in_group("noise", noise_parameters() + sampling_parameters()) + network_parameters(false) +
+                        in_group("fabric", fabric_parameters()),
+          .columns = joined({job_size_columns().infos(),
+                             link_columns().infos(),
+                             plan_columns().infos(),
+                             noise_columns,
+                             straggler_interval_columns().infos(),
+                             network_input_columns().infos(),
+                             fabric_columns().infos(),
+                             step_result_columns().infos(),
+                             {evidence_column()}}),
+          .pictures =
+              {{"step_s",
+                {.title = "MFU over that of the kernels alone", .lines = {"relative_mfu"}, .y_label = "relative MFU"}}},
+          .uses_backend = true,
+          .forces_kernel = "noise with `steps`",
+          .run = run_step};
+}
+
+}  // namespace tailbound::commands
+
+namespace tailbound {
+
+Row row_of(const TrainingModel& model, const TrainingResult& result) {
+  using namespace commands;
+  Row row = job_size_columns().row(result) + link_columns().row(model.link) + plan_columns().row(model);
+  if (model.stragglers && result.parts.stragglers) {
+    Row noise = barrier_input_columns().row(barrier_case(*model.stragglers, result.parts.stragglers->run));
+    std::erase_if(noise, [](const Field& field) { return repeats_the_plan(field.column); });
+    row = row + noise + straggler_interval_columns().row(result);
   }
-  engine.account(report, "a noise flag with --steps");
-  return report;
+  if (model.fabric && result.parts.rings)
+    row = row + network_input_columns().row({model.fabric->network, result.parts.rings->network}) +
+          fabric_columns().row(*model.fabric);
+  return with_evidence(row + step_result_columns().row(result),
+                       sampled_stragglers(result) || model.fabric ? Evidence::simulated : Evidence::computed);
 }
 
 }  // namespace tailbound

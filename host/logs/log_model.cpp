@@ -15,20 +15,20 @@ constexpr double least_slowness = 0.02;
 /// The share of healthy logs with a normal spread in which some rank passes for a suspect.
 constexpr double false_alarms = 0.01;
 
-void warn_of_waiting(const StepLog& log, const std::vector<double>& medians, std::vector<std::string>& warnings) {
+void warn_of_waiting(const StepLog& log, const std::vector<double>& medians, Warnings& warnings) {
   if (log.ranks.size() < 2 || log.steps < 3) return;
   std::vector<double> within(log.steps);
   for (std::size_t step = 0; step < log.steps; ++step) within[step] = deviation_of(log.of_step(step));
   if (10 * median_of(within) >= robust_deviation_of(medians)) return;
-  add_once(
-      warnings,
+  warnings.add(
+      "times-include-waiting",
       text_of("{}: the ranks of a step agree far better than the steps do, so the times seem to include the wait at "
               "the barrier, which hides the straggler; time the work before the collective",
               log.name));
 }
 
 /// The log with each time divided by its step's level. A step that took no time says nothing.
-StepLog relative_times(const StepLog& log, std::vector<std::string>& warnings) {
+StepLog relative_times(const StepLog& log, Warnings& warnings) {
   std::vector<double> medians(log.steps);
   for (std::size_t step = 0; step < log.steps; ++step) medians[step] = median_of(log.of_step(step));
   warn_of_waiting(log, medians, warnings);
@@ -68,7 +68,7 @@ std::vector<double> LogModel::factors() const {
 
 std::size_t LogModel::suspects() const { return std::ranges::count(ranks, true, &RankModel::suspect); }
 
-LogModel model_log(const StepLog& log, bool keep_suspects, std::vector<std::string>& warnings) {
+LogModel model_log(const StepLog& log, bool keep_suspects, Warnings& warnings) {
   const StepLog relative = relative_times(log, warnings);
   std::vector<RankModel> ranks;
   for (std::size_t rank = 0; rank < log.ranks.size(); ++rank) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/logs/step_log.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::logs {
 
@@ -26,6 +27,6 @@ struct LogModel {
 };
 
 /// With `keep_suspects` false, the model is that of the other ranks.
-[[nodiscard]] LogModel model_log(const StepLog& log, bool keep_suspects, std::vector<std::string>& warnings);
+[[nodiscard]] LogModel model_log(const StepLog& log, bool keep_suspects, Warnings& warnings);
 
 }  // namespace tailbound::logs

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "host/logs/log_model.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::logs {
 
 /// What the log's own steps show, over those in which every rank has a time.
 class Replay {
  public:
-  Replay(const StepLog& log, const LogModel& model, std::vector<std::string>& warnings);
+  Replay(const StepLog& log, const LogModel& model, Warnings& warnings);
 
   [[nodiscard]] bool empty() const { return steps_.empty(); }
   /// One minus the mean time over the mean of the steps' maxima.

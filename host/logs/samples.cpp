@@ -29,23 +29,9 @@ std::size_t place_labels(const std::vector<std::string>& labels, std::vector<std
   return order.size() - std::min(skipped, order.size());
 }
 
-std::vector<double> present(const StepLog& log, std::size_t first, std::size_t count, std::size_t stride) {
-  std::vector<double> times;
-  times.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    if (!std::isnan(log.times_s[first + i * stride])) times.push_back(log.times_s[first + i * stride]);
-  }
-  return times;
-}
-
 }  // namespace
 
-std::vector<double> StepLog::of_step(std::size_t step) const {
-  return present(*this, step * ranks.size(), ranks.size(), 1);
-}
-std::vector<double> StepLog::of_rank(std::size_t rank) const { return present(*this, rank, steps, ranks.size()); }
-
-StepLog arrange(const Samples& samples, std::size_t skip_steps, std::vector<std::string>& warnings) {
+StepLog arrange(const Samples& samples, std::size_t skip_steps, Warnings& warnings) {
   StepLog log{.name = samples.files.front() +
                       (samples.files.size() > 1 ? text_of(" and {} more", samples.files.size() - 1) : "")};
   if (samples.all.empty()) refuse("{}: the log has no times", log.name);
@@ -53,7 +39,7 @@ StepLog arrange(const Samples& samples, std::size_t skip_steps, std::vector<std:
   std::vector<std::size_t> ranks(samples.ranks.names().size(), unused);
   for (const auto& sample : samples.all) steps[sample.step] = 0;
   log.steps = place_labels(samples.steps.names(), steps, skip_steps);
-  if (log.steps == 0) refuse("--skip-steps {}: {} has no more steps than that", skip_steps, log.name);
+  if (log.steps == 0) refuse("`skip_steps={}`: {} has no more steps than that", skip_steps, log.name);
   for (const auto& sample : samples.all) {
     if (steps[sample.step] != unused) ranks[sample.rank] = 0;
   }
@@ -84,7 +70,8 @@ StepLog arrange(const Samples& samples, std::size_t skip_steps, std::vector<std:
     cell = sample.time_s;
   }
   if (repeats > 0)
-    add_once(warnings, text_of("{}: dropped {}", log.name, counted(static_cast<double>(repeats), "repeated row")));
+    warnings.add("dropped-rows",
+                 text_of("{}: dropped {}", log.name, counted(static_cast<double>(repeats), "repeated row")));
   return log;
 }
 

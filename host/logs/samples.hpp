@@ -6,6 +6,7 @@
 
 #include "host/logs/step_log.hpp"
 #include "support/base/name_index.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::logs {
 
@@ -24,6 +25,6 @@ struct Samples {
   std::vector<Sample> all;
 };
 
-[[nodiscard]] StepLog arrange(const Samples& samples, std::size_t skip_steps, std::vector<std::string>& warnings);
+[[nodiscard]] StepLog arrange(const Samples& samples, std::size_t skip_steps, Warnings& warnings);
 
 }  // namespace tailbound::logs

@@ -1,202 +1,96 @@
 #include "host/logs/step_log.hpp"
 
 #include <algorithm>
-#include <set>
 
-#include "host/logs/samples.hpp"
+#include "support/base/cancellation.hpp"
+#include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/columns.hpp"
 
-namespace tailbound::logs {
+namespace tailbound {
 namespace {
 
-using Column = std::optional<std::size_t>;
+std::vector<double> present(const StepLog& log, std::size_t first, std::size_t count, std::size_t stride) {
+  check_cancelled();
+  std::vector<double> times;
+  times.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!std::isnan(log.times_s[first + i * stride])) times.push_back(log.times_s[first + i * stride]);
+  }
+  return times;
+}
 
-/// A wide log has no time column: each column but the step's is a rank.
-struct LogColumns {
-  Column step, rank, host, time;
-  std::vector<std::size_t> times;
+/// How many times each step has, and each rank.
+struct TimeCounts {
+  std::vector<std::size_t> by_step, by_rank;
 };
 
-bool has_digit(const std::string& name) { return std::ranges::any_of(name, is_digit); }
-
-/// The first few cells of a column, if they are all whole numbers.
-std::vector<double> whole_numbers_in(TableReader table, std::size_t column) {
-  std::vector<double> numbers;
-  while (numbers.size() < 50 && table.next()) {
-    const std::string_view label = table.label(column);
-    if (label.empty() || label.size() > 15 || !std::ranges::all_of(label, is_digit)) return {};
-    numbers.push_back(*parse_number(label));
-  }
-  return numbers;
-}
-
-/// Finds the step of a wide log, and its columns of times.
-void find_wide_columns(const TableReader& table, LogColumns& columns, std::vector<std::string>& warnings) {
-  const auto& names = table.columns();
-  const std::string& file = table.file().name;
-  const std::vector<double> first =
-      columns.step || names.size() < 2 ? std::vector<double>() : whole_numbers_in(table, 0);
-  if (first.size() > 2 && std::adjacent_find(first.begin(), first.end(), std::greater_equal()) == first.end())
-    columns.step = 0;
-  if (!table.has_header() && !columns.step && first.size() > 2 && whole_numbers_in(table, names.size() - 1).empty()) {
-    refuse("{}: the log has no header to say which columns are the step, the rank and the time", file);
-  }
-  const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (i == columns.step) continue;
-    if (numbered < 2 || has_digit(names[i])) {
-      columns.times.push_back(i);
-    } else {
-      add_once(warnings, text_of("{}: ignored the column {}, which is not numbered as the ranks' are", file,
-                                 in_quotes(names[i])));
+/// Refuses sizes that disagree, and a time that is negative or infinite.
+TimeCounts count_times(const StepLog& log) {
+  const std::size_t ranks = log.ranks.size();
+  if (ranks == 0 || log.steps == 0) refuse("{}: the log has no times", log.name);
+  if (log.times_s.size() / ranks != log.steps || log.times_s.size() % ranks != 0)
+    refuse("{}: {} steps of {} ranks do not make its {} times", log.name, log.steps, ranks, log.times_s.size());
+  if (!log.hosts.empty() && log.hosts.size() != ranks)
+    refuse("{}: it has {} hosts for {} ranks", log.name, log.hosts.size(), ranks);
+  TimeCounts counts{std::vector<std::size_t>(log.steps), std::vector<std::size_t>(ranks)};
+  for (std::size_t step = 0; step < log.steps; ++step) {
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+      const double time = log.times_s[step * ranks + rank];
+      if (std::isnan(time)) continue;
+      if (time < 0 || std::isinf(time))
+        refuse("{}: rank {} has the time {} in step {}, counted from 0", log.name, in_quotes(log.ranks[rank]),
+               number_text(time), step);
+      ++counts.by_step[step];
+      ++counts.by_rank[rank];
     }
   }
-  if ((numbered < 2 || !table.has_header()) && columns.times.size() > 1) {
-    add_once(warnings, text_of("{}: no column is named as a time, so {} are each taken as a rank", file,
-                               counted(static_cast<double>(columns.times.size()), "column")));
-  }
-}
-
-LogColumns find_log_columns(const TableReader& table, const LogSource& source, std::vector<std::string>& warnings) {
-  const Wanted step{"step",
-                    {"step", "iteration", "iter", "globalstep", "timestep", "it", "batch"},
-                    "--step-column",
-                    source.step_column};
-  const Wanted rank{
-      "rank", {"rank", "globalrank", "worker", "process", "proc", "gpu"}, "--rank-column", source.rank_column};
-  const Wanted host{"host", {"host", "hostname", "node", "nodename", "machine", "server"}};
-  Wanted time = wanted_time(source.time_column);
-  time.flag = source.time_flag;
-  // "rank" outranks "gpu", and "step" "batch", though all are known names.
-  const auto by_first_name = [](Wanted wanted) {
-    wanted.names.resize(1);
-    return wanted;
-  };
-
-  ColumnFinder finder(table);
-  const auto exactly = [&](const Wanted& wanted) {
-    const Column column = finder.find(by_first_name(wanted), Fit::exact);
-    return column ? column : finder.find(wanted, Fit::exact);
-  };
-  LogColumns columns{.step = exactly(step), .rank = exactly(rank)};
-  const auto& names = table.columns();
-  const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
-  if (columns.rank || !source.time_column.empty() || numbered < 2 || 2 * numbered < names.size()) {
-    columns.host = exactly(host);
-    columns.time = columns.rank || columns.host ? finder.require(time) : finder.find(time);
-  }
-  if (!columns.time) {
-    if (!columns.step && names.front().empty()) columns.step = 0;  // as pandas writes its index
-    if (!columns.step && !has_digit(names.front())) columns.step = finder.find(step);
-    if (names.size() < (columns.step ? 3 : 2) && table.has_header()) columns.time = finder.require(time);
-    find_wide_columns(table, columns, warnings);
-    return columns;
-  }
-  columns.times = {*columns.time};
-  if (!columns.rank) columns.rank = finder.find(rank);
-  if (!columns.host) columns.host = finder.find(host, Fit::word);
-  if (!columns.rank && source.files.size() == 1) columns.rank = columns.host;
-  if (!columns.rank && source.files.size() == 1 && names.size() > 2) columns.rank = finder.require(rank);
-  if (!columns.step) columns.step = columns.rank ? finder.require(step) : finder.find(step);
-  return columns;
-}
-
-/// What tells a file's name from the others': 7 for logs/rank7.csv.
-std::vector<std::string> ranks_of_files(const std::vector<std::string>& files) {
-  const auto shared = [&](auto first_of) {
-    std::size_t length = files.front().size();
-    for (const std::string& file : files) {
-      const auto end = first_of(files.front()) + static_cast<std::ptrdiff_t>(std::min(length, file.size()));
-      length = std::mismatch(first_of(files.front()), end, first_of(file)).first - first_of(files.front());
-    }
-    while (length > 0 && is_digit(first_of(files.front())[length - 1])) --length;
-    return length;
-  };
-  const std::size_t prefix = shared([](const std::string& file) { return file.begin(); });
-  const std::size_t suffix = shared([](const std::string& file) { return file.rbegin(); });
-  std::vector<std::string> ranks;
-  for (const std::string& file : files) {
-    const auto number =
-        prefix + suffix < file.size() ? parse_number(file.substr(prefix, file.size() - prefix - suffix)) : std::nullopt;
-    if (!number) return files;
-    ranks.push_back(number_text(*number));
-  }
-  return std::set(ranks.begin(), ranks.end()).size() == files.size() ? ranks : files;
-}
-
-/// "rank7" is rank 7.
-std::string rank_of_column(const std::string& name) {
-  const std::size_t digit = name.find_first_of("0123456789");
-  const bool plain = digit <= 5 && lower(name).starts_with("rank");
-  return plain ? name.substr(digit, name.find_first_not_of("0123456789", digit) - digit) : name;
-}
-
-/// A row of 0, 1, 2 and so on is a header, though it has no words.
-bool numbers_its_columns(TableReader& table) {
-  for (std::size_t i = 0; i < table.columns().size(); ++i) {
-    if (table.label(i) != std::to_string(i)) return false;
-  }
-  return table.columns().size() > 1;
-}
-
-void note_host(TableReader& table, std::size_t column, std::uint32_t rank, Samples& samples) {
-  const std::string_view host = table.label(column);
-  samples.hosts.resize(std::max<std::size_t>(samples.hosts.size(), rank + 1));
-  std::string& known = samples.hosts[rank];
-  if (!known.empty() && !host.empty() && known != host) {
-    table.file().fault(table.line(),
-                       "rank {} is on the host {} here and on {} before; ranks must be numbered across the job",
-                       in_quotes(samples.ranks.names()[rank]), in_quotes(host), in_quotes(known));
-  }
-  if (known.empty()) known = host;
-}
-
-void read_samples(const TextFile& file, const LogSource& source, const std::string& own_rank, Samples& samples,
-                  std::vector<std::string>& warnings) {
-  TableReader table(file, warnings);
-  const LogColumns columns = find_log_columns(table, source, warnings);
-  // Each column of times, and its rank unless a cell gives that.
-  std::vector<std::pair<std::size_t, std::uint32_t>> timed;
-  for (const std::size_t i : columns.times) {
-    const bool alone = columns.times.size() == 1;
-    timed.emplace_back(i, columns.rank ? 0 : samples.ranks.add(alone ? own_rank : rank_of_column(table.columns()[i])));
-  }
-  const auto label = [&](std::size_t column) {
-    const std::string_view text = table.label(column);
-    if (text.empty()) file.fault(table.line(), "the column {} has no value", in_quotes(table.columns()[column]));
-    return text;
-  };
-  std::size_t missing = 0;
-  for (std::size_t row = 0; table.next(); ++row) {
-    if (row == 0 && !table.has_header() && numbers_its_columns(table)) continue;
-    for (auto [column, rank] : timed) {
-      const auto time = table.quantity(column, Unit::seconds);
-      missing += time ? 0 : 1;
-      if (!time) continue;
-      const std::uint32_t step =
-          columns.step ? samples.steps.add(label(*columns.step)) : samples.steps.add(std::to_string(row));
-      if (columns.rank) rank = samples.ranks.add(label(*columns.rank));
-      if (columns.host) note_host(table, *columns.host, rank, samples);
-      samples.all.push_back({*time, step, rank, static_cast<std::uint32_t>(samples.files.size()),
-                             static_cast<std::uint32_t>(table.line())});
-    }
-  }
-  if (missing > 0)
-    add_once(warnings, text_of("{}: skipped {}", file.name, counted(static_cast<double>(missing), "empty time")));
-  samples.files.push_back(file.name);
+  return counts;
 }
 
 }  // namespace
 
-StepLog read_step_log(const LogSource& source, std::vector<std::string>& warnings) {
-  if (source.files.empty()) refuse("a step log is missing: give one file, or one for each rank");
-  const std::vector<std::string> ranks =
-      source.files.size() == 1 ? std::vector<std::string>{"0"} : ranks_of_files(source.files);
-  Samples samples;
-  for (std::size_t i = 0; i < ranks.size(); ++i)
-    read_samples(read_text_file(source.files[i]), source, ranks[i], samples, warnings);
-  return arrange(samples, source.skip_steps, warnings);
+std::vector<double> StepLog::of_step(std::size_t step) const {
+  return present(*this, step * ranks.size(), ranks.size(), 1);
 }
 
-}  // namespace tailbound::logs
+std::vector<double> StepLog::of_rank(std::size_t rank) const { return present(*this, rank, steps, ranks.size()); }
+
+void logs::check_log(const StepLog& log) {
+  const TimeCounts counts = count_times(log);
+  if (const auto step = std::ranges::find(counts.by_step, 0); step != counts.by_step.end())
+    refuse("{}: step {}, counted from 0, has no time", log.name, step - counts.by_step.begin());
+  if (const auto rank = std::ranges::find(counts.by_rank, 0); rank != counts.by_rank.end())
+    refuse("{}: rank {} has no time", log.name, in_quotes(log.ranks[rank - counts.by_rank.begin()]));
+}
+
+StepLog logs::tidied(const StepLog& log, std::size_t skip_steps, Warnings& warnings) {
+  const TimeCounts counts = count_times(log);
+  std::vector<std::size_t> steps;
+  for (std::size_t step = 0; step < log.steps; ++step) {
+    if (counts.by_step[step] > 0) steps.push_back(step);
+  }
+  if (steps.empty()) refuse("{}: the log has no times", log.name);
+  if (steps.size() <= skip_steps) refuse("`skip_steps={}`: {} has no more steps than that", skip_steps, log.name);
+  steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(skip_steps));
+
+  const auto time_at = [&](std::size_t step, std::size_t rank) { return log.times_s[step * log.ranks.size() + rank]; };
+  StepLog kept{.name = log.name, .steps = steps.size()};
+  std::vector<std::size_t> ranks;
+  for (std::size_t rank = 0; rank < log.ranks.size(); ++rank) {
+    if (std::ranges::all_of(steps, [&](std::size_t step) { return std::isnan(time_at(step, rank)); })) continue;
+    ranks.push_back(rank);
+    kept.ranks.push_back(log.ranks[rank]);
+    if (!log.hosts.empty()) kept.hosts.push_back(log.hosts[rank]);
+  }
+  kept.times_s.reserve(steps.size() * ranks.size());
+  for (const std::size_t step : steps) {
+    for (const std::size_t rank : ranks) kept.times_s.push_back(time_at(step, rank));
+  }
+  if (const auto missing = std::ranges::count_if(log.times_s, [](double time) { return std::isnan(time); });
+      missing > 0)
+    warnings.add("dropped-rows",
+                 text_of("{}: skipped {}", log.name, counted(static_cast<double>(missing), "empty time")));
+  return kept;
+}
+
+}  // namespace tailbound

@@ -1,7 +1,5 @@
-#include "host/cli/program.hpp"
-#include "host/mpi/measure.hpp"
+#include "host/mpi/mpi_launch.hpp"
 
 int main(int argc, char** argv) {
-  const auto launch = std::make_shared<tailbound::mpi::MpiLaunch>();
-  return tailbound::cli::program_main({"tailbound-mpi", {measure_command(*launch)}, launch}, argc, argv);
+  return tailbound::program_main(argc, argv, std::make_shared<tailbound::mpi::MpiLaunch>());
 }

@@ -9,8 +9,6 @@
 #include <cstdlib>
 #include <exception>
 
-#include "support/base/memory.hpp"
-#include "support/runtime/chunk_runner.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound::mpi {
@@ -34,18 +32,18 @@ void move_bytes(std::string& bytes, const Move& move) {
 }
 
 /// A core that n processes of this machine may run on counts as 1/n for each, however the launcher bound them.
-int share_of_cores(MPI_Comm machine, int processes) {
+double share_of_cores(MPI_Comm machine, int processes) {
   cpu_set_t own;
   if (sched_getaffinity(0, sizeof own, &own) != 0) CPU_ZERO(&own);
   std::array<int, CPU_SETSIZE> sharers{};
   for (int core = 0; core < CPU_SETSIZE; ++core) sharers[core] = CPU_ISSET(core, &own) ? 1 : 0;
   MPI_Allreduce(MPI_IN_PLACE, sharers.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, machine);
-  if (std::getenv("OMP_NUM_THREADS") != nullptr) return available_threads();
+  if (std::getenv("OMP_NUM_THREADS") != nullptr) return 1;
   double share = CPU_COUNT(&own) == 0 ? 1.0 / processes : 0;
   for (int core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &own)) share += 1.0 / sharers[core] / CPU_COUNT(&own);
   }
-  return std::max(static_cast<int>(available_threads() * share + 1e-6), 1);
+  return share;
 }
 
 }  // namespace
@@ -59,9 +57,8 @@ MpiLaunch::MpiLaunch() {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine);
   MPI_Comm_rank(machine, &local_rank_);
   MPI_Comm_size(machine, &local_size_);
-  own_cores_ = share_of_cores(machine, local_size_);
+  core_share_ = share_of_cores(machine, local_size_);
   MPI_Comm_free(&machine);
-  share_memory_among(local_size_);
 }
 
 MpiLaunch::~MpiLaunch() { MPI_Finalize(); }

@@ -1,36 +1,39 @@
-#include "host/noise/detours.hpp"
+// Operating-system noise, from a trace of its detours. See docs/methods/logs.md.
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "host/noise/empirical.hpp"
+#include "host/noise/noise.hpp"
+#include "kernels/engine.hpp"
 #include "support/text/columns.hpp"
 
-namespace tailbound::noise {
+namespace tailbound {
+namespace {
 
-Detours read_detours(const TextFile& file, std::vector<std::string>& warnings) {
-  TableReader table(file, warnings);
-  if (table.columns().size() != 2) {
-    refuse("{}: a detour trace has two columns, a start and a duration, and this has {}", file.name,
-           table.columns().size());
-  }
-  const auto seconds = [&](std::size_t column) {
-    return table.required(column, Unit::number) * scale_in_name(table.columns()[column], Unit::seconds).value_or(1e-9);
-  };
-  Detours trace;
-  double last_start = 0;
+using noise::Atom;
+
+/// A trace of detours, laid out on its undisturbed time.
+struct DetourLayout {
+  std::vector<double> places_s;  ///< ascending
+  std::vector<double> durations_s;
+  double undisturbed_s = 0;
+};
+
+DetourLayout lay_out(const Detours& detours) {
+  if (detours.starts_s.size() != detours.durations_s.size())
+    refuse("{}: it has {} starts and {} durations", detours.name, detours.starts_s.size(), detours.durations_s.size());
+  if (!std::ranges::is_sorted(detours.starts_s)) refuse("{}: its starts are not in ascending order", detours.name);
+  DetourLayout trace{.durations_s = detours.durations_s};
   double last_end = 0;
-  while (table.next()) {
-    const double start = seconds(0);
-    if (start < last_start) file.fault(table.line(), "this detour starts before the one above it");
-    trace.undisturbed_s += std::max(start - last_end, 0.0);
+  for (std::size_t i = 0; i < detours.starts_s.size(); ++i) {
+    check_quantity(detours.name, detours.starts_s[i], domains::duration);
+    check_quantity(detours.name, detours.durations_s[i], domains::duration);
+    trace.undisturbed_s += std::max(detours.starts_s[i] - last_end, 0.0);
     trace.places_s.push_back(trace.undisturbed_s);
-    trace.durations_s.push_back(seconds(1));
-    last_start = start;
-    last_end = start + trace.durations_s.back();
+    last_end = detours.starts_s[i] + detours.durations_s[i];
   }
-  if (trace.undisturbed_s == 0) refuse("{}: the trace has no undisturbed time", file.name);
+  if (trace.undisturbed_s == 0) refuse("{}: the trace has no undisturbed time", detours.name);
   // A trace on a clock that began long before it starts with its first detour.
   if (const double first = trace.places_s.front();
       trace.places_s.size() > 10 && first > trace.undisturbed_s / 2 && first < trace.undisturbed_s) {
@@ -40,7 +43,8 @@ Detours read_detours(const TextFile& file, std::vector<std::string>& warnings) {
   return trace;
 }
 
-Distribution work_with_detours(const Detours& trace, double work_s) {
+/// The time, over `work_s`, of that much work begun at a random point of the trace, which wraps round.
+noise::Distribution work_with_detours(const DetourLayout& trace, double work_s) {
   const double length = trace.undisturbed_s;
   const double rest = std::fmod(work_s, length);
   double paid =
@@ -65,4 +69,35 @@ Distribution work_with_detours(const Detours& trace, double work_s) {
   return empirical(thinned(atoms), std::nullopt);
 }
 
-}  // namespace tailbound::noise
+}  // namespace
+
+Detours read_detours(const InputFile& file, Context& context) {
+  const auto call = context.engine().enter();
+  const TextFile text = read_text_file(file);
+  TableReader table(text, context.engine().warnings());
+  if (table.columns().size() != 2)
+    refuse("{}: a detour trace has two columns, a start and a duration, and this has {}", text.name,
+           table.columns().size());
+  const auto seconds = [&](std::size_t column) {
+    return table.required(column, Unit::number) * scale_in_name(table.columns()[column], Unit::seconds).value_or(1e-9);
+  };
+  Detours detours{.name = text.name};
+  while (table.next()) {
+    const double start = seconds(0);
+    if (!detours.starts_s.empty() && start < detours.starts_s.back())
+      text.fault(table.line(), "this detour starts before the one above it");
+    detours.starts_s.push_back(start);
+    detours.durations_s.push_back(seconds(1));
+  }
+  return detours;
+}
+
+Noise Noise::from_detours(const Detours& detours) {
+  const auto trace = std::make_shared<const DetourLayout>(lay_out(detours));
+  return Noise({.family = "detours",
+                .settings = Settings().with({.name = "file"}, detours.name),
+                .work = [trace](double mean_s) { return work_with_detours(*trace, mean_s); },
+                .fingerprint = checksum_of(trace->places_s) ^ checksum_of(trace->durations_s)});
+}
+
+}  // namespace tailbound

@@ -10,6 +10,8 @@
 #include <numbers>
 #include <vector>
 
+#include "support/base/cancellation.hpp"
+
 namespace tailbound::noise {
 namespace {
 
@@ -69,6 +71,7 @@ Interval measure(const std::function<double(double)>& tail, double start, double
 std::vector<Interval> lay_out(const std::function<double(double)>& tail, const Outline& outline) {
   std::vector<Interval> intervals{measure(tail, 0, outline.width)};
   for (;;) {
+    check_cancelled();
     const double end = intervals.back().end;
     const double last = intervals.back().last;
     const double power_area = last * end / (outline.tail_index - 1);

@@ -2,14 +2,12 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "host/logs/log_model.hpp"
 #include "host/noise/empirical.hpp"
-#include "tailbound/table.hpp"
+#include "host/noise/families.hpp"
+#include "tailbound/noise.hpp"
 
 namespace tailbound::noise {
 
@@ -23,22 +21,28 @@ struct Trace {
   Sample residuals;
 };
 
-[[nodiscard]] Trace make_trace(const std::string& name, logs::LogModel model, bool fit_tail,
-                               std::vector<std::string>& warnings);
-
-/// The noise of one rank.
-struct Noise {
-  std::string spec;
-  Row columns;  ///< its settings, as noise_cv and the like
-  /// In units of the mean, which only OS noise depends on.
+/// What a `Noise` holds.
+struct Definition {
+  std::string family;  ///< or "trace" or "detours"
+  Settings settings;
+  /// In units of the mean, which only operating-system noise depends on.
   std::function<Distribution(double mean_s)> work;
-  std::function<Noise(double cv)> with_cv;  ///< null unless it has a cv to set
-  std::shared_ptr<const Trace> trace;       ///< null unless it comes from a log
-  std::uint32_t fingerprint = 0;            ///< of what it read from files
+  std::shared_ptr<const Trace> trace;  ///< null unless it comes from a log
+  std::uint32_t fingerprint = 0;       ///< of the data that it was made from
 };
 
-/// One for each combination of the values in a `--noise` spec. With `cv_is_sought`, the spec need not give a cv.
-[[nodiscard]] std::vector<Noise> read_noise(std::string_view spec, std::vector<std::string>& warnings,
-                                            bool cv_is_sought = false);
+inline const Key cv_key{"cv", {.high = 1e6}};
+
+/// A family's own keys, and then cv and scale.
+[[nodiscard]] std::vector<Key> keys_of(const Family& family);
+
+/// From settings that have been held against those keys.
+[[nodiscard]] Noise parametric(const Family& family, const Settings& settings);
+
+/// The same noise with another cv. Refuses one that has no cv to set.
+[[nodiscard]] Noise with_cv(const Noise& noise, double cv);
+
+/// The same noise, with other settings to name it by.
+[[nodiscard]] Noise renamed(const Noise& noise, const Settings& settings);
 
 }  // namespace tailbound::noise

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "host/output/cells.hpp"
 #include "kernels/backends/cpu/cpu_backend.hpp"
-#include "support/text/cells.hpp"
 
 namespace tailbound::output {
 namespace {
@@ -16,8 +16,9 @@ std::string dumped(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string json_cell(const Cell& cell) {
+std::string json_cell(const Cell& cell, bool boolean) {
   if (std::holds_alternative<std::monostate>(cell)) return "null";
+  if (boolean && (cell_text(cell) == "true" || cell_text(cell) == "false")) return cell_text(cell);
   const auto number = cell_number(cell);
   return number && std::isfinite(*number) ? cell_text(cell) : dumped(cell_text(cell));
 }
@@ -30,7 +31,8 @@ std::string json_rows(const Table& table) {
   std::string text = "[";
   for (std::size_t row = 0; row < table.size(); ++row) {
     text += row == 0 ? "\n  {" : ",\n  {";
-    for (std::size_t i = 0; i < keys.size(); ++i) text += keys[i] + json_cell(table.cells(row)[i]);
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      text += keys[i] + json_cell(table.cells(row)[i], table.is_boolean(table.columns()[i]));
     text += '}';
   }
   return text + "\n]\n";

@@ -37,6 +37,7 @@ std::string axis(char name, const std::string& label, const std::vector<Series>&
   std::vector<double> values;
   for (const Series& curve : curves) {
     for (const auto& point : curve.points) values.push_back(point.*coordinate);
+    for (const auto& point : curve.repeats) values.push_back(point.*coordinate);
   }
   const auto [least, most] = std::ranges::minmax(values);
   const bool logarithmic = least > 0 && most > (name == 'x' ? 15 : 50) * least;
@@ -50,10 +51,33 @@ std::string axis(char name, const std::string& label, const std::vector<Series>&
                  logarithmic ? most * 1.3 : most + margin);
 }
 
+/// A tic's label is a format.
+std::string tic_at(const std::string& label, std::size_t place) {
+  std::string escaped;
+  for (const char c : label) escaped.append(c == '%' ? 2 : 1, c);
+  return text_of("{} {}", gnuplot_string(escaped), place);
+}
+
+std::string category_axis(const output::PlotData& data) {
+  constexpr std::size_t most_tics = 40;
+  std::vector<std::string> tics;
+  for (std::size_t i = 0; i < data.categories.size(); i += (data.categories.size() - 1) / most_tics + 1)
+    tics.push_back(tic_at(data.categories[i], i));
+  return text_of("set xlabel {}\nset xrange [-0.7:{}]\nset xtics rotate by 45 right font ',9' ({})\n",
+                 gnuplot_string(data.x_column), static_cast<double>(data.categories.size()) - 0.3, join(tics, ", "));
+}
+
+std::string data_block(const output::PlotPoints& points) {
+  std::string block;
+  for (const auto& [x, y] : points) block += text_of("{} {}\n", x, y);
+  return block + "e\n";
+}
+
 std::string curves_script(const output::PlotData& data, const Plot& plot) {
   std::string script =
       "set key below left Left reverse maxcols 2 height 1\nset format '%.6g'\nset grid lc rgb '#dddddd' lt 1\n" +
-      axis('x', data.x_column, data.curves, &std::pair<double, double>::first) +
+      (data.categories.empty() ? axis('x', data.x_column, data.curves, &std::pair<double, double>::first)
+                               : category_axis(data)) +
       axis('y', plot.y_label, data.curves, &std::pair<double, double>::second);
   std::vector<std::string> items;
   std::string blocks;
@@ -66,8 +90,10 @@ std::string curves_script(const output::PlotData& data, const Plot& plot) {
         std::string_view(style) == "lines" ? "" : text_of(" pt {} ps 0.8", std::array{7, 6, 5, 4, 9, 8}[variant % 6]);
     items.push_back(text_of("'-' with {} lc rgb '{}' lw 2{}{} title {}", style, colours[curve.group % colours.size()],
                             line, marker, gnuplot_string(curve.label)));
-    for (const auto& [x, y] : curve.points) blocks += text_of("{} {}\n", x, y);
-    blocks += "e\n";
+    blocks += data_block(curve.points);
+    if (curve.repeats.empty()) continue;
+    items.push_back(text_of("'-' with points lc rgb '{}' pt 1 ps 0.6 notitle", colours[curve.group % colours.size()]));
+    blocks += data_block(curve.repeats);
   }
   return script + "plot " + join(items, ", ") + "\n" + blocks;
 }
@@ -75,25 +101,30 @@ std::string curves_script(const output::PlotData& data, const Plot& plot) {
 std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
   std::vector<std::string> tics;
   std::string block;
+  output::PlotPoints repeats;
   double least = 0;
   double most = 0;
   for (const Series& bar : bars) {
-    // A tic's label is a format.
-    std::string label;
-    for (const char c : bar.label) label.append(c == '%' ? 2 : 1, c);
     const double value = bar.points.front().second;
-    block += text_of("{} {} 0x{}\n", value, tics.size(), colours[bar.column % colours.size()] + 1);
-    tics.push_back(text_of("{} {}", gnuplot_string(label), tics.size()));
+    double end = value;
+    for (const auto& [x, repeat] : bar.repeats) {
+      repeats.emplace_back(repeat, tics.size());
+      least = std::min(least, repeat);
+      end = std::max(end, repeat);
+    }
+    block += text_of("{} {} 0x{} {}\n", value, tics.size(), colours[bar.column % colours.size()] + 1, end);
+    tics.push_back(tic_at(bar.label, tics.size()));
     least = std::min(least, value);
-    most = std::max(most, value);
+    most = std::max(most, end);
   }
   return text_of(
       "unset key\nset grid xtics lc rgb '#dddddd' lt 1\nset style fill solid noborder\nset xlabel {}\nset xrange "
       "[{}:{}]\nset yrange [{}:-0.7]\nset ytics scale 0 ({})\n"
-      "plot '-' using ($1/2):2:($1/2):(0.35):3 with boxxyerror lc rgb variable, '-' using 1:2:(sprintf(' %.4g', $1)) "
-      "with labels left\n{}e\n{}e\n",
+      "plot '-' using ($1/2):2:($1/2):(0.35):3 with boxxyerror lc rgb variable, '-' using 4:2:(sprintf('  %.4g', $1)) "
+      "with labels left{}\n{}e\n{}e\n{}",
       gnuplot_string(plot.y_label), 1.1 * least, most > 0 ? 1.15 * most : 1, static_cast<double>(bars.size()) - 0.3,
-      join(tics, ", "), block, block);
+      join(tics, ", "), repeats.empty() ? "" : ", '-' with points lc rgb 'black' pt 1 ps 0.6", block, block,
+      repeats.empty() ? "" : data_block(repeats));
 }
 
 }  // namespace
@@ -103,21 +134,29 @@ std::optional<std::string> draw(const Table& table, const Plot& plot, const std:
   const std::string kind = choose("a plot's format", format, {"svg", "png", "pdf"});
   output::PlotData data = output::arrange_curves(table, plot);
   const bool bars = data.x_column.empty();
-  if (data.curves.empty())
-    return add_once(warnings, "there is no finite value to plot, so no plot was drawn"), std::nullopt;
+  if (data.curves.empty()) {
+    add_once(warnings, "there is no finite value to plot, so no plot was drawn");
+    return std::nullopt;
+  }
+  if (data.rows_left_out > 0)
+    add_once(warnings, text_of("the plot leaves out {} of the {} rows, for want of a finite value to draw",
+                               data.rows_left_out, table.size()));
   if (const std::size_t most = bars ? most_bars : most_curves; data.curves.size() > most) {
     add_once(warnings,
              text_of("the plot shows the first {} of its {} {}", most, data.curves.size(), bars ? "bars" : "curves"));
     data.curves.resize(most);
   }
-  const std::size_t height = bars ? 170 + 26 * data.curves.size() : 540 + 14 * data.curves.size();
+  const bool has_repeats = std::ranges::any_of(data.curves, [](const Series& curve) { return !curve.repeats.empty(); });
+  const std::string title =
+      gnuplot_string(plot.title) + (has_repeats ? R"x(."\n(means, with a cross for each row)")x" : "");
+  const std::size_t height =
+      bars ? 170 + 26 * data.curves.size() : (data.categories.empty() ? 540 : 640) + 14 * data.curves.size();
   const std::string terminal = kind == "pdf" ? text_of("pdfcairo size 10in,{}in", static_cast<double>(height) / 100)
                                              : text_of("{} size 1000,{}", kind == "png" ? "pngcairo" : kind, height);
   const std::string script = text_of(
       "set encoding utf8\nset terminal {} noenhanced background 'white' font 'sans,{}'\nset border 3\nset tics "
       "nomirror\nset title {}\n{}",
-      terminal, kind == "png" ? 11 : 14, gnuplot_string(plot.title),
-      bars ? bars_script(data.curves, plot) : curves_script(data, plot));
+      terminal, kind == "png" ? 11 : 14, title, bars ? bars_script(data.curves, plot) : curves_script(data, plot));
   const auto result = run_program({"gnuplot", "-d"}, script);
   if (result && result->succeeded) return result->output;
   add_once(warnings, result ? "gnuplot failed, so no plot was drawn: " +

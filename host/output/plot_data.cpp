@@ -4,16 +4,20 @@
 #include <map>
 #include <set>
 
+#include "host/output/cells.hpp"
 #include "support/base/format.hpp"
 #include "support/base/name_index.hpp"
 #include "support/base/strings.hpp"
 #include "support/numerics/statistics.hpp"
-#include "support/text/cells.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::output {
 namespace {
 
 using Texts = std::vector<std::string>;
+
+/// With more values of a text input than this, bars would be too many to read, and it becomes the x axis.
+constexpr std::size_t most_barred_values = 8;
 
 Texts present(const Table& table, Texts columns) {
   std::erase_if(columns, [&](const std::string& column) {
@@ -46,6 +50,19 @@ std::string family_of(const std::string& spec) {
   return spec.substr(0, colon) + (sides > 0 ? text_of(" {}D", sides + 1) : "");
 }
 
+Texts paired(Texts first, const Texts& second) {
+  for (std::size_t row = 0; row < second.size(); ++row) first[row] += '\n' + second[row];
+  return first;
+}
+
+/// Specs that each have one x, as networks have one size, are joined by family, unless that would merge two of them.
+Texts by_family(const Texts& specs, const Texts& xs) {
+  if (xs.empty() || !determines(specs, xs)) return specs;
+  Texts families(specs.size());
+  std::ranges::transform(specs, families.begin(), family_of);
+  return determines(paired(families, xs), specs) ? families : specs;
+}
+
 /// Each row's label, from those columns that tell rows apart which the ones before them do not. Of the candidates for
 /// x, one that follows from the chosen x says nothing either.
 Texts series_labels(const Table& table, const Plot& plot, const Texts& xs) {
@@ -53,62 +70,98 @@ Texts series_labels(const Table& table, const Plot& plot, const Texts& xs) {
   const std::size_t named = columns.size();
   for (const std::string& column : present(table, plot.x)) columns.push_back(column);
   Texts labels(table.size());
-  for (const std::string& column : columns) {
-    Texts texts = texts_of(table, column);
-    const bool numeric = std::ranges::any_of(texts, [](const std::string& text) {
-      return !text.empty() && text.find_first_not_of("0123456789.e+-") == std::string::npos;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Texts texts = by_family(texts_of(table, columns[i]), xs);
+    if (determines(i < named ? labels : paired(labels, xs), texts)) continue;
+    const bool needs_name = std::ranges::any_of(texts, [](const std::string& text) {
+      return text == "true" || (!text.empty() && text.find_first_not_of("0123456789.e+-") == std::string::npos);
     });
-    if (!xs.empty() && determines(texts, xs)) std::ranges::transform(texts, texts.begin(), family_of);
-    Texts known = labels;
-    for (std::size_t row = 0; &column >= columns.data() + named && row < xs.size(); ++row) known[row] += '\n' + xs[row];
-    if (determines(known, texts)) continue;
     for (std::size_t row = 0; row < texts.size(); ++row) {
       if (!texts[row].empty())
-        labels[row] += text_of("{}{}{}", labels[row].empty() ? "" : ", ", numeric ? column + '=' : "", texts[row]);
+        labels[row] +=
+            text_of("{}{}{}", labels[row].empty() ? "" : ", ", needs_name ? columns[i] + '=' : "", texts[row]);
     }
   }
   return labels;
 }
 
+std::size_t count_distinct(const Texts& texts) { return std::set(texts.begin(), texts.end()).size(); }
+
+/// A rank's name is text, and is often a number all the same.
+std::optional<double> place_of(const Cell& cell) {
+  const auto* text = std::get_if<std::string>(&cell);
+  const auto number = text != nullptr ? parse_number(*text) : cell_number(cell);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+bool is_numeric(const Table& table, const std::string& column) {
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    if (!place_of(table.at(row, column))) return false;
+  }
+  return true;
+}
+
 std::string x_column_of(const Table& table, const Plot& plot) {
-  for (const std::string& column : present(table, plot.x)) {
-    std::set<double> values;
-    for (std::size_t row = 0; row < table.size(); ++row) {
-      if (const auto value = cell_number(table.at(row, column))) values.insert(*value);
-    }
-    if (values.size() > 1) return column;
+  const Texts candidates = present(table, plot.x);
+  if (plot.x_is_fixed && !candidates.empty() && candidates.front() == plot.x.front()) return candidates.front();
+  for (const std::string& column : candidates) {
+    if (is_numeric(table, column) && count_distinct(texts_of(table, column)) > 1) return column;
+  }
+  for (const std::string& column : candidates) {
+    if (count_distinct(texts_of(table, column)) > most_barred_values) return column;
   }
   return "";
+}
+
+/// Each row's place on the x axis. Fills in the categories of an axis that is not all numbers.
+std::vector<double> places_on_axis(const Table& table, PlotData& data) {
+  std::vector<double> places(table.size());
+  if (data.x_column.empty()) return places;
+  const bool numeric = is_numeric(table, data.x_column);
+  NameIndex categories;
+  for (std::size_t row = 0; row < table.size(); ++row)
+    places[row] = numeric ? *place_of(table.at(row, data.x_column)) : categories.add(table.text(row, data.x_column));
+  data.categories = categories.take_names();
+  return places;
 }
 
 }  // namespace
 
 PlotData arrange_curves(const Table& table, const Plot& plot) {
-  PlotData data{x_column_of(table, plot), {}};
-  const bool bars = data.x_column.empty();
-  const Texts labels = series_labels(table, plot, bars ? Texts() : texts_of(table, data.x_column));
+  PlotData data{.x_column = x_column_of(table, plot)};
+  const std::vector<double> places = places_on_axis(table, data);
+  const Texts labels = series_labels(table, plot, data.x_column.empty() ? Texts() : texts_of(table, data.x_column));
   Texts columns = present(table, plot.lines);
-  const std::size_t lines = columns.size();
+  // A line between categories would suggest values between them.
+  const std::size_t lines = data.categories.empty() ? columns.size() : 0;
   for (const std::string& column : present(table, plot.points)) columns.push_back(column);
 
   NameIndex groups;
   std::map<std::pair<std::size_t, std::size_t>, std::map<double, std::vector<double>>> values;
   std::set<std::size_t> drawn_columns;
   for (std::size_t row = 0; row < table.size(); ++row) {
-    const auto x = bars ? 0 : cell_number(table.at(row, data.x_column));
+    bool drawn = false;
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const auto y = cell_number(table.at(row, columns[column]));
-      if (!x || !y || !std::isfinite(*y)) continue;
-      values[{groups.add(labels[row]), column}][*x].push_back(*y);
+      if (!y || !std::isfinite(*y)) continue;
+      values[{groups.add(labels[row]), column}][places[row]].push_back(*y);
       drawn_columns.insert(column);
+      drawn = true;
     }
+    data.rows_left_out += drawn ? 0 : 1;
   }
   for (const auto& [key, by_x] : values) {
     const auto [group, column] = key;
-    Series curve{groups.names()[group], {}, column<lines, groups.names().size()> 1 ? group : column, column};
+    Series curve{.label = groups.names()[group],
+                 .joined = column < lines,
+                 .group = groups.names().size() == 1 ? column : group,
+                 .column = column};
     if (curve.label.empty() || drawn_columns.size() > 1)
       curve.label += (curve.label.empty() ? "" : ": ") + columns[column];
-    for (const auto& [x, ys] : by_x) curve.points.emplace_back(x, mean_of(ys));
+    for (const auto& [x, ys] : by_x) {
+      curve.points.emplace_back(x, mean_of(ys));
+      for (std::size_t i = 0; ys.size() > 1 && i < ys.size(); ++i) curve.repeats.emplace_back(x, ys[i]);
+    }
     data.curves.push_back(std::move(curve));
   }
   return data;

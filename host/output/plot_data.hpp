@@ -7,9 +7,12 @@
 
 namespace tailbound::output {
 
+using PlotPoints = std::vector<std::pair<double, double>>;
+
 struct Series {
   std::string label;
-  std::vector<std::pair<double, double>> points;  ///< ascending, with the mean of any repeats
+  PlotPoints points;   ///< ascending, with the mean of any repeats
+  PlotPoints repeats;  ///< each of the rows that share a point, such as trials
   bool joined = true;
   std::size_t group = 0;   ///< curves of one group share a colour
   std::size_t column = 0;  ///< and those of one column a dash and a marker
@@ -18,7 +21,9 @@ struct Series {
 /// Without an `x_column`, each curve is one bar.
 struct PlotData {
   std::string x_column;
+  std::vector<std::string> categories;  ///< if that column is text: its values, whose places are the x of the points
   std::vector<Series> curves;
+  std::size_t rows_left_out = 0;  ///< for want of any finite value
 };
 
 [[nodiscard]] PlotData arrange_curves(const Table& table, const Plot& plot);

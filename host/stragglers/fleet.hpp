@@ -21,7 +21,7 @@ struct Sickness {
   [[nodiscard]] double fall_prob() const { return prob / (episode * (1 - prob)); }
 };
 
-struct Spikes {
+struct SpikeRate {
   double prob = 0;  ///< of each rank, in each step
   double delay = 0;
 };
@@ -34,7 +34,7 @@ struct Fleet {
   std::shared_ptr<const std::vector<double>> traced;  ///< null, or factors from a log: rank r takes entry r mod n
   double rank_spread = 0;
   Sickness sick;
-  Spikes spike;
+  SpikeRate spike;
   std::uint64_t seed = 1;
   std::int64_t dropped = 0;  ///< the slowest ranks that a step does not wait for
 

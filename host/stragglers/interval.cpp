@@ -36,7 +36,7 @@ double student_half(double deviation, double count, double miss = 0.05) {
 
 std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcome, double half) {
   const Fleet& fleet = scenario.fleet;
-  const std::string& noise = scenario.choice.noise.spec;
+  const std::string noise = scenario.model.noise.spec();
   const char* advice = outcome.distribution ? "; trust exact_mean_s" : "";
   const auto steps = static_cast<double>(scenario.steps);
   const auto rounds = static_cast<double>(outcome.sample->rounds.count());
@@ -51,7 +51,7 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
         event.per_step * event.cost > std::min(harmless_share * half, harmless_shift * outcome.mean())) {
       return text_of(
           "at {} ranks {} is a rare event that matters to the mean, and is expected only {:.2g} times in {} steps, "
-          "so the interval may miss; use --steps {:.0f} or more",
+          "so the interval may miss; use `steps={:.0f}` or more",
           fleet.ranks, event.name, event.per_step * steps, steps, std::ceil(enough / event.per_step));
     }
   }
@@ -60,7 +60,7 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
                    counted(rounds, rounds == steps ? "step" : "round"));
   }
   if (step_tail_index(scenario) < 3) {
-    return text_of("--noise {}: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
+    return text_of("`noise={}`: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
                    noise, advice);
   }
   const auto& distribution = outcome.distribution;
@@ -69,14 +69,14 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
                                      half / 1e4);
   };
   if (distribution && unseen() > harmless_share * half) {
-    return text_of("--noise {}: steps too rare to be expected in {} matter to the mean, so the interval may miss{}",
+    return text_of("`noise={}`: steps too rare to be expected in {} matter to the mean, so the interval may miss{}",
                    noise, counted(steps, "step"), advice);
   }
   return std::nullopt;
 }
 
 /// While ranks still spread apart, the latest clock grows too fast and the mean clock too slowly.
-double half_over_replicas(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
+double half_over_replicas(const Scenario& scenario, const Outcome& outcome, Warnings& warnings) {
   std::vector<double> middles;
   std::vector<double> gaps;
   for (const auto& [replica, growth] : outcome.sample->growth) {
@@ -88,36 +88,37 @@ double half_over_replicas(const Scenario& scenario, const Outcome& outcome, std:
   const double gap = std::abs(mean_of(gaps));
   if (gap <= student_half(deviation_of(gaps), count, 0.005) || gap <= half / 2 + noise::sampling_bias)
     return std::max(half, gap / 2);
-  add_once(warnings, text_of("--sync {} at {} ranks: after a warm-up of {} steps the latest clock and the mean clock "
-                             "still disagree, by {:.2g} of "
-                             "a step, so the start-up transient is not over and the interval is widened to hold both; "
-                             "more --steps allow a longer warm-up",
-                             scenario.sync.spec, scenario.fleet.ranks, outcome.warm_up, gap));
+  warnings.add("transient-not-over",
+               text_of("`sync={}` at {} ranks: after a warm-up of {} steps the latest clock and the mean clock "
+                       "still disagree, by {:.2g} of "
+                       "a step, so the start-up transient is not over and the interval is widened to hold both; "
+                       "more `steps` allow a longer warm-up",
+                       scenario.sync.spec, scenario.fleet.ranks, outcome.warm_up, gap));
   return half + gap / 2;
 }
 
 }  // namespace
 
-std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome,
-                                    std::vector<std::string>& warnings) {
+std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome, Warnings& warnings) {
   const kernels::StepTally& rounds = outcome.sample->rounds;
   if (step_tail_index(scenario) <= 2) {
-    add_once(
-        warnings,
-        text_of("--noise {}: the variance is infinite, so the simulated mean has no interval and is usually too low{}",
-                scenario.choice.noise.spec, outcome.distribution ? "; trust exact_mean_s" : ""));
+    warnings.add(
+        "infinite-variance",
+        text_of("`noise={}`: the variance is infinite, so the simulated mean has no interval and is usually too low{}",
+                scenario.model.noise.spec(), outcome.distribution ? "; trust exact_mean_s" : ""));
     return std::nullopt;
   }
   if (rounds.count() < 2) {
-    add_once(warnings, "one step or round gives no interval");
+    warnings.add("no-interval", "one step or round gives no interval");
     return std::nullopt;
   }
-  const double bias = noise::sampling_bias + (scenario.method == Method::order ? scenario.fleet.work.resolution : 0);
+  const double bias =
+      noise::sampling_bias + (scenario.method == BarrierMethod::order ? scenario.fleet.work.resolution : 0);
   const double half =
       bias * std::abs(outcome.mean()) +
       (scenario.dependent() ? half_over_replicas(scenario, outcome, warnings)
                             : student_half(std::sqrt(rounds.variance()), static_cast<double>(rounds.count())));
-  if (const auto message = doubt(scenario, outcome, half)) add_once(warnings, *message);
+  if (const auto message = doubt(scenario, outcome, half)) warnings.add("doubtful-interval", *message);
   return half;
 }
 

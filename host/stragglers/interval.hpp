@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "host/stragglers/outcome.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::stragglers {
 
 /// Half the width of the 95% interval of a simulated mean, or nothing where there is no such interval. Adds a warning
 /// for each reason to doubt it.
-[[nodiscard]] std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome,
-                                                  std::vector<std::string>& warnings);
+[[nodiscard]] std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome, Warnings& warnings);
 
 }  // namespace tailbound::stragglers

@@ -18,9 +18,9 @@ std::uint64_t default_steps(const Scenario& scenario) {
   constexpr double draws_per_event = 400;
   const Fleet& fleet = scenario.fleet;
   const double round_steps = scenario.sync.round_steps();
-  if (scenario.method == Method::order) return static_cast<std::uint64_t>(most_steps * round_steps);
+  if (scenario.method == BarrierMethod::order) return static_cast<std::uint64_t>(most_steps * round_steps);
   // Clocks look up every rank, a whole group of vectors at a time, and solving runs a dozen times.
-  const double draws_to_spend = (scenario.uses_clocks() ? 2e9 : 1e10) / (scenario.choice.budget ? 8 : 1);
+  const double draws_to_spend = (scenario.uses_clocks() ? 2e9 : 1e10) / (scenario.solving ? 8 : 1);
   const double cost = (static_cast<double>(fleet.ranks) + (scenario.uses_clocks() ? 200 : 0)) *
                       (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob));
   const double rounds = std::clamp(draws_to_spend / cost / round_steps, 30.0, most_steps);
@@ -30,42 +30,44 @@ std::uint64_t default_steps(const Scenario& scenario) {
 
 std::string why_not_solvable(const Scenario& scenario) {
   if (has_exact_distribution(scenario.fleet))
-    return text_of("no exact distribution is known for --sync {} with this fleet", scenario.sync.spec);
+    return text_of("no exact distribution is known for `sync={}` with this fleet", scenario.sync.spec);
   return text_of("where it matters which ranks share a node or a factor, it takes at most {} ranks, not {}",
                  most_dealt_ranks, scenario.fleet.ranks);
 }
 
-}  // namespace
-
-std::string name_of(Method method) {
-  if (method == Method::exact) return "exact";
-  return method == Method::order ? "order" : "direct";
+BarrierMethod cheapest_method(const Scenario& scenario, bool solvable) {
+  if (solvable && scenario.steps == 0) return BarrierMethod::exact;
+  return solvable && !scenario.dependent() ? BarrierMethod::order : BarrierMethod::direct;
 }
 
-void settle_method(Scenario& scenario, std::vector<std::string>& warnings) {
+}  // namespace
+
+void settle_method(Scenario& scenario, Warnings& warnings) {
   const Fleet& fleet = scenario.fleet;
   const bool solvable = exactly_solvable_fleet(fleet, scenario.sync).has_value();
-  std::string name = choose("--method", scenario.choice.method, {"auto", "exact", "order", "direct"});
-  if (name == "auto")
-    name = !solvable ? "direct" : scenario.steps == 0 ? "exact" : scenario.dependent() ? "direct" : "order";
-  if (name != "direct" && !solvable) refuse("--method {}: {}; use --method direct", name, why_not_solvable(scenario));
-  if (name == "order" && scenario.dependent()) {
-    refuse("--method order needs independent steps, which {} not give; use --method direct",
-           scenario.sync.drifts() ? text_of("--sync {} does", scenario.sync.spec) : "episodes do");
+  scenario.method =
+      scenario.model.method == BarrierMethod::automatic ? cheapest_method(scenario, solvable) : scenario.model.method;
+  if (scenario.method != BarrierMethod::direct && !solvable) {
+    refuse("`method={}`: {}; use `method=direct`", method_names[static_cast<std::size_t>(scenario.method)],
+           why_not_solvable(scenario));
   }
-  if (name == "exact") {
-    if (scenario.steps > 0) add_once(warnings, "--steps is not used, because --method exact draws nothing");
-    scenario.method = Method::exact;
+  if (scenario.method == BarrierMethod::order && scenario.dependent()) {
+    refuse("`method=order` needs independent steps, which {} not give; use `method=direct`",
+           scenario.sync.drifts() ? text_of("`sync={}` does", scenario.sync.spec) : "episodes do");
+  }
+  if (scenario.method == BarrierMethod::exact) {
+    if (scenario.steps > 0)
+      warnings.add("unused-parameter", text_of("`steps` is not used, because `method=exact` draws nothing"));
     return;
   }
-  scenario.method = name == "order" ? Method::order : Method::direct;
-  if (scenario.method == Method::direct) check_direct_size(fleet);
-  if (scenario.method == Method::direct && scenario.uses_clocks()) {
-    require_memory(text_of("--ranks {} with a clock for each rank", fleet.ranks),
+  if (scenario.method == BarrierMethod::direct) check_direct_size(fleet);
+  if (scenario.method == BarrierMethod::direct && scenario.uses_clocks()) {
+    require_memory(text_of("`ranks={}` with a clock for each rank", fleet.ranks),
                    32 * static_cast<double>(fleet.ranks));
   }
-  check_fits_float(fleet, name == "order" ? kernels::Sampling::order : kernels::Sampling::direct,
-                   "--noise " + scenario.choice.noise.spec);
+  check_fits_float(fleet,
+                   scenario.method == BarrierMethod::order ? kernels::Sampling::order : kernels::Sampling::direct,
+                   text_of("`noise={}`", scenario.model.noise.spec()));
   if (scenario.steps == 0) scenario.steps = default_steps(scenario);
   const std::uint64_t round_steps = scenario.sync.round_steps();
   scenario.steps =

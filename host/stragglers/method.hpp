@@ -4,12 +4,14 @@
 #include <vector>
 
 #include "host/stragglers/scenario.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::stragglers {
 
-[[nodiscard]] std::string name_of(Method method);
+/// By the order of `BarrierMethod`.
+inline const std::vector<std::string> method_names{"auto", "exact", "order", "direct"};
 
-/// Sets the scenario's method from `--method`, and its steps as whole rounds. Refuses a method that cannot serve it.
-void settle_method(Scenario& scenario, std::vector<std::string>& warnings);
+/// Sets the scenario's method from its model's, and its steps as whole rounds. Refuses a method that cannot serve it.
+void settle_method(Scenario& scenario, Warnings& warnings);
 
 }  // namespace tailbound::stragglers

@@ -3,11 +3,9 @@
 #include <cmath>
 
 #include "host/stragglers/interval.hpp"
-#include "host/stragglers/method.hpp"
 #include "host/stragglers/simulate.hpp"
 #include "host/stragglers/step_arrays.hpp"
 #include "support/base/format.hpp"
-#include "support/text/cells.hpp"
 
 namespace tailbound::stragglers {
 namespace {
@@ -41,8 +39,8 @@ double Outcome::mean() const {
 Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   Outcome outcome;
   if (const auto fleet = exactly_solvable_fleet(scenario.fleet, scenario.sync)) outcome.distribution.emplace(*fleet);
-  if (scenario.method == Method::exact) return outcome;
-  const bool order = scenario.method == Method::order;
+  if (scenario.method == BarrierMethod::exact) return outcome;
+  const bool order = scenario.method == BarrierMethod::order;
   kernels::StepArrays arrays =
       order ? order_arrays(*outcome.distribution, scenario.fleet.seed) : direct_arrays(scenario.fleet);
   engine.agree(arrays);
@@ -57,45 +55,50 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
 
 double loss_of(const Scenario& scenario, double mean) { return share_lost(scenario.kept_share(), mean); }
 
-Row framed(const Scenario& scenario, const Row& results) {
-  const bool exact = scenario.method == Method::exact;
-  return scenario.inputs() +
-         Row{{"method", name_of(scenario.method)}, {"steps", exact ? Cell() : Cell(scenario.steps)}} + results +
-         Row{{"evidence", exact ? "computed" : "simulated"}};
+BarrierRun run_of(const Scenario& scenario) {
+  return {.method = scenario.method,
+          .steps = scenario.method == BarrierMethod::exact ? std::nullopt : std::optional(scenario.steps),
+          .mean_s = scenario.mean_s,
+          .grid = scenario.sync.grid};
 }
 
-Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings) {
+BarrierResult summarise(const Scenario& scenario, const Outcome& outcome, Warnings& warnings) {
   const auto& distribution = outcome.distribution;
   const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
-  const auto seconds = [&](std::optional<double> time) { return time ? Cell(*time * scenario.mean_s) : Cell(); };
   const auto exact_mean = distribution ? std::optional(distribution->mean()) : std::nullopt;
   const double mean = tally ? outcome.mean() : *exact_mean;
   const auto half = tally ? half_interval(scenario, outcome, warnings) : std::nullopt;
-
-  Row row{{"step_mean_s", seconds(mean)},
-          {"step_mean_lo_s", half ? seconds(mean - *half) : Cell()},
-          {"step_mean_hi_s", half ? seconds(mean + *half) : Cell()},
-          {"exact_mean_s", seconds(exact_mean)}};
   const auto exact_quantile = tally ? nullptr : distribution->quantiles(quantile_tolerance);
-  for (const auto& [column, above] : {std::pair{"step_p50_s", 0.5}, {"step_p99_s", 0.01}, {"step_p999_s", 0.001}}) {
-    std::optional<double> time;
-    if (!tally) time = exact_quantile(TailProbability::of_above(above));
+  const auto quantile_s = [&](double above) -> std::optional<double> {
+    if (scenario.sync.drifts()) return std::nullopt;
+    if (!tally) return exact_quantile(TailProbability::of_above(above)) * scenario.mean_s;
     // A sample says nothing of a quantile that none of it lies beyond.
-    if (tally && (above == 0.5 || above * static_cast<double>(tally->count()) >= 1)) time = tally->quantile(above);
-    row.push_back({column, scenario.sync.drifts() ? Cell() : seconds(time)});
-  }
-  if (scenario.sync.drifts() && tally) row.insert(row.begin(), {"warm_up_steps", outcome.warm_up});
-  // With many ranks dropped, or by chance, a step is shorter than the mean work.
-  const double waiting = share_lost(scenario.fleet.mean_work(), mean);
-  return row + Row{{"slowdown", mean}, {"loss", loss_of(scenario, mean)}, {"waiting", std::max(waiting, 0.0)}};
+    if (above < 0.5 && above * static_cast<double>(tally->count()) < 1) return std::nullopt;
+    return tally->quantile(above) * scenario.mean_s;
+  };
+  BarrierResult result{.run = run_of(scenario),
+                       .step_s = {mean * scenario.mean_s},
+                       .p50_s = quantile_s(0.5),
+                       .p99_s = quantile_s(0.01),
+                       .p999_s = quantile_s(0.001),
+                       .slowdown = mean,
+                       .slowdown_margin = half,
+                       .kept_share = scenario.kept_share(),
+                       .loss = loss_of(scenario, mean),
+                       // With many ranks dropped, or by chance, a step is shorter than the mean work.
+                       .waiting = std::max(share_lost(scenario.fleet.mean_work(), mean), 0.0)};
+  if (half) result.step_s = {result.step_s.value, (mean - *half) * scenario.mean_s, (mean + *half) * scenario.mean_s};
+  if (exact_mean) result.exact_mean_s = *exact_mean * scenario.mean_s;
+  if (scenario.sync.drifts() && tally) result.warm_up_steps = outcome.warm_up;
+  return result;
 }
 
-std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
+std::vector<TailPoint> tail_points(const Scenario& scenario, const Outcome& outcome) {
   const auto& distribution = outcome.distribution;
   const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
   const auto exact_quantile = tally ? nullptr : distribution->quantiles(quantile_tolerance);
-  std::vector<Row> rows;
+  std::vector<TailPoint> points;
   double last = -noise::infinity;
   for (const double level : survival_levels(1 / steps)) {
     const auto tail =
@@ -109,11 +112,11 @@ std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome) {
     std::optional<double> exact;
     if (distribution) exact = distribution->probability(time - slack).above;
     if (!tally && std::abs(*exact - level) < 1e-6 * level) exact = level;
-    rows.push_back({{"step_s", time * scenario.mean_s},
-                    {"survival", tally ? static_cast<double>(tail.count) / steps : *exact},
-                    {"exact_survival", cell_or_empty(exact)}});
+    points.push_back({.step_s = time * scenario.mean_s,
+                      .survival = tally ? static_cast<double>(tail.count) / steps : *exact,
+                      .exact_survival = exact});
   }
-  return rows;
+  return points;
 }
 
 }  // namespace tailbound::stragglers

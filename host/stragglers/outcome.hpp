@@ -6,6 +6,7 @@
 
 #include "host/stragglers/replicas.hpp"
 #include "host/stragglers/step_distribution.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::stragglers {
 
@@ -23,13 +24,11 @@ struct Outcome {
 
 [[nodiscard]] double loss_of(const Scenario& scenario, double mean);
 
-/// A row of results, between the columns that say what was run and how far to trust it.
-[[nodiscard]] Row framed(const Scenario& scenario, const Row& results);
+[[nodiscard]] BarrierRun run_of(const Scenario& scenario);
 
 /// The means, quantiles and losses.
-[[nodiscard]] Row summary_columns(const Scenario& scenario, const Outcome& outcome, std::vector<std::string>& warnings);
+[[nodiscard]] BarrierResult summarise(const Scenario& scenario, const Outcome& outcome, Warnings& warnings);
 
-/// Points of the survival function: through the body, and eight a decade down the tail.
-[[nodiscard]] std::vector<Row> tail_rows(const Scenario& scenario, const Outcome& outcome);
+[[nodiscard]] std::vector<TailPoint> tail_points(const Scenario& scenario, const Outcome& outcome);
 
 }  // namespace tailbound::stragglers

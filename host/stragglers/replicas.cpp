@@ -94,7 +94,7 @@ kernels::Job clock_job(const Scenario& scenario, std::uint64_t chunks, std::uint
           .gpu_floor_s = gpu_floor_s_of(dependent_steps, scenario.fleet.ranks),
           .amount = static_cast<double>(steps) * ranks,
           .unit = "draws",
-          .fingerprint = [&scenario] { return scenario.choice.noise.fingerprint; }};
+          .fingerprint = [&scenario] { return scenario.model.noise.definition().fingerprint; }};
 }
 
 /// Each round is a replica of its own, and takes the draws that the barrier takes in the same steps.
@@ -164,7 +164,7 @@ ClockTally run_dependent(const Scenario& scenario, const kernels::StepArrays& ar
 }
 
 /// Runs one replica in doubling windows, until its clocks have stopped spreading or it has run `longest` steps.
-std::uint64_t steps_to_settle(const Scenario& scenario, Runner& pilot, std::uint64_t longest, kernels::Engine& engine) {
+std::uint64_t steps_to_settle(const Scenario& scenario, Runner& pilot, std::uint64_t longest) {
   constexpr int looks = 16;
   pilot.start({most_replicas * replica_stride, 0, 1});
   double last_lag = 0;
@@ -174,7 +174,7 @@ std::uint64_t steps_to_settle(const Scenario& scenario, Runner& pilot, std::uint
     pilot.clocks().clear_totals();
     double lag = 0;
     for (int look = 0; look < looks; ++look) {
-      pilot.run(window / looks, 1, [&](double /*steps*/) { engine.heed_stop(); });
+      pilot.run(window / looks, 1, [](double /*steps*/) { check_cancelled(); });
       lag += pilot.lags().front() / looks;
     }
     // Settled: the ranks have stopped spreading, or spread by under a hundredth of the time that is lost.
@@ -214,7 +214,7 @@ std::uint64_t find_warm_up(const Scenario& scenario, const kernels::StepArrays& 
                               .gpu_floor_s = gpu_floor_s_of(guess, arrays.scalars.ranks)};
   return engine.run_alone(cost, [&](const kernels::Backend& backend) {
     Runner pilot(scenario, arrays, backend);
-    return steps_to_settle(scenario, pilot, longest, engine);
+    return steps_to_settle(scenario, pilot, longest);
   });
 }
 

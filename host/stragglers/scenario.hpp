@@ -7,31 +7,19 @@
 
 #include "host/noise/noise.hpp"
 #include "host/stragglers/sync.hpp"
+#include "support/base/warnings.hpp"
 #include "support/text/spec.hpp"
-#include "tailbound/barrier.hpp"
 
 namespace tailbound::stragglers {
 
-enum class Method { exact, order, direct };
-
-/// One combination of a request's lists. A flag that was left out, and has no default to show, is empty here.
-struct Choice {
-  double ranks = 1;
-  noise::Noise noise;
-  Settings sick;
-  Settings spike;
-  Sync sync;
-  std::optional<double> rank_spread, ranks_per_node, mean_s, steps, restart_s, budget;
-  std::string method;
-};
-
-/// A choice, checked and ready to run.
+/// A model, checked and ready to run.
 struct Scenario {
-  Choice choice;
+  BarrierModel model;
+  bool solving = false;  ///< it is one of the dozen runs of a solve, and so takes fewer steps by default
   Fleet fleet;
-  Sync sync;
+  SyncPlan sync;
   double mean_s = 1;
-  Method method = Method::exact;
+  BarrierMethod method = BarrierMethod::exact;
   std::uint64_t steps = 0;  ///< whole rounds of them
 
   /// Whether a round depends on the one before.
@@ -40,20 +28,23 @@ struct Scenario {
   [[nodiscard]] bool uses_clocks() const { return !sync.is_barrier() || dependent(); }
   /// The share of the work that is not thrown away.
   [[nodiscard]] double kept_share() const { return 1 - sync.rule.dropped / static_cast<double>(fleet.ranks); }
-  /// The columns that say which combination this is.
-  [[nodiscard]] Row inputs() const;
   /// For the progress line.
   [[nodiscard]] std::string task() const;
 };
 
-[[nodiscard]] Scenario make_scenario(const Choice& choice, std::uint64_t seed, std::vector<std::string>& warnings);
+/// Refuses a model with any fault.
+[[nodiscard]] Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& warnings,
+                                     bool solving = false);
 
-/// Refuses a request with any fault, before anything has run.
-[[nodiscard]] std::vector<Scenario> read_scenarios(const BarrierRequest& request, std::uint64_t seed,
-                                                   std::vector<std::string>& warnings);
+inline const Key sick_prob_key{"prob", domains::share};
+inline const Key sick_factor_key{"factor", {.low = 1, .high = 1e9}};
+inline const std::vector<Key> sick_keys{
+    {"count", domains::count}, sick_prob_key, sick_factor_key, {"episode", {.low = 1, .high = 1e12}}};
+inline const std::vector<Key> spike_keys{{.name = "prob", .domain = domains::share, .required = true},
+                                         {.name = "delay", .domain = domains::duration, .required = true}};
 
-/// The keys of `--sick` that `--solve` can seek.
-extern const Key sick_prob_key;
-extern const Key sick_factor_key;
+// Each refuses a value outside its key's domain.
+[[nodiscard]] Settings settings_of(const SickNodes& sick);
+[[nodiscard]] Settings settings_of(const Spikes& spike);
 
 }  // namespace tailbound::stragglers

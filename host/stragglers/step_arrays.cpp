@@ -107,16 +107,16 @@ void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::strin
                                   -fleet.work.quantile(TailProbability::of_below(noise::deepest_tail)));
   const double largest = deepest * fleet.largest_factor() + fleet.spike.delay;
   if (largest > 1e36) {
-    refuse("{}: a step could take {:.3g} times the mean, which overflows the samplers' floats; use --method exact",
+    refuse("{}: a step could take {:.3g} times the mean, which overflows the samplers' floats; use `method=exact`",
            what, largest);
   }
 }
 
 void check_direct_size(const Fleet& fleet) {
   if (fleet.ranks > most_direct_ranks) {
-    refuse("--ranks {}: drawing rank by rank takes at most {} ranks", fleet.ranks, most_direct_ranks);
+    refuse("`ranks={}`: drawing rank by rank takes at most {} ranks", fleet.ranks, most_direct_ranks);
   }
-  require_memory(text_of("--ranks {} with a factor for each rank", fleet.ranks),
+  require_memory(text_of("`ranks={}` with a factor for each rank", fleet.ranks),
                  12 * static_cast<double>(varied_ranks(fleet)));
 }
 

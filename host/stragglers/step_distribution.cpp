@@ -6,6 +6,7 @@
 
 #include "host/noise/inverse.hpp"
 #include "host/noise/special.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::stragglers {
 namespace {
@@ -48,6 +49,7 @@ TailProbability StepDistribution::node_probability(double time, double factor, s
 }
 
 TailProbability StepDistribution::dealt_probability(double time) const {
+  check_cancelled();
   // The chances of being late when healthy and when sick, side by side so that one instruction serves both.
   using Both = std::array<double, 2>;
   struct Line {

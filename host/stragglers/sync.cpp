@@ -13,25 +13,6 @@ namespace {
 
 using kernels::Coupling;
 
-struct Pattern {
-  std::string name;
-  Coupling coupling;
-  std::vector<Key> keys;
-};
-
-const std::vector<Pattern>& patterns() {
-  const auto count = [](const char* name, double low, double high) {
-    return Key{name, {Unit::count, low, high}, true};
-  };
-  static const std::vector<Pattern> table{{"barrier", Coupling::rounds, {}},
-                                          {"every", Coupling::rounds, {count("steps", 1, 1e9)}},
-                                          {"groups", Coupling::rounds, {count("size", 1, 1e9), count("every", 1, 1e9)}},
-                                          {"stale", Coupling::stale, {count("steps", 0, 1e6)}},
-                                          {"halo", Coupling::halo, {count("dims", 1, kernels::most_halo_dims)}},
-                                          {"drop", Coupling::drop, {count("ranks", 0, 1e9)}}};
-  return table;
-}
-
 /// Descending sides, none above `longest`, whose product is `ranks` and whose sum is least. Empty if there are none.
 std::vector<std::uint32_t> squarest_sides(std::uint32_t ranks, std::uint32_t dims, std::uint32_t longest,
                                           const std::vector<std::uint32_t>& divisors) {
@@ -51,7 +32,7 @@ std::vector<std::uint32_t> squarest_sides(std::uint32_t ranks, std::uint32_t dim
   return best;
 }
 
-void lay_out_grid(Sync& sync, std::uint32_t ranks, std::vector<std::string>& warnings) {
+void lay_out_grid(SyncPlan& sync, std::uint32_t ranks, Warnings& warnings) {
   std::vector<std::uint32_t> divisors;
   for (std::uint32_t side = 1; side <= ranks / side; ++side) {
     if (ranks % side == 0) divisors.insert(divisors.end(), {side, ranks / side});
@@ -59,41 +40,58 @@ void lay_out_grid(Sync& sync, std::uint32_t ranks, std::vector<std::string>& war
   std::ranges::sort(divisors);
   const auto sides = squarest_sides(ranks, sync.rule.dims, ranks, divisors);
   std::ranges::copy(sides, sync.rule.sides);
-  std::string grid;
-  for (const std::uint32_t side : sides) grid += text_of("{}{}", grid.empty() ? "" : "x", side);
-  sync.columns.push_back({"sync_grid", grid});
+  sync.grid = sides;
   if (sides.front() > 8 * sides.back()) {
-    add_once(warnings,
-             text_of("--sync {}: the grid nearest to a cube that {} ranks allow is {}", sync.spec, ranks, grid));
+    warnings.add("uneven-grid", text_of("`sync={}`: the grid nearest to a cube that {} ranks allow is {}", sync.spec,
+                                        ranks, grid_text(sides)));
   }
 }
 
 }  // namespace
 
-std::vector<Sync> read_sync(std::string_view spec) {
-  const auto [name, text] = split_spec(spec);
-  const Pattern& pattern = choose_entry("--sync", name, patterns());
-  std::vector<Sync> all;
-  for (const Settings& settings : read_settings("--sync " + pattern.name, text, pattern.keys)) {
-    const auto value = [&](const char* key, double fallback) {
-      return static_cast<std::uint32_t>(settings.find(key).value_or(fallback));
-    };
-    all.push_back(
-        {settings.spec(pattern.name),
-         settings.columns("sync"),
-         {pattern.coupling, value("steps", value("every", 1)), value("size", 1), value("ranks", 0), value("dims", 0)}});
-  }
-  return all;
+const std::vector<SyncPattern>& sync_patterns() {
+  const auto count = [](const char* name, double low, double high) {
+    return Key{name, {Unit::count, low, high}, true};
+  };
+  static const std::vector<SyncPattern> table{
+      {"barrier", Coupling::rounds, {}},
+      {"every", Coupling::rounds, {count("steps", 1, 1e9)}},
+      {"groups", Coupling::rounds, {count("size", 1, 1e9), count("every", 1, 1e9)}},
+      {"stale", Coupling::stale, {count("steps", 0, 1e6)}},
+      {"halo", Coupling::halo, {count("dims", 1, kernels::most_halo_dims)}},
+      {"drop", Coupling::drop, {count("ranks", 0, 1e9)}}};
+  return table;
 }
 
-Sync fitted(Sync sync, std::int64_t ranks, std::vector<std::string>& warnings) {
-  if (sync.rule.dropped >= ranks) refuse("--sync {}: that drops all {} ranks", sync.spec, ranks);
-  sync.rule.group = static_cast<std::uint32_t>(std::min<std::int64_t>(sync.rule.group, ranks));
-  if (sync.rule.dims > 0 && ranks <= most_direct_ranks) lay_out_grid(sync, static_cast<std::uint32_t>(ranks), warnings);
-  return sync;
+Settings settings_of(const Sync& sync) {
+  const SyncPattern& pattern = choose_entry(mention("sync"), sync.pattern, sync_patterns());
+  return check_settings(text_of("`sync={}`", pattern.name), sync.settings, pattern.keys);
 }
 
-std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const Sync& sync) {
+SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, Warnings& warnings) {
+  const SyncPattern& pattern = choose_entry(mention("sync"), sync.pattern, sync_patterns());
+  const Settings settings = settings_of(sync);
+  const auto value = [&](const char* key, double fallback) {
+    return static_cast<std::uint32_t>(settings.find(key).value_or(fallback));
+  };
+  SyncPlan plan{.spec = settings.spec(pattern.name),
+                .rule = {.coupling = pattern.coupling,
+                         .period = value("steps", value("every", 1)),
+                         .group = static_cast<std::uint32_t>(std::min<std::int64_t>(value("size", 1), ranks)),
+                         .dropped = value("ranks", 0),
+                         .dims = value("dims", 0)}};
+  if (plan.rule.dropped >= ranks) refuse("`sync={}`: that drops all {} ranks", plan.spec, ranks);
+  if (plan.rule.dims > 0 && ranks <= most_direct_ranks) lay_out_grid(plan, static_cast<std::uint32_t>(ranks), warnings);
+  return plan;
+}
+
+std::string grid_text(const std::vector<std::uint32_t>& sides) {
+  std::string text;
+  for (const std::uint32_t side : sides) text += text_of("{}{}", text.empty() ? "" : "x", side);
+  return text;
+}
+
+std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const SyncPlan& sync) {
   const kernels::SyncRule& rule = sync.rule;
   Fleet plain = fleet;
   if (rule.coupling == Coupling::halo || (rule.coupling == Coupling::stale && rule.period > 0)) return std::nullopt;

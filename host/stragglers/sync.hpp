@@ -2,20 +2,32 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "host/stragglers/fleet.hpp"
 #include "kernels/clocks/clock_model.hpp"
-#include "tailbound/table.hpp"
+#include "support/base/warnings.hpp"
+#include "support/text/spec.hpp"
+#include "tailbound/stragglers.hpp"
 
 namespace tailbound::stragglers {
 
-/// A pattern of synchronisation.
-struct Sync {
+struct SyncPattern {
+  std::string name;
+  kernels::Coupling coupling;
+  std::vector<Key> keys;
+};
+
+[[nodiscard]] const std::vector<SyncPattern>& sync_patterns();
+
+/// Refuses an unknown pattern, and settings that it does not take.
+[[nodiscard]] Settings settings_of(const Sync& sync);
+
+/// A pattern of synchronisation, fitted to a number of ranks.
+struct SyncPlan {
   std::string spec = "barrier";
-  Row columns;
-  kernels::SyncRule rule;  ///< a halo's sides are set by `fitted`
+  kernels::SyncRule rule;
+  std::vector<std::uint32_t> grid;  ///< the sides of a halo's
 
   [[nodiscard]] std::uint32_t round_steps() const { return rule.round_steps(); }
   /// Whether ranks can drift apart for good, so that no single step has a time.
@@ -25,13 +37,14 @@ struct Sync {
   [[nodiscard]] bool is_barrier() const { return !drifts() && rule.period == 1 && rule.dropped == 0; }
 };
 
-[[nodiscard]] std::vector<Sync> read_sync(std::string_view spec);
+/// Refuses a pattern that cannot serve this many ranks.
+[[nodiscard]] SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, Warnings& warnings);
 
-/// The pattern for this many ranks. Refuses one that cannot serve them.
-[[nodiscard]] Sync fitted(Sync sync, std::int64_t ranks, std::vector<std::string>& warnings);
+/// "8x8x4".
+[[nodiscard]] std::string grid_text(const std::vector<std::uint32_t>& sides);
 
 /// A fleet whose `StepDistribution` is that of a round's time over its steps; nothing where no such distribution is
 /// known.
-[[nodiscard]] std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const Sync& sync);
+[[nodiscard]] std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const SyncPlan& sync);
 
 }  // namespace tailbound::stragglers

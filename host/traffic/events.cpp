@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "host/traffic/simulation.hpp"
+#include "support/base/cancellation.hpp"
+#include "tailbound/errors.hpp"
 
 namespace tailbound::traffic {
 namespace {
@@ -49,6 +51,7 @@ std::vector<double> run_events(const RoutedFlows& routed, const std::function<vo
   std::vector<double> ends_s(flows.size());
   auto next = by_start.begin();
   for (std::size_t ended = 0, round = 0; ended < flows.size(); ++round) {
+    check_cancelled();
     const double now = std::min(next == by_start.end() ? never : flows[*next].start_s, deadlines.earliest());
     if (now == never) throw RunError("a flow's rate or end is beyond what a double holds");
     // Flows that end together but for rounding are one event.

@@ -4,27 +4,17 @@
 #include <utility>
 
 #include "kernels/random/shuffle.hpp"
+#include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::traffic {
 
 using graphs::Vertex;
 
-std::vector<Policy> read_policies(const std::string& routing, const std::string& placement) {
-  std::vector<Policy> policies;
-  for (const std::string_view route : split(routing, ',')) {
-    for (const std::string_view place : split(placement, ',')) {
-      policies.push_back({choose("--routing", route, {"ecmp", "spray"}) == "spray",
-                          choose("--placement", place, {"packed", "random"}) == "random"});
-    }
-  }
-  return policies;
-}
-
-Fabric::Fabric(const graphs::BuiltNetwork& graph, Policy chosen, double ranks, kernels::RandomStream random,
-               std::string title)
+Fabric::Fabric(const graphs::BuiltNetwork& graph, Routing chosen, RankPlacement placement, double ranks,
+               kernels::RandomStream random, std::string title)
     : network(graph),
-      policy(chosen),
+      routing(chosen),
       stream(random),
       name(std::move(title)),
       offsets(graph.cables.vertices() + 1),
@@ -35,7 +25,7 @@ Fabric::Fabric(const graphs::BuiltNetwork& graph, Policy chosen, double ranks, k
   }
   if (ranks > static_cast<double>(hosts.size()))
     refuse("{} has {} endpoints, too few for {} ranks", name, hosts.size(), number_text(ranks));
-  if (policy.random_placement)
+  if (placement == RankPlacement::random)
     kernels::shuffle_front(hosts, static_cast<std::size_t>(ranks), random, kernels::Purpose::placement);
   hosts.resize(static_cast<std::size_t>(ranks));
 
@@ -98,9 +88,9 @@ const Route& Router::route(std::span<const Flow> flows) {
       refuse("{}: the endpoint {} cannot reach {}, so a flow between them never ends", fabric_.name,
              fabric_.network.cables.name(vertex), fabric_.network.cables.name(destination_));
     }
-    if (fabric_.policy.spray) hold(vertex, 1);
+    if (fabric_.routing == Routing::spray) hold(vertex, 1);
     kernels::Words words{};
-    for (std::uint32_t hop = 0; !fabric_.policy.spray && vertex != destination_; ++hop) {
+    for (std::uint32_t hop = 0; fabric_.routing == Routing::ecmp && vertex != destination_; ++hop) {
       if (hop % 4 == 0) words = draw(fabric_.stream, kernels::Purpose::hashing, flow.number, hop / 4);
       const auto& exits = next_hops(vertex);
       const Fabric::Exit* exit = exits[words.at(hop) * exits.size() >> 32];
@@ -108,7 +98,7 @@ const Route& Router::route(std::span<const Flow> flows) {
       vertex = exit->head;
     }
   }
-  if (fabric_.policy.spray) spray();
+  if (fabric_.routing == Routing::spray) spray();
   return route_;
 }
 

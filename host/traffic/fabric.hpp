@@ -7,21 +7,9 @@
 #include "graphs/built_network.hpp"
 #include "host/traffic/fair_share.hpp"
 #include "host/traffic/pattern.hpp"
-#include "tailbound/table.hpp"
+#include "tailbound/traffic.hpp"
 
 namespace tailbound::traffic {
-
-struct Policy {
-  bool spray = false;
-  bool random_placement = false;
-
-  [[nodiscard]] Row columns() const {
-    return {{"routing", spray ? "spray" : "ecmp"}, {"placement", random_placement ? "random" : "packed"}};
-  }
-};
-
-/// Every combination of the words in --routing and --placement.
-[[nodiscard]] std::vector<Policy> read_policies(const std::string& routing, const std::string& placement);
 
 /// A network with a job placed on it. Cable i is the directed links 2i, from its end a, and 2i + 1.
 struct Fabric {
@@ -32,7 +20,7 @@ struct Fabric {
   };
 
   const graphs::BuiltNetwork& network;
-  Policy policy;
+  Routing routing;
   kernels::RandomStream stream;
   std::string name;
   std::vector<graphs::Vertex> hosts;   ///< by rank
@@ -40,8 +28,8 @@ struct Fabric {
   std::vector<Exit> exits;
 
   /// Refuses more ranks than endpoints.
-  Fabric(const graphs::BuiltNetwork& graph, Policy chosen, double ranks, kernels::RandomStream random,
-         std::string title);
+  Fabric(const graphs::BuiltNetwork& graph, Routing chosen, RankPlacement placement, double ranks,
+         kernels::RandomStream random, std::string title);
 
   [[nodiscard]] std::uint32_t ranks() const { return hosts.size(); }
   [[nodiscard]] double capacity(std::uint32_t link) const { return network.cables.links[link / 2].capacity; }

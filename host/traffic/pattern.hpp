@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "graphs/graph.hpp"
 #include "kernels/random/philox.hpp"
-#include "support/text/text_file.hpp"
 
 namespace tailbound::traffic {
 
@@ -39,9 +37,5 @@ struct Pattern {
 [[nodiscard]] Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, double size);
 /// A random derangement.
 [[nodiscard]] Pattern permutation(std::uint32_t ranks, double size, kernels::RandomStream stream);
-/// A table of source, destination, bytes and perhaps start_s. Rank r is the r-th endpoint of `graph`, by name, label or
-/// number.
-[[nodiscard]] Pattern read_pattern(const TextFile& file, const graphs::Graph& graph, std::uint32_t ranks,
-                                   std::vector<std::string>& warnings);
 
 }  // namespace tailbound::traffic

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "support/base/format.hpp"
 #include "support/base/memory.hpp"
 #include "support/numerics/exact_sums.hpp"
 
@@ -29,6 +30,7 @@ std::vector<double> count_flows(const Fabric& fabric, const Pattern& pattern, ke
           std::vector<double> counts(fabric.exits.size());
           for (std::size_t i = range.first * chunk_ranks; i < std::min(ranks.size(), (range.first + 1) * chunk_ranks);
                ++i) {
+            check_cancelled();
             flows.clear();
             pattern.into(ranks[i], flows);
             for (const auto& [link, share] : router.route(flows)) counts[link] += share;
@@ -44,8 +46,12 @@ double ideal_time_s(const Fabric& fabric, const Pattern& pattern, double bandwid
   std::vector<double> received(fabric.ranks());
   std::vector<Flow> flows;
   for (std::uint32_t rank = 0; rank < fabric.ranks(); ++rank, flows.clear()) {
+    check_cancelled();
     pattern.into(rank, flows);
-    for (const Flow& flow : flows) sent[flow.source] += flow.bytes, received[rank] += flow.bytes;
+    for (const Flow& flow : flows) {
+      sent[flow.source] += flow.bytes;
+      received[rank] += flow.bytes;
+    }
   }
   double longest = 0;
   for (std::uint32_t rank = 0; rank < fabric.ranks(); ++rank) {
@@ -81,7 +87,10 @@ RoutedFlows route_flows(const Fabric& fabric, const Pattern& pattern, double ban
   for (const std::uint32_t rank : in_routing_order(fabric)) pattern.into(rank, routed.flows);
   Router router(fabric);
   routed.routes.reserve(routed.flows.size());
-  for (const Flow& flow : routed.flows) routed.routes.push_back(router.route({&flow, 1}));
+  for (const Flow& flow : routed.flows) {
+    check_cancelled_at(routed.routes.size());
+    routed.routes.push_back(router.route({&flow, 1}));
+  }
   for (std::uint32_t link = 0; link < fabric.exits.size(); ++link)
     routed.capacities_Bps.push_back(fabric.capacity(link) * bandwidth_Bps);
   return routed;

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace tailbound {
 
 /// The processes that share a request. Each makes the same calls with the same request, and gets the same rows.
@@ -19,3 +20,4 @@ class Cluster {
 };
 
 }  // namespace tailbound
+#pragma GCC visibility pop

@@ -1,19 +1,70 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <utility>
 
+#pragma GCC visibility push(default)
 namespace tailbound {
 
-/// The request is at fault. The message is one line that names the value; the command line exits with status 2.
-class InputError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
+/// How a message writes the parameters that it mentions.
+enum class Naming {
+  identifiers,  ///< rank_spread=0.5, as C++ and Python have them
+  flags,        ///< --rank-spread 0.5, as the command line has them
 };
 
-/// A sound request failed while it ran (a full disk, a GPU fault); the command line exits with status 1.
-class RunError : public std::runtime_error {
+/// One line for a user. It knows which parameters it mentions, so that each front end can name them in its own way.
+class Message {
  public:
-  using std::runtime_error::runtime_error;
+  Message() = default;
+  explicit Message(std::string marked_text) : marked_text_(std::move(marked_text)) {}
+
+  [[nodiscard]] std::string text(Naming naming = Naming::identifiers) const;
+  /// The first parameter that it mentions, or an empty string. A parameter is named as its field is, without the unit:
+  /// "mean" for `mean_s`.
+  [[nodiscard]] std::string parameter() const;
+
+ private:
+  std::string marked_text_;
+};
+
+/// A reason to doubt a result, or something that was dropped or assumed.
+struct Warning {
+  std::string code{};  ///< such as "infinite-variance"; it stays the same when the wording changes
+  Message message{};
+};
+
+class Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& message);
+
+  [[nodiscard]] const Message& message() const { return message_; }
+  /// The parameter at fault, or an empty string if there is no single one.
+  [[nodiscard]] std::string parameter() const { return message_.parameter(); }
+  /// Changes how `what()` writes parameters.
+  void set_naming(Naming naming);
+
+ private:
+  Message message_;
+};
+
+/// The input is at fault. The message is one line that names the value; the command line exits with status 2.
+class InputError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Sound input failed while it ran (a full disk, a GPU fault); the command line exits with status 1.
+class RunError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The run was asked to stop, by `Context::cancel` or `RunOptions::stop`.
+class Cancelled : public RunError {
+ public:
+  using RunError::RunError;
 };
 
 }  // namespace tailbound
+#pragma GCC visibility pop

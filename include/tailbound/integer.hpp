@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#pragma GCC visibility push(default)
 namespace tailbound {
 
 /// An exact integer of any size. The distance sum of hypercube:60 needs 125 bits.
@@ -44,3 +45,4 @@ class Integer {
 };
 
 }  // namespace tailbound
+#pragma GCC visibility pop

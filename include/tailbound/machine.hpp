@@ -2,6 +2,7 @@
 
 #include "tailbound/run.hpp"
 
+#pragma GCC visibility push(default)
 namespace tailbound {
 
 /// A row for each back end and GPU: whether it was built in, whether it is usable, and why not.
@@ -12,3 +13,4 @@ namespace tailbound {
 [[nodiscard]] Report selfcheck(const RunOptions& options = {});
 
 }  // namespace tailbound
+#pragma GCC visibility pop

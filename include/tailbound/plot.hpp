@@ -6,17 +6,20 @@
 
 #include "tailbound/table.hpp"
 
+#pragma GCC visibility push(default)
 namespace tailbound {
 
 /// What to draw of a table. Columns that the table lacks are passed over, and an axis is logarithmic if its values call
 /// for it.
 struct Plot {
-  std::string title;
-  std::vector<std::string> x;       ///< the first of these that varies; if none does, the rows are bars
-  std::vector<std::string> lines;   ///< columns drawn as lines
-  std::vector<std::string> points;  ///< and as points
-  std::string y_label;
-  std::vector<std::string> series;  ///< columns that tell curves apart, besides the other ones in `x`
+  std::string title{};
+  std::vector<std::string>
+      x{};  ///< the first of these that varies and is a number in every row; if none is, the rows are bars
+  std::vector<std::string> lines{};   ///< columns drawn as lines
+  std::vector<std::string> points{};  ///< and as points
+  std::string y_label{};
+  std::vector<std::string> series{};  ///< columns that tell curves apart, besides the other ones in `x`
+  bool x_is_fixed = false;            ///< the first of `x` is the axis, even if it is text or does not vary
 };
 
 /// The picture, as gnuplot draws it in the format "svg", "png" or "pdf". Nothing, and a warning, if gnuplot is missing
@@ -25,3 +28,4 @@ struct Plot {
                                               std::vector<std::string>& warnings);
 
 }  // namespace tailbound
+#pragma GCC visibility pop

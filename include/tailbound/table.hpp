@@ -9,6 +9,7 @@
 
 #include "tailbound/integer.hpp"
 
+#pragma GCC visibility push(default)
 namespace tailbound {
 
 /// One value of a result. `std::monostate` is a value that does not exist; a double is never NaN.
@@ -43,9 +44,14 @@ class Table {
   [[nodiscard]] Table select(const std::vector<std::string>& columns,
                              const std::function<bool(std::size_t)>& keep) const;
 
+  /// Says that a column's cells are the texts "true" and "false", which JSON then writes as booleans.
+  void mark_boolean(const std::string& column);
+  [[nodiscard]] bool is_boolean(std::string_view column) const;
+
  private:
   std::vector<std::string> columns_;
   std::vector<std::vector<Cell>> rows_;
+  std::vector<std::string> boolean_columns_;
 };
 
 enum class Format { table, csv, json };
@@ -53,4 +59,8 @@ enum class Format { table, csv, json };
 /// The table as the command line prints it.
 [[nodiscard]] std::string render(const Table& table, Format format);
 
+/// `Format::table` for a screen of that many characters. A table that is wider is turned on its side.
+[[nodiscard]] std::string render_to_fit(const Table& table, std::size_t width);
+
 }  // namespace tailbound
+#pragma GCC visibility pop

@@ -14,7 +14,7 @@ std::unique_ptr<Backend> open_checked(const BackendEntry& entry, const RunOption
   std::unique_ptr<Backend> backend = entry.open(options, device);
   const std::string mismatch = backend->is_gpu() ? startup_mismatch(*backend) : "";
   if (!mismatch.empty()) {
-    throw RunError(text_of("GPU {} failed its start-up check: {} differs from the host's; --backend cpu avoids it",
+    throw RunError(text_of("GPU {} failed its start-up check: {} differs from the host's; `backend=cpu` avoids it",
                            device, mismatch));
   }
   return backend;
@@ -31,7 +31,8 @@ Placement::Placement(std::unique_ptr<Backend> backend) : tried_devices_(true) {
 }
 
 std::string Placement::with_advice(const std::string& trouble) {
-  return trouble + "; name another with --device, or leave out --backend and --device to fall back to the CPU";
+  return text_of("{}; name another with `device`, or leave out `backend` and `device` to fall back to the CPU",
+                 trouble);
 }
 
 void Placement::open_devices(const std::string& name) {
@@ -50,7 +51,7 @@ void Placement::open_devices(const std::string& name) {
     }
     try {
       devices_.push_back({device.number, open_checked(entry, options_, device.number)});
-      if (!named && !options_.all_devices) return;
+      if (takes_one_device(options_)) return;
     } catch (const DeviceUnavailable& error) {
       if (named && !automatic_) throw DeviceUnavailable(error.device(), with_advice(error.what()));
       setbacks_.emplace_back(error.what());

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernels/backends/backend.hpp"
-#include "tailbound/run.hpp"
+#include "tailbound/options.hpp"
 
 namespace tailbound::kernels {
 

@@ -59,7 +59,7 @@ const std::vector<BackendEntry>& backend_entries() {
 }
 
 const BackendEntry& backend_entry(const std::string& name) {
-  return choose_entry("--backend", name, backend_entries());
+  return choose_entry(mention("backend"), name, backend_entries());
 }
 
 std::vector<int> named_devices(const RunOptions& options) {
@@ -67,10 +67,12 @@ std::vector<int> named_devices(const RunOptions& options) {
   return options.devices.empty() && options.device != 0 ? std::vector{options.device} : options.devices;
 }
 
+bool takes_one_device(const RunOptions& options) { return !options.all_devices && named_devices(options).empty(); }
+
 std::string asked_backend(const RunOptions& options) {
   std::vector<std::string> names{"auto"};
   for (const BackendEntry& entry : backend_entries()) names.push_back(entry.name);
-  std::string name = choose("--backend", options.backend, names);
+  std::string name = choose(mention("backend"), options.backend, names);
   if (name != "auto") return name;
   if (std::ranges::any_of(named_devices(options), [](int number) { return number != 0; })) return "cuda";
   return lower(options.simd) == "auto" ? "auto" : "cpu";
@@ -89,15 +91,15 @@ void check_backend(const RunOptions& options) {
     refuse("the local rank {} is not among {} processes", options.local_rank, options.local_size);
   const std::vector<int> named = named_devices(options);
   for (const int number : named) {
-    if (std::ranges::count(named, number) > 1) refuse("--device names {} twice", number);
+    if (std::ranges::count(named, number) > 1) refuse("`device` names {} twice", number);
   }
   const std::string name = asked_backend(options);
   if (name == "auto") return;
   for (const Device& device : offered_devices(backend_entry(name), options)) {
     if (device.usable) continue;
     if (device.number == 0 && lower(options.backend) == name)
-      refuse("--backend {} is not usable: {}", name, device.detail);
-    refuse("--device {} of the back end {} is not usable: {}", device.number, name, device.detail);
+      refuse("`backend={}` is not usable: {}", name, device.detail);
+    refuse("`device={}` of the back end {} is not usable: {}", device.number, name, device.detail);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernels/backends/backend.hpp"
-#include "tailbound/run.hpp"
+#include "tailbound/options.hpp"
 
 namespace tailbound::kernels {
 
@@ -27,6 +27,9 @@ struct BackendEntry {
 
 /// The devices that the options give by number; none if they leave it open or ask for all.
 [[nodiscard]] std::vector<int> named_devices(const RunOptions& options);
+
+/// Whether the options leave a process one GPU, as they do unless they list devices or ask for all.
+[[nodiscard]] bool takes_one_device(const RunOptions& options);
 
 /// This process's share of the devices that are named, or else of those that are usable. If none is, the first.
 [[nodiscard]] std::vector<Device> own_devices(const BackendEntry& entry, const RunOptions& options);

@@ -3,10 +3,27 @@
 
 #include <cmath>
 
+#include "support/base/mention_marks.hpp"
+
 namespace tailbound::inline support {
 
+std::string mention(std::string_view parameter) { return mention_start + std::string(parameter) + mention_end; }
+
+std::string with_mentions(std::string_view text) {
+  std::string marked(text);
+  bool inside = false;
+  for (char& c : marked) {
+    if (c != '`') continue;
+    c = inside ? mention_end : mention_start;
+    inside = !inside;
+  }
+  return marked;
+}
+
 std::string format_list(fmt::string_view pattern, fmt::format_args arguments) {
-  return fmt::vformat(pattern, arguments);
+  const std::string_view text(pattern.data(), pattern.size());
+  return text.find('`') == std::string_view::npos ? fmt::vformat(pattern, arguments)
+                                                  : fmt::vformat(with_mentions(text), arguments);
 }
 
 std::string number_text(double value) {

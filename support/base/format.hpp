@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <string>
+#include <string_view>
 
 #include "tailbound/errors.hpp"
 
@@ -12,6 +13,14 @@ namespace tailbound::inline support {
 
 [[nodiscard]] std::string format_list(fmt::string_view pattern, fmt::format_args arguments);
 
+/// Marks a parameter's name, so that a `Message` can write it as each front end does.
+[[nodiscard]] std::string mention(std::string_view parameter);
+
+/// `text`, with each `name` or `name=value` between backquotes as a `mention`.
+[[nodiscard]] std::string with_mentions(std::string_view text);
+
+/// Formats as fmt does, after `with_mentions` of the pattern. The arguments, which may be users' text, stay as they
+/// are.
 template <class... Arguments>
 [[nodiscard]] std::string text_of(fmt::format_string<const Arguments&...> pattern, const Arguments&... arguments) {
 #if FMT_VERSION >= 100000

@@ -3,6 +3,8 @@
 #include <boost/multiprecision/cpp_int.hpp>
 #include <utility>
 
+// The header's pragma does not reach operators that are declared only as friends.
+#pragma GCC visibility push(default)
 namespace tailbound {
 
 struct Integer::Digits {
@@ -30,3 +32,4 @@ std::strong_ordering operator<=>(const Integer& a, const Integer& b) {
 bool operator==(const Integer& a, const Integer& b) { return a.digits_->value == b.digits_->value; }
 
 }  // namespace tailbound
+#pragma GCC visibility pop

@@ -11,7 +11,6 @@
 
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/units.hpp"
 
 namespace tailbound::inline support {
 namespace {
@@ -22,9 +21,9 @@ constexpr double unlimited = std::numeric_limits<double>::infinity();
 double group_limit(const std::string& mount, std::string group, const std::string& file) {
   double limit = unlimited;
   for (;;) {
-    std::string value;
-    std::ifstream(text_of("{}{}/{}", mount, group, file)) >> value;
-    limit = std::min(limit, parse_number(value).value_or(unlimited));
+    // A group without a limit says "max", which is no number.
+    if (double bytes = 0; std::ifstream(text_of("{}{}/{}", mount, group, file)) >> bytes)
+      limit = std::min(limit, bytes);
     const std::size_t parent = group.rfind('/');
     if (parent == std::string::npos) return limit;
     group.erase(parent);

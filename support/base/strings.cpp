@@ -72,15 +72,6 @@ void append_utf8(std::string& text, char32_t code) {
   for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
 }
 
-std::string spelled_out(std::string command,
-                        const std::vector<std::pair<std::string, std::vector<std::string>>>& flags) {
-  for (const auto& [flag, values] : flags) {
-    for (const std::string& value : values)
-      command += value.empty() ? "" : text_of(" {}{}{}", flag, flag.empty() ? "" : " ", value);
-  }
-  return command;
-}
-
 void add_once(std::vector<std::string>& messages, const std::string& message) {
   if (std::ranges::find(messages, message) == messages.end()) messages.push_back(message);
 }

@@ -46,10 +46,6 @@ template <class Entry>
 
 void append_utf8(std::string& text, char32_t code);
 
-/// A command line of those flags that have values. Checkpoints keep it, so its spelling must not change.
-[[nodiscard]] std::string spelled_out(std::string command,
-                                      const std::vector<std::pair<std::string, std::vector<std::string>>>& flags);
-
 /// Appends `message` unless it is there already.
 void add_once(std::vector<std::string>& messages, const std::string& message);
 

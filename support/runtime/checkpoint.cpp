@@ -15,7 +15,22 @@ constexpr std::string_view description =
 
 std::string seal(std::string_view body) { return text_of("\ncrc32: {:08x}\n", checksum(body)); }
 
+/// The command, and then each flag with its value, sorted by the flag.
+std::vector<std::string_view> sorted_flags(std::string_view line) {
+  std::vector<std::string_view> parts;
+  while (!line.empty()) {
+    parts.push_back(line.substr(0, line.find(" --", 1)));
+    line.remove_prefix(parts.back().size());
+  }
+  std::ranges::stable_sort(parts, {}, [](std::string_view part) { return part.substr(0, part.find(' ', 1)); });
+  return parts;
+}
+
 }  // namespace
+
+bool same_arguments(std::string_view first, std::string_view second) {
+  return sorted_flags(first) == sorted_flags(second);
+}
 
 void transfer(Archive& archive, JobState& job) {
   archive(job.chunks, job.fingerprint, job.pending, job.tally, job.tables);

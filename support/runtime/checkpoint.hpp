@@ -26,6 +26,9 @@ struct Checkpoint {
   std::vector<JobState> jobs;
 };
 
+/// Whether two command lines differ in no more than the order of different flags.
+[[nodiscard]] bool same_arguments(std::string_view first, std::string_view second);
+
 [[nodiscard]] std::string encode(Checkpoint& checkpoint);
 
 /// Refuses bytes that are damaged, or from a later release.

@@ -7,6 +7,8 @@
 #include <omp.h>
 #endif
 
+#include "support/base/cancellation.hpp"
+
 namespace tailbound::inline support {
 namespace {
 
@@ -19,10 +21,12 @@ class Queue {
   }
 
   void work(int worker, const StartWorker& start) noexcept {
+    const CancellationScope scope(stop_);
     ChunkRange range;
     try {
       std::function<void(ChunkRange)> run;
       for (double share = 0; (range = take(run != nullptr, share)).count > 0;) {
+        check_cancelled();
         if (!run) run = start(worker);
         run(range);
         if (worker == 0 && plan_.progress) plan_.progress(share);
@@ -45,8 +49,9 @@ class Queue {
 
  private:
   ChunkRange take(bool has_worked, double& share) {
+    if (has_worked && plan_.enough && plan_.enough()) return {};
     const std::lock_guard lock(mutex_);
-    if (waiting_.empty() || (has_worked && plan_.enough && plan_.enough())) return {};
+    if (waiting_.empty()) return {};
     ChunkRange& next = waiting_.back();
     const ChunkRange range{
         next.first, std::min(next.count, std::clamp<std::uint64_t>(plan_.chunks / workers_, 1, plan_.chunks_at_once))};
@@ -58,6 +63,7 @@ class Queue {
 
   const ChunkPlan& plan_;
   int workers_;
+  const std::function<bool()>* stop_ = CancellationScope::current();  // of the thread that started the work
   std::mutex mutex_;
   std::vector<ChunkRange> waiting_;  // the next is last
   std::vector<ChunkRange> abandoned_;

@@ -41,14 +41,14 @@ Journal::Journal(const RunOptions& options, const std::string& arguments)
   if (path.empty()) return;
   const std::string bytes = from_first([&] {
     check_writable(path);
-    if (is_stream(path)) refuse("--checkpoint {}: it must be a plain file", path);
+    if (is_stream(path)) refuse("`checkpoint={}`: it must be a plain file", path);
     return access(path.c_str(), F_OK) == 0 ? '+' + read_bytes(path) : "";
   });
   resumed_ = !bytes.empty();
   unsaved_ = !resumed_;
   if (!resumed_) return;
   Checkpoint found = decode_checkpoint(path, std::string_view(bytes).substr(1));
-  if (found.arguments != state_.arguments)
+  if (!same_arguments(found.arguments, state_.arguments))
     refuse("{}: it is the checkpoint of other arguments, and was left as it is: {}", path, found.arguments);
   state_ = std::move(found);
 }
@@ -134,9 +134,9 @@ void Journal::save() {
 
 void Journal::stop() {
   save();
-  throw RunError(options_.checkpoint.empty()
-                     ? "stopped"
-                     : text_of("stopped, and saved to {}; the same command goes on from there", options_.checkpoint));
+  throw Cancelled(options_.checkpoint.empty()
+                      ? "stopped"
+                      : text_of("stopped, and saved to {}; the same command goes on from there", options_.checkpoint));
 }
 
 }  // namespace tailbound::inline support

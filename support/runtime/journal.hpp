@@ -10,7 +10,7 @@
 
 #include "support/base/stopwatch.hpp"
 #include "support/runtime/checkpoint.hpp"
-#include "tailbound/run.hpp"
+#include "tailbound/options.hpp"
 
 namespace tailbound::inline support {
 
@@ -32,7 +32,7 @@ class Journal {
 
   /// Saves, if anything is new.
   void save();
-  /// Saves, and throws `RunError` to say so.
+  /// Saves, and throws `Cancelled` to say so.
   [[noreturn]] void stop();
 
   /// Whether this process has been asked to stop.

@@ -105,8 +105,8 @@ void ColumnFinder::give_up(const Wanted& wanted, const std::string& why) const {
   if (!table_.has_header())
     refuse("{}: the table has no header to say which column is the {}", table_.file().name, wanted.what);
   refuse("{}: {}; the columns are {}; {}", table_.file().name, why, join(names, ", "),
-         wanted.flag.empty() ? text_of("name one '{}'", wanted.names.front())
-                             : text_of("choose one with {}", wanted.flag));
+         wanted.settled_by.empty() ? text_of("name one '{}'", wanted.names.front())
+                                   : text_of("choose one with {}", wanted.settled_by));
 }
 
 std::optional<std::size_t> ColumnFinder::find(const Wanted& wanted, Fit least) {
@@ -144,14 +144,14 @@ Wanted wanted_ranks(const std::string& chosen) {
   return {"rank count",
           {"ranks", "procs", "processes", "processors", "nodes", "gpus", "cores", "cpus", "tasks", "threads", "workers",
            "np", "n", "p"},
-          "--rank-column",
+          mention("rank_column"),
           chosen};
 }
 
 Wanted wanted_time(const std::string& chosen) {
   return {"time",
           {"time", "duration", "elapsed", "runtime", "walltime", "steptime", "latency", "t", "dt"},
-          "--time-column",
+          mention("time_column"),
           chosen,
           Unit::seconds};
 }

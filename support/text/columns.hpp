@@ -20,8 +20,8 @@ enum class Fit { none, loose, word, exact };
 struct Wanted {
   std::string what;                ///< "time"
   std::vector<std::string> names;  ///< in lower case, without marks between words
-  std::string flag;                ///< that settles a doubt, if any does
-  std::string chosen;              ///< that flag's value
+  std::string settled_by;          ///< the parameter that settles a doubt, if any does
+  std::string chosen;              ///< its value
   Unit unit = Unit::number;        ///< a name with a unit of time or size fits loosely by that alone
 };
 

@@ -67,19 +67,6 @@ std::vector<double> read_list(std::string_view what, std::string_view text, cons
   return values;
 }
 
-std::vector<std::optional<double>> read_optional_list(std::string_view what, std::string_view text,
-                                                      const Domain& domain) {
-  if (text.empty()) return {std::nullopt};
-  const std::vector<double> values = read_list(what, text, domain);
-  return {values.begin(), values.end()};
-}
-
-void exclude_both(std::string_view first, std::string_view first_text, std::string_view second,
-                  std::string_view second_text) {
-  if (first_text.empty() || second_text.empty()) return;
-  refuse("{} {} and {} {} do not go together; give one", first, printable(first_text), second, printable(second_text));
-}
-
 std::vector<std::vector<std::size_t>> combinations(std::string_view what, const std::vector<std::size_t>& sizes) {
   double count = 1;
   for (const std::size_t size : sizes) count *= static_cast<double>(size);

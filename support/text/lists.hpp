@@ -17,14 +17,6 @@ inline constexpr std::size_t most_combinations = 100'000;
 /// The values of "8,64,1024", "8:128Ki:x2" or "0:10:+2", all within `domain`.
 [[nodiscard]] std::vector<double> read_list(std::string_view what, std::string_view text, const Domain& domain);
 
-/// The same for a flag that may be left out, which gives one empty value.
-[[nodiscard]] std::vector<std::optional<double>> read_optional_list(std::string_view what, std::string_view text,
-                                                                    const Domain& domain);
-
-/// Refuses two flags that were both given.
-void exclude_both(std::string_view first, std::string_view first_text, std::string_view second,
-                  std::string_view second_text);
-
 /// Every way to pick one index below each of `sizes`, the last varying fastest. Refuses too many.
 [[nodiscard]] std::vector<std::vector<std::size_t>> combinations(std::string_view what,
                                                                  const std::vector<std::size_t>& sizes);

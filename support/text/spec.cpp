@@ -2,7 +2,6 @@
 
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/cells.hpp"
 #include "support/text/lists.hpp"
 
 namespace tailbound::inline support {
@@ -32,10 +31,10 @@ std::vector<std::optional<std::string>> texts_by_key(std::string_view what, std:
   return texts;
 }
 
-std::vector<Cell> values_of(const std::string& what, const std::string& text, const Key& key) {
+std::vector<Settings::Value> values_of(const std::string& what, const std::string& text, const Key& key) {
   if (trim(text).empty()) refuse("{}= has no value", what);
   if (key.text) return {text};
-  std::vector<Cell> values;
+  std::vector<Settings::Value> values;
   if (key.choices.empty()) {
     for (const double number : read_list(what, text, key.domain)) values.emplace_back(number);
   } else {
@@ -45,7 +44,7 @@ std::vector<Cell> values_of(const std::string& what, const std::string& text, co
 }
 
 std::vector<Settings> cross_product(std::string_view what, const std::vector<Key>& keys,
-                                    const std::vector<std::vector<Cell>>& lists) {
+                                    const std::vector<std::vector<Settings::Value>>& lists) {
   std::vector<std::size_t> sizes(lists.size());
   std::ranges::transform(lists, sizes.begin(), [](const auto& list) { return list.size(); });
   std::vector<Settings> all;
@@ -56,6 +55,10 @@ std::vector<Settings> cross_product(std::string_view what, const std::vector<Key
   return all;
 }
 
+std::string value_text(const Settings::Value& value) {
+  return std::holds_alternative<double>(value) ? number_text(std::get<double>(value)) : std::get<std::string>(value);
+}
+
 }  // namespace
 
 SpecText split_spec(std::string_view text) {
@@ -64,59 +67,60 @@ SpecText split_spec(std::string_view text) {
   return {trim(text.substr(0, colon)), trim(text.substr(colon + 1))};
 }
 
-Settings Settings::with(const Key& key, const Cell& value) const {
+Settings Settings::with(const Key& key, const Value& value) const {
   Settings changed = *this;
-  const auto old = std::ranges::find(changed.values_, key.name, &Value::key);
-  (old == changed.values_.end() ? changed.values_.emplace_back() : *old) = {key.name, key.domain.unit, value};
+  const auto old = std::ranges::find(changed.entries_, key.name, &Entry::key);
+  (old == changed.entries_.end() ? changed.entries_.emplace_back() : *old) = {key.name, key.domain.unit, value};
   return changed;
 }
 
 std::optional<double> Settings::find(std::string_view key) const {
-  const auto value = std::ranges::find(values_, key, &Value::key);
-  return value == values_.end() ? std::nullopt : cell_number(value->cell);
+  const auto entry = std::ranges::find(entries_, key, &Entry::key);
+  if (entry == entries_.end() || !std::holds_alternative<double>(entry->value)) return std::nullopt;
+  return std::get<double>(entry->value);
 }
 
 std::string Settings::text(std::string_view key) const {
-  const auto value = std::ranges::find(values_, key, &Value::key);
-  return value == values_.end() ? "" : cell_text(value->cell);
+  const auto entry = std::ranges::find(entries_, key, &Entry::key);
+  return entry == entries_.end() ? "" : value_text(entry->value);
+}
+
+std::vector<Setting> Settings::numbers() const {
+  std::vector<Setting> all;
+  for (const Entry& entry : entries_) {
+    if (const auto* number = std::get_if<double>(&entry.value)) all.push_back({entry.key, *number});
+  }
+  return all;
 }
 
 std::string Settings::spec(std::string_view name) const {
   std::string text(name);
-  for (const Value& value : values_)
-    text += text_of("{}{}={}", &value == values_.data() ? ':' : ',', value.key, cell_text(value.cell));
+  for (const Entry& entry : entries_)
+    text += text_of("{}{}={}", &entry == entries_.data() ? ':' : ',', entry.key, value_text(entry.value));
   return text;
 }
 
-Row Settings::columns(std::string_view prefix) const {
-  Row row;
-  for (const auto& [key, unit, cell] : values_) {
-    row.push_back({prefix.empty() ? key : text_of("{}_{}{}", prefix, key, unit == Unit::seconds ? "_s" : ""), cell});
-    std::ranges::replace(row.back().column, '-', '_');
+Settings check_settings(std::string_view what, const std::vector<Setting>& given, const std::vector<Key>& keys) {
+  for (const Setting& setting : given) {
+    if (std::ranges::find(keys, setting.key, &Key::name) == keys.end())
+      refuse("{}: it has no setting {}", what, in_quotes(setting.key));
+    if (std::ranges::count(given, setting.key, &Setting::key) > 1) refuse("{}: {} is given twice", what, setting.key);
   }
-  return row;
-}
-
-std::vector<Settings> read_number_flags(const std::vector<NumberFlag>& flags) {
-  std::vector<Key> keys;
-  std::vector<std::vector<Cell>> lists;
-  for (const NumberFlag& flag : flags) {
-    if (flag.text.empty() && !flag.fallback) continue;
-    keys.push_back({flag.column, flag.domain});
-    lists.push_back(flag.text.empty() ? std::vector<Cell>{*flag.fallback}
-                                      : values_of(flag.flag, flag.text, keys.back()));
+  Settings settings;
+  for (const Key& key : keys) {
+    const auto found = std::ranges::find(given, key.name, &Setting::key);
+    if (found == given.end() && key.required) refuse("{}: {} is missing", what, key.name);
+    if (found == given.end()) continue;
+    check_quantity(text_of("{} {}", what, key.name), found->value, key.domain);
+    settings = settings.with(key, found->value);
   }
-  for (const NumberFlag& flag : flags) {
-    if (flag.required && flag.text.empty() && !flag.fallback)
-      refuse("{} is missing: give {}", flag.flag, example_of(flag.domain.unit));
-  }
-  return cross_product("the lists together", keys, lists);
+  return settings;
 }
 
 std::vector<Settings> read_settings(std::string_view what, std::string_view text, const std::vector<Key>& keys) {
   const auto texts = texts_by_key(what, text, keys);
   std::vector<Key> given;
-  std::vector<std::vector<Cell>> lists;
+  std::vector<std::vector<Settings::Value>> lists;
   for (std::size_t i = 0; i < keys.size(); ++i) {
     if (!texts[i]) continue;
     given.push_back(keys[i]);

@@ -5,10 +5,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "support/text/units.hpp"
-#include "tailbound/table.hpp"
+#include "tailbound/values.hpp"
 
 namespace tailbound::inline support {
 
@@ -30,8 +31,15 @@ struct Key {
 /// One value for each key that a spec gave, in the order of its table of keys.
 class Settings {
  public:
+  using Value = std::variant<double, std::string>;
+  struct Entry {
+    std::string key;
+    Unit unit;
+    Value value;
+  };
+
   /// These settings, with one more or one changed.
-  [[nodiscard]] Settings with(const Key& key, const Cell& value) const;
+  [[nodiscard]] Settings with(const Key& key, const Value& value) const;
   /// Empty if it was not given.
   [[nodiscard]] std::string text(std::string_view key) const;
 
@@ -39,32 +47,19 @@ class Settings {
   /// The value of a required key.
   [[nodiscard]] double operator[](std::string_view key) const { return find(key).value(); }
 
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+  /// Those that are numbers.
+  [[nodiscard]] std::vector<Setting> numbers() const;
   /// The spec that gives just these values: "pareto:alpha=3,cv=0.02".
   [[nodiscard]] std::string spec(std::string_view name) const;
-  /// A column for each value: noise_cv, spike_delay_s. Without a prefix, each is named just as its key is.
-  [[nodiscard]] Row columns(std::string_view prefix = "") const;
 
  private:
-  struct Value {
-    std::string key;
-    Unit unit;
-    Cell cell;
-  };
-  std::vector<Value> values_;
+  std::vector<Entry> entries_;
 };
 
-/// A flag that takes a list of numbers.
-struct NumberFlag {
-  std::string column;
-  std::string flag;
-  std::string text;  ///< empty if it was left out
-  Domain domain;
-  bool required = false;  ///< unless it has a fallback
-  std::optional<double> fallback;
-};
-
-/// The cross product of the flags' lists, keyed by their columns.
-[[nodiscard]] std::vector<Settings> read_number_flags(const std::vector<NumberFlag>& flags);
+/// Holds settings that were given as numbers against their table of keys. `what` starts a refusal.
+[[nodiscard]] Settings check_settings(std::string_view what, const std::vector<Setting>& given,
+                                      const std::vector<Key>& keys);
 
 /// The cross product of the lists in `key=value,key=value`. `what` starts a refusal.
 [[nodiscard]] std::vector<Settings> read_settings(std::string_view what, std::string_view text,

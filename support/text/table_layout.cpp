@@ -164,7 +164,7 @@ bool split_cells(std::string_view line, char separator, std::vector<std::string_
   return true;
 }
 
-TableLayout find_layout(const TextFile& file, std::vector<std::string>& warnings) {
+TableLayout find_layout(const TextFile& file, Warnings& warnings) {
   if (const auto layout = json_layout(file)) return *layout;
   TableLayout best;
   const auto merit = [](const TableLayout& layout) {
@@ -181,8 +181,8 @@ TableLayout find_layout(const TextFile& file, std::vector<std::string>& warnings
   const std::vector<SplitLine> lines = first_lines(file, best.separator);
   const std::size_t table_line = best.header_line > 0 ? best.header_line : best.first_line;
   if (!lines.empty() && lines.front().number < table_line && !lines.front().text.starts_with("sep=")) {
-    add_once(warnings, text_of("{}:{}: took {} as a title; the table starts on line {}", file.name,
-                               lines.front().number, in_quotes(lines.front().text), table_line));
+    warnings.add("title-row", text_of("{}:{}: took {} as a title; the table starts on line {}", file.name,
+                                      lines.front().number, in_quotes(lines.front().text), table_line));
   }
   return best;
 }

@@ -37,7 +37,7 @@ std::optional<double> parse_clock(std::string_view cell) {
 
 }  // namespace
 
-TableReader::TableReader(const TextFile& file, std::vector<std::string>& warnings)
+TableReader::TableReader(const TextFile& file, Warnings& warnings)
     : file_(file),
       warnings_(warnings),
       layout_(find_layout(file, warnings)),
@@ -122,8 +122,9 @@ double TableReader::scale_of(std::size_t column, Unit unit) const {
   if (name.ends_with("min") && std::ranges::any_of(columns(), is_its_maximum)) return 1;
   const auto scale = scale_in_name(columns()[column], unit);
   if (!scale && (unit == Unit::seconds || unit == Unit::bytes) && (name.ends_with(')') || name.ends_with(']'))) {
-    add_once(warnings_, text_of("{}: the column {} names no known unit, so its bare numbers are taken as {}",
-                                file_.name, in_quotes(columns()[column]), unit == Unit::bytes ? "bytes" : "seconds"));
+    warnings_.add("unknown-unit",
+                  text_of("{}: the column {} names no known unit, so its bare numbers are taken as {}", file_.name,
+                          in_quotes(columns()[column]), unit == Unit::bytes ? "bytes" : "seconds"));
   }
   return scale.value_or(1);
 }

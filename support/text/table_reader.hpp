@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "support/base/warnings.hpp"
 #include "support/text/text_file.hpp"
 #include "support/text/units.hpp"
 
@@ -24,7 +25,7 @@ struct TableLayout {
   Marks marks = Marks::unknown;
 };
 
-[[nodiscard]] TableLayout find_layout(const TextFile& file, std::vector<std::string>& warnings);
+[[nodiscard]] TableLayout find_layout(const TextFile& file, Warnings& warnings);
 
 /// `split_fields`, but under blanks a unit stays with its number, as in "100 ms".
 bool split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
@@ -37,7 +38,7 @@ bool scan_json_object(std::string_view line, const std::function<void(std::strin
 
 class TableReader {
  public:
-  TableReader(const TextFile& file, std::vector<std::string>& warnings);
+  TableReader(const TextFile& file, Warnings& warnings);
 
   [[nodiscard]] const TextFile& file() const { return file_; }
   [[nodiscard]] const std::vector<std::string>& columns() const { return layout_.columns; }
@@ -62,7 +63,7 @@ class TableReader {
   [[nodiscard]] std::string plain_number(std::string_view cell, Unit unit) const;
 
   const TextFile& file_;
-  std::vector<std::string>& warnings_;
+  Warnings& warnings_;
   TableLayout layout_;
   Lines lines_;
   std::vector<std::string_view> cells_;

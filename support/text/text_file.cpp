@@ -87,6 +87,7 @@ std::string read_all(const std::string& name, std::FILE* file) {
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file)) {
     check_size(name, static_cast<double>(bytes.size() + count));
     bytes.append(block.data(), count);
+    check_cancelled();
   }
   if (std::ferror(file) != 0) refuse("{}: cannot read it: {}", name, std::strerror(errno));
   return bytes;
@@ -113,8 +114,10 @@ TextFile decode_text(std::string name, std::string bytes) {
   return {std::move(name), std::move(bytes)};
 }
 
-TextFile read_text_file(const std::string& path) {
-  return path == "-" ? decode_text("stdin", read_all("stdin", stdin)) : decode_text(path, read_bytes(path));
+TextFile read_text_file(const InputFile& file) {
+  if (file.contents) return decode_text(file.path, *file.contents);
+  return file.path == "-" ? decode_text("stdin", read_all("stdin", stdin))
+                          : decode_text(file.path, read_bytes(file.path));
 }
 
 std::string read_bytes(const std::string& path) {

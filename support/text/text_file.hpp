@@ -5,7 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
+#include "tailbound/values.hpp"
 
 namespace tailbound::inline support {
 
@@ -28,8 +30,8 @@ struct TextFile {
 /// Takes a BOM, UTF-16, CRLF, lone CRs, no-break spaces and colour codes. Refuses bytes that are not text.
 [[nodiscard]] TextFile decode_text(std::string name, std::string bytes);
 
-/// Reads and decodes a file, or standard input for "-".
-[[nodiscard]] TextFile read_text_file(const std::string& path);
+/// Reads and decodes a file.
+[[nodiscard]] TextFile read_text_file(const InputFile& file);
 
 // The bytes as they are, within the same limit.
 [[nodiscard]] std::string read_bytes(const std::string& path);
@@ -45,7 +47,7 @@ class Lines {
     if (rest_.empty()) return false;
     line_ = rest_.substr(0, rest_.find('\n'));
     rest_.remove_prefix(std::min(rest_.size(), line_.size() + 1));
-    ++number_;
+    check_cancelled_at(++number_);
     return true;
   }
 

@@ -83,6 +83,15 @@ std::optional<double> take_number(std::string_view& text) {
   return value;
 }
 
+/// Empty if the value is within the domain.
+std::string fault_of(double value, const Domain& domain) {
+  if (std::isnan(value)) return "is not a number";
+  if (domain.unit == Unit::count && value != std::floor(value)) return "is not a whole number";
+  if (value < domain.low || (domain.above_low && value == domain.low))
+    return text_of("must be {} {}", domain.above_low ? "above" : "at least", number_text(domain.low));
+  return value > domain.high ? "must be at most " + number_text(domain.high) : "";
+}
+
 }  // namespace
 
 const char* example_of(Unit unit) {
@@ -109,17 +118,20 @@ std::optional<double> parse_quantity(std::string_view text, Unit unit) {
   return nearly_whole ? std::round(value) : value;
 }
 
+void check_quantity(std::string_view what, double value, const Domain& domain) {
+  if (const std::string fault = fault_of(value, domain); !fault.empty())
+    refuse("{}: {} {}", what, number_text(value), fault);
+}
+
+void check_field(std::string_view parameter, std::optional<double> value, const Domain& domain) {
+  if (value && !fault_of(*value, domain).empty()) check_quantity(mention(parameter), *value, domain);
+}
+
 double read_quantity(std::string_view what, std::string_view text, const Domain& domain) {
   const auto value = parse_quantity(text, domain.unit);
   if (!value) refuse("{}: {} is not {}", what, in_quotes(text), example_of(domain.unit));
-  if (domain.unit == Unit::count && *value != std::floor(*value)) {
-    refuse("{}: {} is not a whole number", what, in_quotes(text));
-  }
-  if (*value < domain.low || (domain.above_low && *value == domain.low)) {
-    refuse("{}: {} must be {} {}", what, in_quotes(text), domain.above_low ? "above" : "at least",
-           number_text(domain.low));
-  }
-  if (*value > domain.high) refuse("{}: {} must be at most {}", what, in_quotes(text), number_text(domain.high));
+  if (const std::string fault = fault_of(*value, domain); !fault.empty())
+    refuse("{}: {} {}", what, in_quotes(text), fault);
   return *value;
 }
 

@@ -41,7 +41,13 @@ inline constexpr Domain rate{.unit = Unit::bytes_per_second, .low = 1e-30};
 /// "2.5us", "4KiB", "400Gb/s", "2%" or "100k" in SI units; nothing if it is not a quantity of that kind.
 [[nodiscard]] std::optional<double> parse_quantity(std::string_view text, Unit unit);
 
-/// The same, but refuses a fault or a value outside `domain` in a line that starts with `what`.
+/// Refuses a value outside `domain`, or that is no number, in a line that starts with `what`.
+void check_quantity(std::string_view what, double value, const Domain& domain);
+
+/// The same for a field of a model. An empty one passes.
+void check_field(std::string_view parameter, std::optional<double> value, const Domain& domain);
+
+/// `parse_quantity`, but it refuses a fault or a value outside `domain` in a line that starts with `what`.
 [[nodiscard]] double read_quantity(std::string_view what, std::string_view text, const Domain& domain);
 
 }  // namespace tailbound::inline support

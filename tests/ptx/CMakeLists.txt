@@ -30,18 +30,25 @@ endfunction()
 # The same object files under the same soname, so that LD_LIBRARY_PATH moves any program onto the emulator.
 add_library(tailbound_ptx SHARED)
 tailbound_emulate(tailbound_ptx "${product_kernels}" tailbound_kernels)
-target_link_libraries(tailbound_ptx PRIVATE tailbound_support tailbound_kernels tailbound_graphs tailbound_host
-                                            $<TARGET_NAME_IF_EXISTS:tailbound_kokkos>)
+get_property(objects GLOBAL PROPERTY TAILBOUND_OBJECTS)
+target_link_libraries(tailbound_ptx PRIVATE ${objects})
 target_link_options(tailbound_ptx PRIVATE $<TARGET_PROPERTY:tailbound,LINK_OPTIONS> LINKER:--no-undefined)
 get_target_property(soversion tailbound SOVERSION)
 set_target_properties(tailbound_ptx PROPERTIES OUTPUT_NAME tailbound SOVERSION ${soversion}
                                                LIBRARY_OUTPUT_DIRECTORY "${library_folder}")
 
-add_dependencies(backend_tests tailbound_ptx)
+# The suite of the back ends, on the emulator.
+add_executable(ptx_backend_tests ptx_file.cpp)
+target_compile_definitions(ptx_backend_tests PRIVATE "PTX_FILE=\"$<TARGET_OBJECTS:tailbound_ptx_code>\"")
+target_link_libraries(ptx_backend_tests PRIVATE backend_tests_code ${objects} ptx_emulator ${CMAKE_DL_LIBS})
+set_target_properties(ptx_backend_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
+add_dependencies(ptx_backend_tests tailbound_ptx_code)
+gtest_discover_tests(ptx_backend_tests TEST_PREFIX ptx. TEST_FILTER */cuda DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                     NO_PRETTY_VALUES PROPERTIES ENVIRONMENT TAILBOUND_NO_SKIPS=1)
+
 add_dependencies(unit_tests tailbound_ptx)
-target_compile_definitions(unit_tests PRIVATE "PTX_LIBRARY_FOLDER=\"${library_folder}\""
+target_compile_definitions(unit_tests_code PRIVATE "PTX_LIBRARY_FOLDER=\"${library_folder}\""
                                               "KERNELS_PTX=\"$<TARGET_OBJECTS:tailbound_ptx_code>\"")
-set(PTX_LIBRARY_FOLDER "${library_folder}" PARENT_SCOPE)
 
 # With TAILBOUND_WERROR the build checks the same for every architecture.
 add_test(NAME ptx.NoKernelSpillsRegisters

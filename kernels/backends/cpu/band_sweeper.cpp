@@ -17,6 +17,7 @@
 
 #include "kernels/backends/cpu/sweep_rows.hpp"
 #include "kernels/backends/cpu/vertex_set.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::kernels::cpu {
 namespace {
@@ -109,6 +110,7 @@ class BandSweeper final : public Sweeper {
     shells_.start(search.sources, search.first, search.end);
     active_[0].insert(search.sources, active_[0].bits.data());
     for (std::size_t level = 1; !shells_.ended() || !active_[0].words.empty() || !active_[1].words.empty();) {
+      check_cancelled();
       for (Stage& stage : walk_) {
         stage = {.level = rows_.level(level),
                  .active = &active_[bipartite ? level % 2 : 0],

@@ -14,6 +14,7 @@
 
 #include "kernels/backends/cpu/sweep_rows.hpp"
 #include "kernels/backends/cpu/vertex_set.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::kernels::cpu {
 namespace {
@@ -103,6 +104,7 @@ class ExpanderSweeper final : public Sweeper {
     const double all = static_cast<double>(search.sources.size()) *
                        std::accumulate(&graph_.weights[search.first], &graph_.weights[search.end - 1] + 1, 0.0);
     for (std::size_t pulls = 1; !unfinished_[0].words.empty() || !unfinished_[1].words.empty(); ++pulls) {
+      check_cancelled();
       Level level = rows_.level(pulls);
       level.reads_own_row = pushed + pulls <= 2 || search.end - search.first == 1;
       const bool nearly_full = static_cast<double>(found.total()) > tuning::nearly_full_share * all;

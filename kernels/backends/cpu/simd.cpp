@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::kernels::cpu {
@@ -28,7 +29,8 @@ const std::vector<SimdKernels>& simd_targets() {
 const SimdKernels& simd_target(const std::string& name) {
   std::vector<std::string> names{"auto"};
   for (const SimdKernels& kernels : simd_targets()) names.push_back(lower(kernels.target));
-  const auto place = std::ranges::find(names, choose("--simd on this processor", name, names)) - names.begin();
+  const auto place =
+      std::ranges::find(names, choose(mention("simd") + " on this processor", name, names)) - names.begin();
   return simd_targets()[place == 0 ? 0 : place - 1];
 }
 

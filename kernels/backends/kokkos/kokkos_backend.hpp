@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/backends/backend.hpp"
-#include "tailbound/run.hpp"
+#include "tailbound/options.hpp"
 
 namespace tailbound::kernels {
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "graphs/network_case.hpp"
+#include "tailbound/bounds.hpp"
+
+namespace tailbound::graphs {
+
+inline constexpr Domain gap_domain{.low = 1e-4, .high = 1};
+
+[[nodiscard]] Need need_of(const AllToAllOptions& options);
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "graphs/network_case.hpp"
+#include "tailbound/bounds.hpp"
+
+namespace tailbound::graphs {
+
+[[nodiscard]] Need need_of(const Network& network, const DistanceOptions& options);
+
+struct MeasuredDistances {
+  Distances distances;
+  DistanceMethod method;
+};
+
+/// By the cheapest means that the options allow.
+[[nodiscard]] MeasuredDistances measure_distances(const NetworkCase& network, const DistanceOptions& options,
+                                                  kernels::Engine& engine);
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <unordered_set>
+
+#include "graphs/formats/formats.hpp"
+#include "graphs/network_case.hpp"
+#include "support/base/strings.hpp"
+#include "tailbound/network.hpp"
+
+namespace tailbound {
+namespace {
+
+void check_amount(const char* parameter, FailureAmount amount) {
+  check_field(parameter, amount.value, amount.is_share ? domains::share : domains::count);
+}
+
+/// The nodes of a list, all of them endpoints so far.
+graphs::Graph nodes_of(const CableList& list) {
+  check_field("nodes", list.nodes, domains::count);
+  std::int64_t highest = std::max(list.nodes, std::ssize(list.names)) - 1;
+  const auto take = [&](std::int64_t node) {
+    if (node < 0) refuse("{}: the node {} is below 0", list.name, node);
+    highest = std::max(highest, node);
+  };
+  for (const Cable& cable : list.cables) {
+    take(cable.a);
+    take(cable.b);
+  }
+  for (const std::int64_t node : list.switches) take(node);
+  if (highest < 0) refuse("{}: it has no nodes or links", list.name);
+  graphs::check_graph_size(list.name, static_cast<double>(highest) + 1, static_cast<double>(list.cables.size()));
+  if (!list.names.empty() && std::ssize(list.names) <= highest)
+    refuse("{}: it has {} names for {} nodes", list.name, list.names.size(), highest + 1);
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : list.names) {
+    if (!seen.insert(name).second) refuse("{}: two nodes are named {}", list.name, in_quotes(name));
+  }
+  graphs::Graph graph = graphs::unlinked_graph(highest + 1);
+  graph.names = list.names;
+  return graph;
+}
+
+}  // namespace
+
+Network::Network() : Network(graphs::NetworkDefinition()) {}
+
+Network::Network(graphs::NetworkDefinition definition)
+    : definition_(std::make_shared<const graphs::NetworkDefinition>(std::move(definition))) {}
+
+Network Network::from_spec(const std::string& spec) {
+  std::vector<graphs::Topology> all = graphs::expand_spec(spec);
+  if (all.size() > 1) refuse("{} names {} networks, and a Network is one", in_quotes(spec), all.size());
+  return graphs::network_of(std::move(all.front()));
+}
+
+Network Network::hypercube(int dimensions) { return from_spec(text_of("hypercube:{}", dimensions)); }
+
+Network Network::torus(const std::vector<std::int64_t>& sides) {
+  std::string spec = "torus:";
+  for (const std::int64_t side : sides) spec += text_of("{}{}", spec.back() == ':' ? "" : "x", side);
+  return from_spec(spec);
+}
+
+Network Network::family(const std::string& name, const std::vector<Setting>& settings) {
+  std::string spec = name + ':';
+  for (const Setting& setting : settings)
+    spec += text_of("{}{}={}", spec.back() == ':' ? "" : ",", setting.key, setting.value);
+  return from_spec(spec);
+}
+
+Network Network::from_cables(const CableList& list, Context& context) {
+  constexpr Domain capacities{.low = 1e-15, .high = 1e15};
+  check_field("unit", list.unit_Bps, domains::rate);
+  graphs::Graph graph = nodes_of(list);
+  graph.unit_Bps = list.unit_Bps.value_or(0);
+  for (const std::int64_t node : list.switches) graph.roles[node] = graphs::Role::network_switch;
+  if (graph.count(graphs::Role::endpoint) == 0) refuse("{}: all its nodes are switches", list.name);
+  const std::string what = list.name + ", a link's capacity";
+  for (const Cable& cable : list.cables) {
+    check_quantity(what, cable.capacity, capacities);
+    if (cable.a != cable.b)
+      graph.links.push_back(
+          {static_cast<graphs::Vertex>(cable.a), static_cast<graphs::Vertex>(cable.b), cable.capacity});
+  }
+  if (const std::size_t loops = list.cables.size() - graph.links.size(); loops > 0)
+    context.engine().warnings().add(
+        "dropped-rows", text_of("{}: dropped {}", list.name, counted(static_cast<double>(loops), "self-loop")));
+  return graphs::network_of(graphs::topology_of(list.name, std::move(graph)));
+}
+
+Network Network::read(const InputFile& file, Context& context, const std::string& format) {
+  const auto call = context.engine().enter();
+  const TextFile text = read_text_file(file);
+  return graphs::network_of(
+      graphs::topology_of(text.name, graphs::read_graph(text, context.engine().warnings(), format)));
+}
+
+Network Network::with_endpoints(const std::string& host_list) const {
+  graphs::NetworkDefinition changed = *definition_;
+  changed.endpoints = host_list;
+  return Network(changed);
+}
+
+Network Network::without_nodes(const std::string& host_list) const {
+  graphs::NetworkDefinition changed = *definition_;
+  changed.removed = host_list;
+  return Network(changed);
+}
+
+Network Network::with_failed_nodes(FailureAmount amount) const {
+  check_amount("fail_nodes", amount);
+  graphs::NetworkDefinition changed = *definition_;
+  changed.failing_nodes = amount;
+  return Network(changed);
+}
+
+Network Network::with_failed_links(FailureAmount amount) const {
+  check_amount("fail_links", amount);
+  graphs::NetworkDefinition changed = *definition_;
+  changed.failing_links = amount;
+  return Network(changed);
+}
+
+Network Network::trial(std::int64_t number) const {
+  check_field("trial", number, domains::positive_count);
+  graphs::NetworkDefinition changed = *definition_;
+  changed.trial = number;
+  return Network(changed);
+}
+
+std::string Network::name() const { return definition_->topology ? definition_->topology->name : ""; }
+
+NetworkSummary summarise(const Network& network, Context& context) {
+  const auto call = context.engine().enter();
+  return case_of(network, graphs::Need::formulas_if_any, context.engine())->summary;
+}
+
+std::string write_network(const Network& network, const std::string& format, Context& context) {
+  const auto call = context.engine().enter();
+  if (format.empty()) refuse("`format` is missing");
+  const graphs::FileFormat& chosen = graphs::format_to_write(format, "");
+  return chosen.write(case_of(network, graphs::Need::graph, context.engine())->built->cables,
+                      context.engine().warnings());
+}
+
+}  // namespace tailbound

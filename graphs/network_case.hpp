@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graphs/built_network.hpp"
+#include "graphs/topology.hpp"
+#include "kernels/engine.hpp"
+#include "tailbound/network.hpp"
+
+namespace tailbound::graphs {
+
+/// What a `Network` holds.
+struct NetworkDefinition {
+  std::shared_ptr<const Topology> topology;  ///< null for no network
+  std::string endpoints, removed;            ///< host lists, or empty
+  std::optional<FailureAmount> failing_links, failing_nodes;
+  std::optional<std::int64_t> trial;
+
+  bool operator==(const NetworkDefinition&) const = default;
+
+  /// The formulas of an undamaged network that has them, and otherwise null.
+  [[nodiscard]] const Formulas* formulas() const;
+  [[nodiscard]] bool damaged() const;
+};
+
+[[nodiscard]] Network network_of(Topology topology);
+
+/// A network with its random choices drawn.
+struct NetworkCase {
+  NetworkDefinition definition;
+  kernels::RandomStream stream{};
+  std::optional<BuiltNetwork> built;  ///< empty where formulas serve
+  std::optional<Symmetry> symmetry;   ///< empty unless it has one and is undamaged
+  NetworkSummary summary;
+};
+
+/// What a question needs of a network.
+enum class Need { formulas_if_any, graph };
+
+/// Refuses a network that is too large to be built, if it would have to be.
+void check_buildable(const Network& network, Need need);
+
+/// The engine keeps the last case, and gives it again while it serves.
+[[nodiscard]] std::shared_ptr<const NetworkCase> case_of(const Network& network, Need need, kernels::Engine& engine);
+
+/// The cables with these loads, the most loaded first.
+[[nodiscard]] std::vector<CableLoad> by_load(const Graph& graph, const std::vector<double>& loads);
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <cmath>
+
+#include "host/collectives/algorithms.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/units.hpp"
+
+namespace tailbound {
+namespace {
+
+using collectives::Algorithm;
+using collectives::AlphaBetaCost;
+
+/// The model's algorithms. `parameter` is what gave them.
+std::vector<const Algorithm*> checked_algorithms(const CollectiveModel& model, const collectives::Operation& operation,
+                                                 const char* parameter) {
+  check_field("ranks", model.ranks, domains::positive_count);
+  collectives::check_link(model.link);
+  std::vector<const Algorithm*> chosen;
+  for (const std::string& name : model.algorithms)
+    chosen.push_back(
+        &choose_entry(text_of("{} of {}", mention(parameter), operation.name), name, operation.algorithms));
+  if (!chosen.empty()) return chosen;
+  for (const Algorithm& algorithm : operation.algorithms) chosen.push_back(&algorithm);
+  return chosen;
+}
+
+std::string regime_of(double latency_term_s, double wire_term_s) {
+  if (latency_term_s == 0 && wire_term_s == 0) return "";
+  if (wire_term_s < latency_term_s / 2) return "latency-bound";
+  return wire_term_s > 2 * latency_term_s ? "bandwidth-bound" : "balanced";
+}
+
+}  // namespace
+
+CollectiveResult evaluate(const CollectiveModel& model) {
+  const collectives::Operation& operation = collectives::operation_named(model.op);
+  const std::vector<const Algorithm*> algorithms = checked_algorithms(model, operation, "algorithm");
+  check_field("size", model.size_bytes, domains::size);
+  check_field("total_size", model.total_bytes, domains::size);
+  if (!model.size_bytes && !model.total_bytes) refuse("`size` is missing: give {}", example_of(Unit::bytes));
+  if (model.size_bytes && model.total_bytes) refuse("`size` and `total_size` do not go together; give one");
+
+  const LinkModel& link = model.link;
+  const auto ranks = static_cast<double>(model.ranks);
+  const double blocks = operation.whole_buffer ? 1 : ranks;
+  const double size = model.size_bytes ? *model.size_bytes : *model.total_bytes / blocks;
+  const auto cost_of = [&](const Algorithm* algorithm) {
+    return ranks == 1 ? AlphaBetaCost() : algorithm->cost(ranks);
+  };
+  const auto time_s = [&](const Algorithm* algorithm) { return cost_of(algorithm).time_s(link, size); };
+  const Algorithm* best = std::ranges::min(algorithms, [&](const Algorithm* a, const Algorithm* b) {
+    if (std::abs(time_s(a) - time_s(b)) > 1e-12 * time_s(a)) return time_s(a) < time_s(b);
+    return std::pair(a->cost(ranks).rounds, a) < std::pair(b->cost(ranks).rounds, b);
+  });
+  const double bus_bytes = size * blocks * (operation.bus_passes == 0 ? 1 : operation.bus_passes * (ranks - 1) / ranks);
+
+  CollectiveResult result;
+  for (const Algorithm* algorithm : algorithms) {
+    const AlphaBetaCost cost = cost_of(algorithm);
+    const double time = time_s(algorithm);
+    AlgorithmCost own{.op = operation.name,
+                      .algorithm = algorithm->name,
+                      .size_bytes = size,
+                      .total_bytes = size * blocks,
+                      .latency_term_s = cost.latency_term_s(link),
+                      .wire_term_s = cost.wire_term_s(link, size),
+                      .time_s = time,
+                      .vs_best = time > 0 ? time / time_s(best) : 1,
+                      .regime = regime_of(cost.latency_term_s(link), cost.wire_term_s(link, size))};
+    if (time > 0) own.busbw_Bps = bus_bytes / time;
+    if (cost.sizes > 0) own.crossover_bytes = cost.latency_term_s(link) * link.bandwidth_Bps / cost.sizes;
+    if (algorithm == best) result.best = own;
+    result.algorithms.push_back(std::move(own));
+  }
+  return result;
+}
+
+std::optional<double> tie_bytes(const CollectiveModel& model) {
+  const auto algorithms = checked_algorithms(model, collectives::operation_named(model.op), "tie");
+  if (model.algorithms.size() != 2)
+    refuse("`tie={}`: give two algorithms, with a comma between", in_quotes(join(model.algorithms, ",")));
+  const AlphaBetaCost a = algorithms[0]->cost(static_cast<double>(model.ranks));
+  const AlphaBetaCost b = algorithms[1]->cost(static_cast<double>(model.ranks));
+  const double bytes = (a.rounds - b.rounds) * model.link.latency_s * model.link.bandwidth_Bps / (b.sizes - a.sizes);
+  return std::isfinite(bytes) && bytes > 0 ? std::optional(bytes) : std::nullopt;
+}
+
+}  // namespace tailbound

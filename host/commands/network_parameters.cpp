@@ -1,0 +1,202 @@
+#include "host/commands/network_parameters.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+
+#include "graphs/families/families.hpp"
+#include "graphs/formats/formats.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/lists.hpp"
+
+namespace tailbound::commands {
+namespace {
+
+const std::vector<std::string> routing_names{"ecmp", "spray"};
+const std::vector<std::string> placement_names{"packed", "random"};
+
+bool names_a_file(const std::string& text) {
+  const std::string name = lower(split_spec(text).name);
+  const bool has_colon = text.find(':') != std::string::npos;
+  const bool exists = access(text.c_str(), F_OK) == 0;
+  if (std::ranges::find(graphs::families(), name, &graphs::Family::name) != graphs::families().end())
+    return exists && !has_colon;
+  return exists || !has_colon || name.empty() || text.find('/') != std::string::npos;
+}
+
+Values topology_values(const Argument& argument, const Inputs& inputs) {
+  if (const auto* network = std::get_if<Network>(&argument.data)) return {*network};
+  if (const InputFile file = file_of(argument); file.contents || names_a_file(file.path))
+    return {Network::read(file, inputs.context(), inputs.text("from"))};
+  Values values;
+  for (graphs::Topology& topology : graphs::expand_spec(argument.text))
+    values.emplace_back(network_of(std::move(topology)));
+  return values;
+}
+
+/// A whole number is a count, and "2%" or "0.02" a share.
+Values failure_values(const Argument& argument, const Inputs& /*inputs*/) {
+  const auto fractional = [](std::string_view part) {
+    const auto number = parse_number(part);
+    return part.ends_with('%') || (number && *number != std::floor(*number));
+  };
+  Values values;
+  for (const std::string_view item : list_items(mention(argument.name), argument.text)) {
+    const auto parts = split(item, ':');
+    const bool share =
+        std::ranges::any_of(parts, fractional) && !(parts.back().starts_with('x') && !fractional(parts[0]));
+    for (const double value : read_list(mention(argument.name), item, share ? domains::share : domains::count))
+      values.emplace_back(share ? FailureAmount(value) : FailureAmount::count(static_cast<std::int64_t>(value)));
+  }
+  return values;
+}
+
+/// The numbers from 1.
+Values trial_values(const Argument& argument, const Inputs& /*inputs*/) {
+  const double trials = read_quantity(mention("trials"), argument.text, domains::positive_count);
+  limit_combinations(text_of("`trials={}`", printable(argument.text)), trials);
+  Values values;
+  while (static_cast<double>(values.size()) < trials) values.emplace_back(static_cast<double>(values.size() + 1));
+  return values;
+}
+
+Parameter topology_parameter(bool positional) {
+  std::string specs;
+  for (const graphs::Family& family : graphs::families()) specs += "\n  " + family.name + ":" + family.example;
+  const std::string help =
+      positional ? "a file (- is standard input), or a spec such as" + specs
+                 : "a network, as for the command flows, on which the rings are simulated to find the network slowdown";
+  const Parameter topology =
+      custom("topology", ParameterKind::repeated, "TOPOLOGY", topology_values, help).taking(ParameterData::network);
+  return positional ? topology.positional().required("a topology is missing; try torus:32x32x32, or a file") : topology;
+}
+
+}  // namespace
+
+Parameters network_parameters(bool positional) {
+  std::vector<std::string> formats;
+  for (const graphs::FileFormat& format : graphs::file_formats()) formats.push_back(format.name);
+  return in_group(
+      "network",
+      {topology_parameter(positional),
+       custom("fail_links", ParameterKind::list, "AMOUNT", failure_values,
+              "links that fail at random: a count, or a share such as 2%")
+           .needs("topology"),
+       custom("fail_nodes", ParameterKind::list, "AMOUNT", failure_values,
+              "nodes that fail at random: a count, or a share such as 2%")
+           .needs("topology"),
+       custom("trials", ParameterKind::single, "N", trial_values,
+              "draw everything random this many times, and give a row for each")
+           .needs("topology"),
+       text("remove", "NAMES", "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"),
+       text("endpoints", "NAMES", "the only hosts that send and receive, such as one job's, as a Slurm host list"),
+       text("from", "FORMAT",
+            "the format of the files: " + alternatives(formats) + " (default: told from the content)")});
+}
+
+Parameter sweep_parameter() {
+  return word("method", {"auto", "sweep"}, "auto, or sweep to search from every endpoint even where a formula answers")
+      .by_default("auto");
+}
+
+bool forces_sweep(const Inputs& inputs) { return inputs.get<std::size_t>("method") == 1; }
+
+Parameters fabric_parameters() {
+  return {words("routing", routing_names,
+                "ecmp hashes each flow onto one shortest path, and spray splits it over all of them")
+              .by_default("ecmp")
+              .needs("topology"),
+          words("placement", placement_names, "where the ranks are: packed onto the first endpoints, or random")
+              .by_default("packed")
+              .needs("topology")};
+}
+
+Parameter links_out_parameter() {
+  return output_file("links_out", "write a table of the cables there, the most loaded first");
+}
+
+std::vector<Network> given_networks(const Inputs& inputs, const std::function<graphs::Need(const Network&)>& need) {
+  std::vector<Network> networks;
+  for (const Point& point : inputs.sweep("network")) {
+    auto network = point.get<Network>("topology");
+    if (inputs.given("endpoints")) network = network.with_endpoints(inputs.text("endpoints"));
+    if (inputs.given("remove")) network = network.without_nodes(inputs.text("remove"));
+    if (const auto amount = point.find<FailureAmount>("fail_links")) network = network.with_failed_links(*amount);
+    if (const auto amount = point.find<FailureAmount>("fail_nodes")) network = network.with_failed_nodes(*amount);
+    if (const auto trial = point.find<std::int64_t>("trials")) network = network.trial(*trial);
+    check_buildable(network, need(network));
+    networks.push_back(network);
+  }
+  return networks;
+}
+
+JobFabric fabric_of(const Network& network, const Point& point) {
+  return {
+      .network = network, .routing = point.get<Routing>("routing"), .placement = point.get<RankPlacement>("placement")};
+}
+
+const Columns<DrawnNetwork>& network_input_columns() {
+  using Drawn = const DrawnNetwork&;
+  static constexpr auto amount = [](const std::optional<FailureAmount>& given) {
+    return only_if(given.has_value(), given.value_or(0.0).value);
+  };
+  static const Columns<DrawnNetwork> columns{
+      {"topology", Input{"topology"}, [](Drawn d) { return d.summary.name; }},
+      {"topology_*", Input{"topology"}, [](Drawn d) { return d.network.definition().topology->settings; }},
+      {"fail_links", Input{"fail_links"}, [](Drawn d) { return amount(d.network.definition().failing_links); }},
+      {"failed_links", "The links that failed, not counting those of failed nodes",
+       [](Drawn d) { return only_if(d.network.definition().failing_links.has_value(), d.summary.failed_links); }},
+      {"fail_nodes", Input{"fail_nodes"}, [](Drawn d) { return amount(d.network.definition().failing_nodes); }},
+      {"failed_nodes", "The nodes that failed",
+       [](Drawn d) { return only_if(d.network.definition().failing_nodes.has_value(), d.summary.failed_nodes); }},
+      {"trial", "With `trials`: which one, counted from 1",
+       [](Drawn d) { return IfGiven{d.network.definition().trial}; }}};
+  return columns;
+}
+
+const Columns<Census>& census_columns() {
+  static const Columns<Census> columns{
+      {"vertices", "The nodes of any kind, after failures", &Census::vertices},
+      {"endpoints", "The nodes that send and receive", &Census::endpoints},
+      {"switches", "The nodes that only forward", &Census::switches},
+      {"links", "The cables", &Census::links},
+      {"components", "The parts of the network that cannot reach each other; 1 if it is connected",
+       &Census::components}};
+  return columns;
+}
+
+const Columns<DistanceMethod>& distance_method_columns() {
+  static const Columns<DistanceMethod> columns{
+      {"method", "What gave the distances: a formula, symmetry (one search) or the sweep", [](DistanceMethod method) {
+         return std::array{"formula", "symmetry", "sweep"}[static_cast<std::size_t>(method)];
+       }}};
+  return columns;
+}
+
+const Columns<JobFabric>& fabric_columns() {
+  static const Columns<JobFabric> columns{
+      {"routing", Input{"routing"},
+       [](const JobFabric& fabric) { return routing_names[static_cast<std::size_t>(fabric.routing)]; }},
+      {"placement", Input{"placement"},
+       [](const JobFabric& fabric) { return placement_names[static_cast<std::size_t>(fabric.placement)]; }}};
+  return columns;
+}
+
+void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table) {
+  for (const CableLoad& cable : cables) {
+    Row row = which + Row{{"a", cable.a},           {"a_port", cable.a_port},     {"b", cable.b},
+                          {"b_port", cable.b_port}, {"capacity", cable.capacity}, {"load", cable.load}};
+    put(row, "a_label", IfGiven{cable.a_label});
+    put(row, "b_label", IfGiven{cable.b_label});
+    table.add(row);
+  }
+}
+
+void attach_table(const Inputs& inputs, const char* parameter, const Table& table, Report& report) {
+  const std::string path = inputs.text(parameter);
+  if (!path.empty())
+    report.files.push_back({path, render(table, lower(path).ends_with(".json") ? Format::json : Format::csv)});
+}
+
+}  // namespace tailbound::commands

@@ -1,0 +1,44 @@
+#pragma once
+
+// The parameters and columns of the commands that take a network.
+
+#include "graphs/network_case.hpp"
+#include "host/commands/command.hpp"
+#include "tailbound/bounds.hpp"
+#include "tailbound/traffic.hpp"
+
+namespace tailbound::commands {
+
+/// The topology and what is done to it, in the group "network". As a flag, the topology is optional.
+[[nodiscard]] Parameters network_parameters(bool positional = true);
+/// The --method of `distances` and `aas`.
+[[nodiscard]] Parameter sweep_parameter();
+[[nodiscard]] bool forces_sweep(const Inputs& inputs);
+/// --routing and --placement.
+[[nodiscard]] Parameters fabric_parameters();
+[[nodiscard]] Parameter links_out_parameter();
+
+/// One for each combination of topology, failures and trial. Refuses any that could not be built, before any is.
+[[nodiscard]] std::vector<Network> given_networks(const Inputs& inputs,
+                                                  const std::function<graphs::Need(const Network&)>& need);
+
+[[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point);
+
+struct DrawnNetwork {
+  const Network& network;
+  const NetworkSummary& summary;
+};
+
+/// The columns that say which network a row is about.
+[[nodiscard]] const Columns<DrawnNetwork>& network_input_columns();
+[[nodiscard]] const Columns<Census>& census_columns();
+[[nodiscard]] const Columns<DistanceMethod>& distance_method_columns();
+[[nodiscard]] const Columns<JobFabric>& fabric_columns();
+
+/// Adds a row for each cable to the table of --links-out. `which` starts each row.
+void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table);
+
+/// Hands over a table as the file that a parameter names, if it was given.
+void attach_table(const Inputs& inputs, const char* parameter, const Table& table, Report& report);
+
+}  // namespace tailbound::commands

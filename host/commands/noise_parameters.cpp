@@ -1,0 +1,220 @@
+#include "host/commands/noise_parameters.hpp"
+
+#include <glob.h>
+#include <unistd.h>
+
+#include "host/logs/step_log.hpp"
+#include "host/noise/noise.hpp"
+#include "host/stragglers/method.hpp"
+#include "kernels/engine.hpp"
+#include "support/base/strings.hpp"
+#include "support/text/text_file.hpp"
+
+namespace tailbound::commands {
+namespace {
+
+/// The file that the argument carries or that has that name, or else the files that the name matches as a pattern, for
+/// a log kept as one file per rank.
+std::vector<InputFile> matching_files(const Argument& argument, const std::string& pattern) {
+  const InputFile named{pattern, file_of(argument).contents};
+  if (named.contents || access(pattern.c_str(), F_OK) == 0) return {named};
+  glob_t found{};
+  std::vector<InputFile> files;
+  if (glob(pattern.c_str(), 0, nullptr, &found) == 0) {
+    for (std::size_t i = 0; i < found.gl_pathc; ++i) files.push_back({found.gl_pathv[i]});
+  }
+  globfree(&found);
+  return files.empty() ? std::vector{named} : files;
+}
+
+StepLog traced_log(const Argument& argument, const Settings& settings, Warnings& warnings) {
+  const auto skipped = static_cast<std::size_t>(settings.find("skip-steps").value_or(0));
+  if (const auto* log = std::get_if<std::shared_ptr<const StepLog>>(&argument.data))
+    return logs::tidied(**log, skipped, warnings);
+  return logs::read_log_files({.files = matching_files(argument, settings.text("file")),
+                               .rank_column = settings.text("rank-column"),
+                               .step_column = settings.text("step-column"),
+                               .time_column = settings.text("time-column"),
+                               .skip_steps = skipped},
+                              "time-column=", warnings);
+}
+
+std::vector<Noise> read_trace(const Argument& argument, Context& context) {
+  const auto all = read_settings(text_of("`noise=trace`"), split_spec(argument.text).settings,
+                                 {{.name = "file", .required = true, .text = true},
+                                  {.name = "tail", .choices = {"fit", "none"}},
+                                  {.name = "suspects", .choices = {"keep", "drop"}},
+                                  {.name = "time-column", .text = true},
+                                  {.name = "rank-column", .text = true},
+                                  {.name = "step-column", .text = true},
+                                  {.name = "skip-steps", .domain = domains::count}});
+  std::vector<Noise> noises;
+  std::optional<StepLog> log;
+  for (const Settings& settings : all) {
+    if (!log || settings.find("skip-steps")) log = traced_log(argument, settings, context.engine().warnings());
+    const TraceOptions options{.fit_tail = settings.text("tail") != "none",
+                               .keep_suspects = settings.text("suspects") != "drop"};
+    noises.push_back(noise::renamed(Noise::from_log(*log, context, options), settings));
+  }
+  return noises;
+}
+
+Noise read_detour_spec(const Argument& argument, Context& context) {
+  const Settings settings = read_settings(text_of("`noise=detours`"), split_spec(argument.text).settings,
+                                          {{.name = "file", .required = true, .text = true}})
+                                .front();
+  return noise::renamed(Noise::from_detours(read_detours({settings.text("file"), file_of(argument).contents}, context)),
+                        settings);
+}
+
+/// What `barrier --solve` seeks. `step` has a --solve of its own, with other names.
+bool seeks(const Inputs& inputs, std::string_view target) {
+  const Arguments& solve = inputs.arguments("solve");
+  return !solve.empty() && lower(trim(solve.front().text)) == target;
+}
+
+Values noise_values(const Argument& argument, const Inputs& inputs) {
+  return values_of(read_noise(argument, inputs.context(), seeks(inputs, "cv")));
+}
+
+Values sick_values(const Argument& argument, const Inputs& inputs) {
+  std::vector<Settings> all = read_settings(mention("sick"), argument.text, stragglers::sick_keys);
+  for (Settings& settings : all) {
+    if (seeks(inputs, "sick-prob") && !settings.find("count")) settings = settings.with(stragglers::sick_prob_key, 0.0);
+    if (seeks(inputs, "sick-factor")) settings = settings.with(stragglers::sick_factor_key, 1.0);
+  }
+  if (!all.front().find("factor")) refuse("`sick`: factor= is missing from {}", in_quotes(argument.text));
+  return values_of(all);
+}
+
+Values spike_values(const Argument& argument, const Inputs& /*inputs*/) {
+  Values values;
+  for (const Settings& settings : read_settings(mention("spike"), argument.text, stragglers::spike_keys))
+    values.emplace_back(Spikes{.prob = settings["prob"], .delay_s = settings["delay"]});
+  return values;
+}
+
+Values sync_values(const Argument& argument, const Inputs& /*inputs*/) {
+  const auto [name, listed] = split_spec(argument.text);
+  const stragglers::SyncPattern& pattern = choose_entry(mention("sync"), name, stragglers::sync_patterns());
+  Values values;
+  for (const Settings& settings : read_settings(text_of("`sync={}`", pattern.name), listed, pattern.keys))
+    values.emplace_back(Sync{pattern.name, settings.numbers()});
+  return values;
+}
+
+/// "pareto:alpha=,cv=", for the help.
+std::string outline_of(const std::string& name, const std::vector<Key>& keys) {
+  std::string outline = name;
+  for (const Key& key : keys) {
+    if (key.required) outline += text_of("{}{}=", outline == name ? ':' : ',', key.name);
+  }
+  return outline;
+}
+
+std::string noise_help() {
+  std::vector<std::string> outlines;
+  for (const noise::Family& family : noise::families()) {
+    std::vector<Key> keys = family.shape_keys;
+    keys.push_back({.name = "cv", .required = true});
+    outlines.push_back(outline_of(family.name, keys));
+  }
+  return text_of(
+      "the distribution of one rank's work: {}, where cv is the standard deviation over the mean and scale= may stand "
+      "for it; "
+      "trace:file= for a step log; or detours:file= for operating-system noise",
+      alternatives(outlines));
+}
+
+std::string sync_help() {
+  std::vector<std::string> outlines;
+  for (const stragglers::SyncPattern& pattern : stragglers::sync_patterns())
+    outlines.push_back(outline_of(pattern.name, pattern.keys));
+  return "when ranks wait for each other: " + alternatives(outlines);
+}
+
+}  // namespace
+
+std::vector<Noise> read_noise(const Argument& spec, Context& context, bool cv_is_sought) {
+  const auto [given, listed] = split_spec(spec.text);
+  if (given.empty()) refuse("`noise`: {} names no family, as normal:cv=0.02 does", in_quotes(spec.text));
+  std::vector<std::string> known;
+  for (const noise::Family& family : noise::families()) known.push_back(family.name);
+  known.insert(known.end(), {"trace", "detours"});
+  const std::string name = choose(mention("noise"), given, known);
+  if (name == "trace") return read_trace(spec, context);
+  if (name == "detours") return {read_detour_spec(spec, context)};
+
+  const noise::Family& family = choose_entry(mention("noise"), name, noise::families());
+  std::vector<Noise> all;
+  for (const Settings& settings : read_settings(text_of("`noise={}`", name), listed, keys_of(family)))
+    all.push_back(
+        parametric(family, cv_is_sought && !settings.find("scale") ? settings.with(noise::cv_key, 0.0) : settings));
+  return all;
+}
+
+Parameters noise_parameters() {
+  constexpr ParameterKind repeated = ParameterKind::repeated;
+  return {
+      custom("noise", repeated, "SPEC", noise_values, noise_help())
+          .by_default("normal:cv=0.02")
+          .taking(ParameterData::log),
+      custom("sick", repeated, "SPEC", sick_values,
+             "slow nodes: count=N,factor=X for lasting ones, or prob=P,factor=X[,episode=STEPS] for random ones"),
+      custom("spike", repeated, "SPEC", spike_values, "rare delays of single ranks: prob=P,delay=TIME"),
+      custom("sync", repeated, "SPEC", sync_values, sync_help()).by_default("barrier"),
+      numbers("rank_spread", domains::non_negative, "the standard deviation of the ranks' lasting factors, such as 1%"),
+      numbers("ranks_per_node", domains::positive_count, "the ranks that fall sick together (default 1)")};
+}
+
+Parameters sampling_parameters() {
+  return {
+      word("method", stragglers::method_names, "auto, exact, order (one draw per step) or direct (one draw per rank)")
+          .by_default("auto"),
+      numbers("steps", domains::positive_count, "the steps to simulate")};
+}
+
+BarrierModel noise_model(const Point& point) {
+  BarrierModel model{.noise = point.get<Noise>("noise"),
+                     .rank_spread = point.find("rank_spread"),
+                     .ranks_per_node = point.find<std::int64_t>("ranks_per_node"),
+                     .spike = point.find<Spikes>("spike"),
+                     .sync = point.get<Sync>("sync"),
+                     .method = point.get<BarrierMethod>("method"),
+                     .steps = point.find<std::int64_t>("steps")};
+  if (const auto sick = point.find<Settings>("sick")) {
+    model.sick = SickNodes{.prob = sick->find("prob"), .factor = (*sick)["factor"], .episode = sick->find("episode")};
+    if (const auto count = sick->find("count")) model.sick->count = static_cast<std::int64_t>(*count);
+  }
+  return model;
+}
+
+BarrierCase barrier_case(const BarrierModel& model, const BarrierRun& run) {
+  return {.model = model, .run = run, .sick = model.sick ? stragglers::settings_of(*model.sick) : Settings()};
+}
+
+const Columns<BarrierCase>& barrier_input_columns() {
+  using Case = const BarrierCase&;
+  static const Columns<BarrierCase> columns{
+      {"ranks", Input{"ranks"}, [](Case c) { return c.model.ranks; }},
+      {"noise", Input{"noise"}, [](Case c) { return c.model.noise.spec(); }},
+      {"noise_*", Input{"noise"}, [](Case c) { return c.model.noise.definition().settings; }},
+      {"mean_s", Input{"mean"}, [](Case c) { return c.run.mean_s; }},
+      {"rank_spread", Input{"rank_spread"}, [](Case c) { return IfGiven{c.model.rank_spread}; }},
+      {"ranks_per_node", Input{"ranks_per_node"}, [](Case c) { return IfGiven{c.model.ranks_per_node}; }},
+      {"sick_*", Input{"sick"}, &BarrierCase::sick},
+      {"spike_*", Input{"spike"},
+       [](Case c) { return c.model.spike ? stragglers::settings_of(*c.model.spike) : Settings(); }},
+      {"sync", Input{"sync"}, [](Case c) { return stragglers::settings_of(c.model.sync).spec(c.model.sync.pattern); }},
+      {"sync_*", Input{"sync"}, [](Case c) { return stragglers::settings_of(c.model.sync); }},
+      {"sync_grid", "The sides of a halo's grid, as near a cube as the ranks allow",
+       [](Case c) { return only_if(!c.run.grid.empty(), stragglers::grid_text(c.run.grid)); }},
+      {"restart_s", Input{"restart"}, [](Case c) { return IfGiven{c.model.restart_s}; }},
+      {"budget", Input{"budget"}, [](Case c) { return IfGiven{c.budget}; }},
+      {"method", "The method that ran: exact, order or direct",
+       [](Case c) { return stragglers::method_names[static_cast<std::size_t>(c.run.method)]; }},
+      {"steps", Input{"steps"}, [](Case c) { return c.run.steps; }}};
+  return columns;
+}
+
+}  // namespace tailbound::commands

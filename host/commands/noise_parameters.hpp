@@ -1,0 +1,33 @@
+#pragma once
+
+// The parameters and columns that `barrier` and `step` share.
+
+#include "host/commands/command.hpp"
+#include "tailbound/stragglers.hpp"
+
+namespace tailbound::commands {
+
+/// The noise and all that is added to it, and the pattern of synchronisation.
+[[nodiscard]] Parameters noise_parameters();
+/// --method and --steps.
+[[nodiscard]] Parameters sampling_parameters();
+
+/// A model with the values of those parameters, and no ranks yet.
+[[nodiscard]] BarrierModel noise_model(const Point& point);
+
+/// One for each combination of the values in a spec. With `cv_is_sought`, it need not give a cv.
+[[nodiscard]] std::vector<Noise> read_noise(const Argument& spec, Context& context, bool cv_is_sought = false);
+
+struct BarrierCase {
+  const BarrierModel& model;
+  const BarrierRun& run;
+  Settings sick;  ///< the model's, in the order of their columns
+  std::optional<double> budget;
+};
+
+[[nodiscard]] BarrierCase barrier_case(const BarrierModel& model, const BarrierRun& run);
+
+/// The inputs of a barrier, and how it was run.
+[[nodiscard]] const Columns<BarrierCase>& barrier_input_columns();
+
+}  // namespace tailbound::commands

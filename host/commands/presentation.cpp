@@ -1,0 +1,110 @@
+#include "host/commands/presentation.hpp"
+
+#include "kernels/engine.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+
+namespace tailbound::commands {
+namespace {
+
+bool has_column(const Table& table, const std::string& column) {
+  return std::ranges::find(table.columns(), column) != table.columns().end();
+}
+
+bool has_value(const Table& table, const std::string& column) {
+  for (std::size_t row = 0; has_column(table, column) && row < table.size(); ++row) {
+    if (!std::holds_alternative<std::monostate>(table.at(row, column))) return true;
+  }
+  return false;
+}
+
+/// The parameter whose value a column shows, or an empty string. An entry with the very name counts before a prefix.
+std::string parameter_shown_by(const Command& command, const std::string& column) {
+  auto info = std::ranges::find(command.columns, column, &ColumnInfo::name);
+  if (info == command.columns.end())
+    info = std::ranges::find_if(command.columns, [&](const ColumnInfo& one) { return describes(one, column); });
+  return info == command.columns.end() ? "" : info->parameter;
+}
+
+Plot choose_plot(const Command& command, const Inputs& inputs, const Table& rows,
+                 const std::vector<std::string>& more_series) {
+  const auto picture =
+      std::ranges::find_if(command.pictures, [&](const Picture& one) { return has_value(rows, one.when); });
+  Plot plot = (picture == command.pictures.end() ? command.pictures.back() : *picture).plot;
+  plot.series.insert(plot.series.begin(), more_series.begin(), more_series.end());
+  for (const std::string& parameter : inputs.varied()) {
+    for (const std::string& column : rows.columns()) {
+      if (parameter_shown_by(command, column) == parameter && !inputs.is_derived(column)) plot.x.push_back(column);
+    }
+  }
+  return plot;
+}
+
+void apply_choices(const Inputs& shared, Plot& plot) {
+  plot.title = shared.find<std::string>("title").value_or(plot.title);
+  if (shared.given("x")) {
+    plot.x.insert(plot.x.begin(), shared.text("x"));
+    plot.x_is_fixed = true;
+  }
+  if (!shared.given("y")) return;
+  const std::vector<std::string> columns = shared.all<std::string>("y");
+  const bool as_points = plot.lines.empty();
+  plot.lines = as_points ? std::vector<std::string>() : columns;
+  plot.points = as_points ? columns : std::vector<std::string>();
+  plot.y_label = join(columns, ", ");
+}
+
+/// A column that these rows lack is left empty, so that a long run is not lost to it.
+Table picked(const Table& table, const std::vector<std::string>& columns) {
+  Table result;
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    Row fields;
+    for (const std::string& column : columns)
+      fields.push_back({column, has_column(table, column) ? table.at(row, column) : Cell()});
+    result.add(fields);
+  }
+  return result;
+}
+
+std::vector<const char*> parameters_that_name_columns(const Command& command) {
+  return command.pictures.empty() ? std::vector{"columns"} : std::vector{"columns", "x", "y"};
+}
+
+}  // namespace
+
+void check_column_names(const Command& command, const Inputs& shared) {
+  for (const char* parameter : parameters_that_name_columns(command)) {
+    for (const std::string& column : shared.all<std::string>(parameter)) {
+      if (std::ranges::any_of(command.columns, [&](const ColumnInfo& info) { return describes(info, column); }))
+        continue;
+      std::vector<std::string> known(command.columns.size());
+      std::ranges::transform(command.columns, known.begin(), &ColumnInfo::name);
+      refuse("{}: {} has no column {}; it has {}", mention(parameter), command.name, in_quotes(column),
+             join(known, ", "));
+    }
+  }
+}
+
+void present(const Command& command, const Inputs& inputs, const Inputs& shared, Report& report) {
+  if (!command.pictures.empty()) {
+    report.plot = choose_plot(command, inputs, report.drawn(), report.plot.series);
+    apply_choices(shared, report.plot);
+  }
+  for (const std::string parameter : parameters_that_name_columns(command)) {
+    for (const std::string& column : shared.all<std::string>(parameter)) {
+      if (has_column(parameter == "columns" ? report.table : report.drawn(), column)) continue;
+      inputs.context().engine().warnings().add(
+          "absent-column", text_of("{}: these rows have no value of {}", mention(parameter), in_quotes(column)));
+    }
+  }
+  if (shared.given("columns")) {
+    Table chosen = picked(report.table, shared.all<std::string>("columns"));
+    if (report.detail.size() == 0) report.detail = std::move(report.table);
+    report.table = std::move(chosen);
+  }
+  for (const ColumnInfo& column : command.columns) {
+    if (column.boolean) report.table.mark_boolean(column.name);
+  }
+}
+
+}  // namespace tailbound::commands

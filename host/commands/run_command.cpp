@@ -1,0 +1,120 @@
+// From arguments to a report, for any command.
+
+#include "host/commands/presentation.hpp"
+#include "host/commands/shared_parameters.hpp"
+#include "kernels/backends/registry.hpp"
+#include "kernels/engine.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+
+namespace tailbound::commands {
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> table{
+      barrier_command(), diagnose_command(),   distances_command(), aas_command(),     topology_command(),
+      flows_command(),   collective_command(), partition_command(), scaling_command(), calibrate_command(),
+      step_command(),    devices_command(),    selfcheck_command(), measure_command()};
+  return table;
+}
+
+namespace {
+
+/// The command line that a checkpoint belongs to: toggles, positional arguments, and then the others.
+std::string checkpoint_identity(const Command& command, const Arguments& arguments, std::uint64_t seed) {
+  std::string toggles;
+  std::string positionals;
+  std::string others;
+  for (const Parameter& parameter : command.parameters) {
+    const std::string flag = Message(mention(parameter.info.name)).text(Naming::flags);
+    for (const Argument& argument : arguments) {
+      if (argument.name != parameter.info.name) continue;
+      if (parameter.info.kind == ParameterKind::toggle) {
+        toggles += " " + flag;
+        break;
+      }
+      (parameter.info.positional ? positionals : others) +=
+          text_of("{} {}", parameter.info.positional ? "" : " " + flag, argument.text);
+    }
+  }
+  return text_of("{}{}{}{} --seed {}", command.name, toggles, positionals, others, seed);
+}
+
+/// A command that runs no kernel takes the hardware parameters, so that a script can give all commands the same, but
+/// does not insist on the devices that they name.
+RunOptions without_devices(RunOptions options) {
+  static_cast<void>(kernels::asked_backend(options));  // refuses a name that is not known
+  options.backend = "auto";
+  options.device = 0;
+  options.devices.clear();
+  return options;
+}
+
+void warn_of_idle_inputs(const Command& command, const Inputs& inputs, kernels::Engine& engine) {
+  for (const std::string& label : inputs.unused())
+    engine.warnings().add("unused-parameter", text_of("{} is not used with these other arguments", label));
+  const std::string asked = lower(engine.options().backend);
+  if (command.forces_kernel.empty() || asked == "auto" || asked == "cpu" || !engine.work().backend.empty()) return;
+  engine.warnings().add("idle-backend",
+                        text_of("`backend={}` was given no work, because a formula answers; {} forces a kernel", asked,
+                                with_mentions(command.forces_kernel)));
+}
+
+Report answer(const Command& command, Arguments arguments, RunOptions options, Naming naming) {
+  const Parameters shared_table = shared_parameters(command);
+  const Inputs shared(shared_table, take_arguments(shared_table, arguments));
+  check_column_names(command, shared);
+  options = with_hardware(options, shared);
+  if (command.resumable) options.checkpoint = shared.find<std::string>("checkpoint").value_or(options.checkpoint);
+  Context context(std::make_unique<kernels::Engine>(
+      command.uses_backend ? options : without_devices(options),
+      command.resumable ? checkpoint_identity(command, arguments, options.seed) : ""));
+  kernels::Engine& engine = context.engine();
+  Inputs inputs(command.parameters, arguments, &context);
+  Report report;
+  try {
+    const auto call = engine.enter();
+    command.run(inputs, report);
+  } catch (const Cancelled&) {
+    engine.save_and_stop();
+  }
+  engine.conclude();
+  warn_of_idle_inputs(command, inputs, engine);
+  present(command, inputs, shared, report);
+  report.append(context, naming);
+  return report;
+}
+
+}  // namespace
+}  // namespace tailbound::commands
+
+namespace tailbound {
+
+const std::vector<CommandInfo>& command_tables() {
+  static const std::vector<CommandInfo> table = [] {
+    std::vector<CommandInfo> infos;
+    for (const commands::Command& command : commands::all_commands()) {
+      infos.push_back({.name = command.name,
+                       .summary = command.summary,
+                       .examples = command.examples,
+                       .parameters = infos_of(command.parameters),
+                       .shared_parameters = infos_of(shared_parameters(command)),
+                       .columns = command.columns,
+                       .has_plot = !command.pictures.empty(),
+                       .needs_launch = command.needs_launch});
+    }
+    return infos;
+  }();
+  return table;
+}
+
+Report run_command(const std::string& command, const Arguments& arguments, const RunOptions& options, Naming naming) {
+  try {
+    if (trim(command).empty()) refuse("a command is missing");
+    return commands::answer(choose_entry("the command", command, commands::all_commands()), arguments, options, naming);
+  } catch (Error& error) {
+    error.set_naming(naming);
+    throw;
+  }
+}
+
+}  // namespace tailbound

@@ -1,0 +1,119 @@
+#include <cmath>
+
+#include "host/collectives/algorithms.hpp"
+#include "host/training/training_step.hpp"
+#include "kernels/engine.hpp"
+#include "support/base/format.hpp"
+#include "support/text/units.hpp"
+#include "tailbound/training.hpp"
+
+namespace tailbound {
+namespace {
+
+bool solves_for(const TrainingModel& model, MatchTarget target) { return model.match && model.match->solve == target; }
+
+/// Refuses a model with any fault.
+std::int64_t checked_ranks(const TrainingModel& model) {
+  check_field("compute", model.compute_s, domains::positive_duration);
+  check_field("overlap", model.overlap, domains::share);
+  check_field("dp", model.dp, domains::positive_count);
+  check_field("dp_bytes", model.dp_bytes, domains::size);
+  collectives::check_link(model.link);
+  check_field("tp", model.tp, domains::positive_count);
+  check_field("tp_bytes", model.tp_bytes, domains::size);
+  check_field("tp_bandwidth", model.tp_bandwidth_Bps, domains::rate);
+  check_field("pp", model.pp, domains::positive_count);
+  check_field("pp_bytes", model.pp_bytes, domains::size);
+  check_field("network_slowdown", model.network_slowdown, {.low = 1});
+  check_field("kernel_mfu", model.kernel_mfu, domains::positive_share);
+  if (model.match) check_field("match_mfu", model.match->mfu, domains::positive_share);
+  if (model.tp_bytes && !model.tp_bandwidth_Bps)
+    refuse("`tp_bandwidth` is missing: give {}", example_of(Unit::bytes_per_second));
+  if (model.match && !model.kernel_mfu) refuse("`match_mfu={}` needs `kernel_mfu`", number_text(model.match->mfu));
+  if (model.fabric && model.network_slowdown) refuse("`network_slowdown` does not go with `topology`, which gives it");
+  if (model.fabric && solves_for(model, MatchTarget::network_slowdown))
+    refuse("`topology` gives the network slowdown, so `match_mfu` needs `solve=overlap`");
+  const double ranks = static_cast<double>(model.dp) * static_cast<double>(model.tp) * static_cast<double>(model.pp);
+  if (ranks > largest_count)
+    refuse("`dp`, `tp` and `pp` make {} ranks, and the limit is {}", number_text(ranks), number_text(largest_count));
+  return model.dp * model.tp * model.pp;
+}
+
+/// The slowdown of all the data-parallel rings at once.
+RingSlowdown simulate_rings(const TrainingModel& model, std::int64_t ranks, Context& context) {
+  const FlowResult flows =
+      evaluate(FlowModel{.fabric = *model.fabric,
+                         .pattern = RingAllReduceTraffic{.ring_ranks = model.dp, .stride = model.tp},
+                         .ranks = ranks,
+                         .size_bytes = 1,
+                         .bandwidth_Bps = 1},
+               context);
+  const double sent = collectives::ring_allreduce(static_cast<double>(model.dp)).sizes;
+  if (const double capacity = flows.ideal_s > 0 ? sent / flows.ideal_s : 1; std::abs(capacity - 1) > 1e-9) {
+    context.engine().warnings().add(
+        "bandwidth-is-a-sum",
+        text_of("{}: network_slowdown is measured against all of an endpoint's links, so "
+                "`bandwidth` must be their sum, which is {:.6g} times that of a link of capacity 1",
+                flows.network.name, capacity));
+  }
+  return {.network = flows.network, .slowdown = flows.slowdown.value_or(1)};
+}
+
+Estimate straggler_delay_s(const BarrierResult& barrier) {
+  const double delay_s = (barrier.slowdown - 1) * barrier.run.mean_s;
+  if (!barrier.slowdown_margin) return {delay_s};
+  const double margin_s = *barrier.slowdown_margin * barrier.run.mean_s;
+  return {.value = delay_s, .low = delay_s - margin_s, .high = delay_s + margin_s};
+}
+
+/// Sets the overlap or the slowdown so that `work_s` at the full rate of the hardware gives the model's MFU.
+void match_mfu(const TrainingModel& model, std::int64_t ranks, double work_s, training::TrainingStep& step) {
+  const bool overlap = solves_for(model, MatchTarget::overlap);
+  const double target_s = work_s / model.match->mfu;
+  const auto value = overlap ? step.overlap_for(target_s) : step.slowdown_for(target_s);
+  if (!value) {
+    refuse("`match_mfu={}`: no {} gives that at {} ranks; {} gives an MFU of {:.4g}", number_text(model.match->mfu),
+           overlap ? "overlap" : "network-slowdown", ranks, overlap ? "an overlap of 1" : "a slowdown of 1",
+           work_s / step.step_s());
+  }
+  (overlap ? step.overlap : step.slowdown) = *value;
+}
+
+}  // namespace
+
+TrainingResult evaluate(const TrainingModel& model, Context& context, const TrainingParts& known) {
+  const auto call = context.engine().enter();
+  TrainingResult result{.ranks = checked_ranks(model)};
+  TrainingParts& parts = result.parts;
+  if (model.stragglers) {
+    BarrierModel barrier = *model.stragglers;
+    barrier.ranks = result.ranks;
+    barrier.mean_s = model.compute_s;
+    parts.stragglers = known.stragglers ? *known.stragglers : evaluate(barrier, context);
+    result.straggler_s = straggler_delay_s(*parts.stragglers);
+  }
+  if (model.fabric) parts.rings = known.rings ? *known.rings : simulate_rings(model, result.ranks, context);
+
+  const collectives::AlphaBetaCost ring = collectives::ring_allreduce(static_cast<double>(model.dp));
+  training::TrainingStep step{
+      .compute_s = model.compute_s,
+      .overlap = solves_for(model, MatchTarget::overlap) ? 1 : model.overlap,
+      .fixed_s = ring.latency_term_s(model.link) + model.tp_bytes.value_or(0) / model.tp_bandwidth_Bps.value_or(1),
+      .wire_s = ring.wire_term_s(model.link, model.dp_bytes) + model.pp_bytes.value_or(0) / model.link.bandwidth_Bps,
+      .slowdown = parts.rings ? parts.rings->slowdown : model.network_slowdown.value_or(1),
+      .straggler_s = result.straggler_s.value};
+  if (solves_for(model, MatchTarget::network_slowdown)) step.slowdown = 1;
+  const double useful_s = step.compute_s * (parts.stragglers ? parts.stragglers->kept_share : 1);
+  if (model.match) match_mfu(model, result.ranks, useful_s * *model.kernel_mfu, step);
+
+  result.network_slowdown = step.slowdown;
+  result.overlap = step.overlap;
+  result.comm_s = step.comm_s();
+  result.exposed_s = step.exposed_s();
+  result.step_s = step.step_s();
+  result.relative_mfu = useful_s / result.step_s;
+  if (model.kernel_mfu) result.mfu = result.relative_mfu * *model.kernel_mfu;
+  return result;
+}
+
+}  // namespace tailbound

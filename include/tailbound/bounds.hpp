@@ -1,0 +1,99 @@
+#pragma once
+
+// Distances, and proved bounds on all-to-all. See docs/methods/distances.md and docs/methods/bounds.md.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tailbound/network.hpp"
+
+#pragma GCC visibility push(default)
+namespace tailbound {
+
+enum class DistanceMethod {
+  formula,
+  symmetry,  ///< one search, in a network that looks the same from every endpoint
+  sweep,     ///< a search from every endpoint
+};
+
+struct DistanceOptions {
+  bool force_sweep = false;  ///< even where something cheaper answers
+  bool histogram = false;    ///< asks for `HopDistances::pairs`
+};
+
+/// Over ordered pairs of endpoints that can reach each other.
+struct HopDistances {
+  NetworkSummary network{};
+  DistanceMethod method = DistanceMethod::formula;
+  Integer diameter{};
+  Integer sum{};
+  std::optional<double> mean{};
+  Integer unreachable_pairs{};
+  std::vector<Integer> pairs{};  ///< entry d - 1 counts the pairs that are d hops apart
+};
+
+[[nodiscard]] HopDistances hop_distances(const Network& network, Context& context, const DistanceOptions& options = {});
+
+struct AllToAllOptions {
+  std::optional<double> gap{};         ///< drives the lower bound and a real routing until they are this close
+  std::optional<double> max_time_s{};  ///< stops that early, with a bracket that still holds
+  bool force_sweep = false;
+  bool list_cut = false;     ///< asks for `AllToAllBounds::cut`
+  bool list_cables = false;  ///< asks for `AllToAllBounds::cables`
+};
+
+/// The capacity of a cut.
+struct CutCapacity {
+  double value = 0;
+  std::optional<Integer> exact{};  ///< where a formula gives it
+};
+
+struct NodeSide {
+  std::string node{};
+  std::string role{};  ///< "endpoint", "switch" or "idle"
+  int side = 0;
+};
+
+/// In message times: the time that one message takes on a link of capacity 1. They are infinite if some endpoints
+/// cannot reach each other.
+struct AllToAllBounds {
+  NetworkSummary network{};
+  DistanceMethod method = DistanceMethod::formula;
+  Integer distance_sum{};
+  CutCapacity bisection_low{}, bisection_high{};  ///< the bisection width lies between them; the upper is a real cut
+  double network_bound = 0;                       ///< from the distances and the total capacity
+  double bisection_bound = 0;
+  double cut_bound = 0;
+  std::optional<double> flow_bound{};  ///< from the solver's link lengths, if that beats the others
+  double lower_bound = 0;              ///< the largest of these
+  std::string binding{};               ///< its name: "network", "bisection", "cut" or "flow"
+  std::string limited_by{};            ///< the same in words
+  std::optional<double> achievable{};  ///< the busiest link under a real routing
+  std::optional<double> gap{};         ///< its excess over the lower bound
+  std::optional<bool> cut_short{};     ///< whether the gap that was asked for was missed; empty if none was
+  std::vector<NodeSide> cut{};         ///< the cut that gives `cut_bound`
+  std::vector<CableLoad> cables{};     ///< the most loaded first
+};
+
+[[nodiscard]] AllToAllBounds all_to_all(const Network& network, Context& context, const AllToAllOptions& options = {});
+
+/// What turns message times into seconds. Give at most one of each pair.
+struct Messages {
+  std::optional<double> size_bytes{};     ///< of one message
+  std::optional<double> total_bytes{};    ///< of one endpoint's blocks for all endpoints
+  std::optional<double> bandwidth_Bps{};  ///< of a link of capacity 1; by default the network's own
+  std::optional<double> injection_Bps{};  ///< shared among an endpoint's links
+};
+
+struct AllToAllTime {
+  std::optional<double> size_bytes{};
+  std::optional<double> unit_Bps{};
+  std::optional<double> lower_bound_s{};  ///< empty without a size
+  std::optional<double> achievable_s{};
+};
+
+[[nodiscard]] AllToAllTime in_seconds(const AllToAllBounds& bounds, const Messages& messages);
+
+}  // namespace tailbound
+#pragma GCC visibility pop

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "tailbound/cluster.hpp"
+
+#pragma GCC visibility push(default)
+namespace tailbound {
+
+/// Where and how work runs. Only `seed` changes a result.
+struct RunOptions {
+  std::string backend = "auto";  ///< auto, cpu, cuda or kokkos
+  std::string simd = "auto";     ///< forces one of the cpu back end's targets, which `devices()` lists
+  int device = 0;                ///< which GPU
+  int threads = 0;               ///< 0 takes every core that the process may use
+  std::uint64_t seed = 1;
+  /// Hears what is running and the share of it that is done. Called from one thread at a time.
+  std::function<void(const std::string& task, double share)> progress{};
+  /// For the commands `barrier` and `distances`: a file that the same request goes on from. It is kept when the run
+  /// ends.
+  std::string checkpoint{};
+  /// Asked often, from any thread. Once it says yes, the run saves any checkpoint and throws `Cancelled`.
+  std::function<bool()> stop{};
+  std::shared_ptr<Cluster> cluster{};  ///< null for one process
+  std::vector<int> devices{};          ///< GPUs that share the work, in place of `device`
+  bool all_devices = false;            ///< takes every GPU that is usable
+  /// This process's place among those on its machine, which deal out the GPUs between them.
+  int local_rank = 0;
+  int local_size = 1;
+};
+
+/// What the kernels did. It varies from run to run, so it is kept apart from the results.
+struct Work {
+  std::string backend{};  ///< empty when formulas gave every answer
+  std::string hardware{};
+  int threads = 0;
+  double kernel_s = 0;
+  double amount = 0;   ///< in `unit`
+  std::string unit{};  ///< "draws" or "pairs"
+};
+
+}  // namespace tailbound
+#pragma GCC visibility pop

@@ -1,0 +1,23 @@
+#pragma once
+
+// A model and its result as the row that the command line prints for them.
+
+#include "tailbound/bounds.hpp"
+#include "tailbound/collectives.hpp"
+#include "tailbound/stragglers.hpp"
+#include "tailbound/table.hpp"
+#include "tailbound/traffic.hpp"
+#include "tailbound/training.hpp"
+
+#pragma GCC visibility push(default)
+namespace tailbound {
+
+[[nodiscard]] Row row_of(const BarrierModel& model, const BarrierResult& result);
+[[nodiscard]] Row row_of(const Network& network, const HopDistances& distances);
+[[nodiscard]] Row row_of(const Network& network, const AllToAllBounds& bounds, const Messages& messages = {});
+[[nodiscard]] Row row_of(const FlowModel& model, const FlowResult& result);
+[[nodiscard]] Row row_of(const CollectiveModel& model, const AlgorithmCost& cost);
+[[nodiscard]] Row row_of(const TrainingModel& model, const TrainingResult& result);
+
+}  // namespace tailbound
+#pragma GCC visibility pop
