@@ -69,9 +69,8 @@ EmulatedGpu::Emulated EmulatedGpu::on_cuda(const std::string& arguments, const s
 }
 
 std::string EmulatedGpu::cpu_rows(const std::string& arguments) const {
-  const auto [status, out, err] = box.shell("tailbound " + arguments + " --backend cpu");
-  EXPECT_EQ(status, 0) << arguments << ": " << err;
-  return out;
+  SCOPED_TRACE(arguments);
+  return box.shell("tailbound " + arguments + " --backend cpu").rows();
 }
 
 }  // namespace tailbound

@@ -2,8 +2,10 @@
 
 #include <sys/wait.h>
 
+#include <boost/crc.hpp>
 #include <cstdlib>
 #include <fstream>
+#include <iomanip>
 #include <random>
 #include <sstream>
 
@@ -28,6 +30,7 @@ std::string Sandbox::write(const std::string& name, const std::string& bytes) co
 }
 
 std::string Sandbox::read(const std::string& name) const {
+  EXPECT_TRUE(std::filesystem::exists(path(name))) << name << " was not written";
   std::ostringstream bytes;
   bytes << std::ifstream(path(name), std::ios::binary).rdbuf();
   return bytes.str();
@@ -46,7 +49,33 @@ Sandbox::Result Sandbox::shell(const std::string& command) const {
   const std::string line =
       "bash '" + script + "' </dev/null >'" + streams.path("out") + "' 2>'" + streams.path("err") + "'";
   const int status = std::system(line.c_str());
-  return {WEXITSTATUS(status), streams.read("out"), streams.read("err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), streams.read("out"), streams.read("err")};
+}
+
+std::string Sandbox::Result::rows() const {
+  EXPECT_EQ(status, 0) << err;
+  EXPECT_GE(std::ranges::count(out, '\n'), 2) << err;
+  return out;
+}
+
+MarkedCheckpoint write_marked_checkpoint(const Sandbox& box) {
+  const auto replaced = [](std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to);
+  };
+  std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/v1-distances.checkpoint", box.path("marked"));
+  const std::string fixture = box.read("marked");
+  // The pairs at one hop and at two, in the tally of the unfinished row.
+  const std::string body = replaced(fixture.substr(0, fixture.rfind("\ncrc32: ")), " 23520 70964 ", " 23519 70965 ");
+  boost::crc_32_type crc;
+  crc.process_bytes(body.data(), body.size());
+  std::ostringstream sealed;
+  sealed << body << "\ncrc32: " << std::hex << std::setfill('0') << std::setw(8) << crc.checksum() << '\n';
+  box.write("marked", sealed.str());
+
+  const std::string arguments = "distances torus:20x20x20 --fail-links 1%,2%";
+  // The distance sum rises by one, and the mean by one over 8000 x 7999 pairs.
+  return {arguments + " --checkpoint marked", replaced(box.shell("tailbound " + arguments).rows(),
+                                                       ",960122520,15.0037898487,", ",960122521,15.0037898644,")};
 }
 
 graphs::Graph graph_of(const std::string& spec) {

@@ -17,7 +17,10 @@
 
 namespace tailbound {
 
-inline auto warns_of(const std::string& text) { return testing::Contains(testing::HasSubstr(text)); }
+inline auto warns_of(const std::string& text) {
+  EXPECT_NE(text, "") << "every warning contains the empty text";
+  return testing::Contains(testing::HasSubstr(text));
+}
 
 /// A folder that lasts as long as this does.
 class Sandbox {
@@ -30,12 +33,16 @@ class Sandbox {
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ / name; }
   /// Returns the file's path.
   std::string write(const std::string& name, const std::string& bytes) const;  // NOLINT(modernize-use-nodiscard)
+  /// A missing file fails the test, so that it cannot compare equal to another.
   [[nodiscard]] std::string read(const std::string& name) const;
   [[nodiscard]] std::vector<std::string> files() const;
 
   struct Result {
     int status;
     std::string out, err;
+
+    /// `out`. The test fails unless the command succeeded and printed a header and at least one row.
+    [[nodiscard]] std::string rows() const;
   };
   /// Runs a shell command here, with the built programs on its path.
   [[nodiscard]] Result shell(const std::string& command) const;
@@ -43,6 +50,15 @@ class Sandbox {
  private:
   std::filesystem::path folder_;
 };
+
+/// A half-finished checkpoint whose saved tally has one pair of endpoints a hop too far apart. A run that goes on from
+/// it prints `rows`, and one that starts afresh does not.
+struct MarkedCheckpoint {
+  std::string arguments;  ///< that go on from it
+  std::string rows;
+};
+
+[[nodiscard]] MarkedCheckpoint write_marked_checkpoint(const Sandbox& box);
 
 [[nodiscard]] graphs::Graph graph_of(const std::string& spec);
 

@@ -13,10 +13,12 @@ namespace {
 
 using testing::HasSubstr;
 
+using Request = std::function<Report(const RunOptions&)>;
+
 /// Runs a request in many short lives, each stopped after a few chunks, on changing threads.
-std::string csv_in_many_lives(const std::function<Report(const RunOptions&)>& request) {
+std::string csv_in_many_lives(const Request& request) {
   const Sandbox box;
-  for (int life = 0;; ++life) {
+  for (int life = 0; life < 20; ++life) {
     std::atomic<int> asked = 0;
     try {
       const Report report =
@@ -24,10 +26,55 @@ std::string csv_in_many_lives(const std::function<Report(const RunOptions&)>& re
                      return ++asked > (2 << life);
                    }});
       EXPECT_GT(life, 1);
+      EXPECT_GT(report.table.size(), 0);
+      EXPECT_THAT(report.notes, testing::Contains(HasSubstr("went on from")));
       return render(report.table, Format::csv);
     } catch (const RunError& error) {
       EXPECT_THAT(error.what(), HasSubstr("saved"));
     }
+  }
+  ADD_FAILURE() << "no life finished";
+  return "";
+}
+
+/// The shares done that a run reports. On one thread there is a report for each piece of work, so their number measures
+/// the work. The run is stopped after `most` of them.
+std::vector<double> shares_reported(const Request& request, const std::string& checkpoint,
+                                    std::size_t most = SIZE_MAX) {
+  std::vector<double> shares;
+  const RunOptions options{.backend = "cpu",
+                           .threads = 1,
+                           .progress = [&](const std::string& /*task*/, double share) { shares.push_back(share); },
+                           .checkpoint = checkpoint,
+                           .stop = [&] { return shares.size() >= most; }};
+  if (most == SIZE_MAX) {
+    static_cast<void>(request(options));
+  } else {
+    EXPECT_THROW(static_cast<void>(request(options)), RunError);
+  }
+  return shares;
+}
+
+Request barrier_of(const BarrierRequest& request) {
+  return [request](const RunOptions& options) { return barrier(request, options); };
+}
+
+Request distances_of(const Networks& networks) {
+  return [networks](const RunOptions& options) { return distances({networks}, options); };
+}
+
+TEST(Checkpoints, ARunStoppedAtThreeQuartersHasUnderHalfLeftToDo) {
+  for (const Request& request :
+       {barrier_of({.ranks = "2000", .method = "direct", .steps = "40k"}),
+        barrier_of({.ranks = "2000", .sync = {"every:steps=4"}, .method = "direct", .steps = "10k"}),
+        barrier_of({.ranks = "64", .sync = {"halo:dims=2"}, .steps = "40k"}),
+        distances_of({.topologies = {"torus:20x20x20"}, .fail_links = "1%"})}) {
+    const Sandbox box;
+    const std::size_t uninterrupted = shares_reported(request, box.path("other")).size();
+    ASSERT_GE(uninterrupted, 8);
+    shares_reported(request, box.path("state"), 3 * uninterrupted / 4);
+    EXPECT_THAT(shares_reported(request, box.path("state")).size(),
+                testing::AllOf(testing::Gt(0), testing::Lt(uninterrupted / 2)));
   }
 }
 
@@ -75,10 +122,33 @@ TEST(Checkpoints, EveryReleasedFormatStillOpens) {
             "tailbound barrier --ranks 64 --sync barrier --sync halo:dims=2 --method direct --steps 400k"},
         {"v1-distances", "tailbound distances torus:20x20x20 --fail-links 1%,2%"}}) {
     std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/" + fixture + ".checkpoint", box.path(fixture));
-    const auto [status, out, err] = box.shell(std::string(command).append(" --checkpoint ").append(fixture));
-    EXPECT_THAT(err, HasSubstr("went on from"));
-    EXPECT_EQ(out, box.shell(command).out);
+    const auto resumed = box.shell(std::string(command).append(" --checkpoint ").append(fixture));
+    EXPECT_THAT(resumed.err, HasSubstr("went on from"));
+    EXPECT_EQ(resumed.rows(), box.shell(command).rows());
   }
+}
+
+TEST(Checkpoints, AReleasedFormatSavesWorkInItsUnfinishedRow) {
+  for (const auto& [fixture, request] :
+       {std::pair<std::string, Request>{
+            "v1-barrier",
+            barrier_of({.ranks = "64", .sync = {"barrier", "halo:dims=2"}, .method = "direct", .steps = "400k"})},
+        {"v1-distances", distances_of({.topologies = {"torus:20x20x20"}, .fail_links = "1%,2%"})}}) {
+    const Sandbox box;
+    std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/" + fixture + ".checkpoint", box.path("state"));
+    const auto in_second_row = [](const std::vector<double>& shares) {
+      return std::ranges::count_if(shares, [](double share) { return share > 0.5; });
+    };
+    EXPECT_LT(in_second_row(shares_reported(request, box.path("state"))),
+              in_second_row(shares_reported(request, box.path("other"))))
+        << fixture;
+  }
+}
+
+TEST(Checkpoints, TheSavedTallyIsPartOfTheResult) {
+  const Sandbox box;
+  const MarkedCheckpoint marked = write_marked_checkpoint(box);
+  EXPECT_EQ(box.shell("tailbound " + marked.arguments).rows(), marked.rows);
 }
 
 TEST(Checkpoints, SignalsSaveAndAKillLeavesTheLastGoodOne) {
@@ -109,13 +179,17 @@ TEST(Checkpoints, AKilledRunEndsWithTheBytesOfAWholeOne) {
   const std::string steps = "20k";
 #endif
   const std::string command = "tailbound barrier --ranks 100k --method direct --threads 1 --steps " + steps;
-  const auto killed = box.shell(
-      command +
-      " --checkpoint state & while [[ ! -s state ]] && kill -0 $!; do sleep 0.02; done; sleep 0.1; kill -9 $!");
+  // The first checkpoint is written before any work, so the run is killed once it has replaced that one.
+  const auto killed = box.shell(command + R"( --checkpoint state &
+      while [[ ! -s state ]] && kill -0 $!; do sleep 0.02; done; cp state first
+      while cmp -s state first && kill -0 $!; do sleep 0.02; done; kill -9 $!; wait $!; cp state copy)");
   const auto resumed = box.shell(command + " --checkpoint state");
   EXPECT_THAT(resumed.err, HasSubstr("went on from")) << killed.err;
-  EXPECT_THAT(resumed.out, HasSubstr("simulated"));
-  EXPECT_EQ(resumed.out, box.shell(command).out);
+  EXPECT_EQ(resumed.rows(), box.shell(command).rows());
+  const Request request = barrier_of({.ranks = "100k", .method = "direct", .steps = steps});
+  const std::vector<double> shares = shares_reported(request, box.path("copy"));
+  // On a fast machine the run may have ended before the kill, which leaves nothing to report.
+  EXPECT_GT(shares.empty() ? 1 : shares.front(), shares_reported(request, box.path("other"), 1).at(0));
 }
 
 TEST(Archives, UseZlibsChecksum) { EXPECT_EQ(checksum("123456789"), 0xcbf43926); }
@@ -139,15 +213,14 @@ TEST_F(Mpi, AnyNumberOfProcessesGivesTheSameBytes) {
   for (const std::string arguments :
        {"barrier --ranks 9,3000 --sync barrier --sync stale:steps=1 --method direct --steps 3k",
         "aas torus:12x12x12 --fail-links 2%"}) {
-    const std::string expected = box.shell("tailbound " + arguments).out;
-    for (const int processes : {2, 5}) EXPECT_EQ(mpirun(processes, arguments).out, expected) << arguments;
+    const std::string expected = box.shell("tailbound " + arguments).rows();
+    for (const int processes : {2, 5}) EXPECT_EQ(mpirun(processes, arguments).rows(), expected) << arguments;
   }
 }
 
 TEST_F(Mpi, GoesOnFromTheCheckpointOfOneProcess) {
-  const std::string arguments = "distances torus:20x20x20 --fail-links 1%,2%";
-  std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/v1-distances.checkpoint", box.path("state"));
-  EXPECT_EQ(mpirun(3, arguments + " --checkpoint state").out, box.shell("tailbound " + arguments).out);
+  const MarkedCheckpoint marked = write_marked_checkpoint(box);
+  EXPECT_EQ(mpirun(3, marked.arguments).rows(), marked.rows);
 }
 
 TEST_F(Mpi, AnErrorInOneProcessEndsThemAllWithOneMessage) {

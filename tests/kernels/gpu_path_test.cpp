@@ -1,5 +1,6 @@
 // Whole commands on the emulator: their bytes, and the properties that are to make them fast on a card.
 
+#include <cmath>
 #include <fstream>
 #include <regex>
 #include <set>
@@ -60,11 +61,8 @@ TEST_F(ptx_properties, AFabricFileGivesTheSameBytesOnEveryBackEnd) {
 }
 
 TEST_F(ptx_properties, ACheckpointOfFormatOneGoesOnOnTheGpu) {
-  const std::string command = "distances torus:20x20x20 --fail-links 1%,2%";
-  std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/v1-distances.checkpoint", box.path("state"));
-  const Emulated run = on_cuda(command + " --checkpoint state");
-  EXPECT_THAT(run.err, HasSubstr("went on from"));
-  EXPECT_EQ(run.out, cpu_rows(command));
+  const MarkedCheckpoint marked = write_marked_checkpoint(box);
+  EXPECT_EQ(on_cuda(marked.arguments).out, marked.rows);
 }
 
 TEST_F(ptx_properties, BytesCopiedDoNotGrowWithTheSteps) {
@@ -75,6 +73,7 @@ TEST_F(ptx_properties, BytesCopiedDoNotGrowWithTheSteps) {
     const std::string command = "barrier --noise uniform:cv=0.05 --sick prob=1,factor=1.3 " + model + " --steps ";
     const Emulated few = on_cuda(command + "100");
     const Emulated many = on_cuda(command + "5000");
+    ASSERT_GT(std::min(few.bytes("download"), few.bytes("upload")), 0) << model;
     EXPECT_EQ(many.bytes("download"), few.bytes("download")) << model;
     EXPECT_EQ(many.bytes("upload"), few.bytes("upload")) << model;
   }
@@ -83,11 +82,14 @@ TEST_F(ptx_properties, BytesCopiedDoNotGrowWithTheSteps) {
 TEST_F(ptx_properties, DependentStepsCopyOnlyWhatTheirReplicasEndWith) {
   const std::string command =
       "barrier --ranks 60 --noise uniform:cv=0.05 --sick prob=0.1,factor=1.2,episode=4 --steps ";
-  EXPECT_EQ(on_cuda(command + "12800").bytes("download"), on_cuda(command + "128").bytes("download"));
+  const std::uint64_t few = on_cuda(command + "128").bytes("download");
+  ASSERT_GT(few, 0);
+  EXPECT_EQ(on_cuda(command + "12800").bytes("download"), few);
 }
 
 TEST_F(ptx_properties, SmallCoupledRunsTakeFarFewerLaunchesThanSteps) {
   const std::uint64_t start_up = on_cuda("barrier --ranks 8 --method direct --steps 1").count("launch");
+  ASSERT_GT(start_up, 0);
   for (const char* pattern : {"halo:dims=3", "stale:steps=2", "groups:size=2,every=500", "drop:ranks=1"}) {
     // Most are the pilot's, which looks at its clocks 16 times in each doubling window.
     const std::string command = std::string("barrier --ranks 8 --method direct --steps 40k --sync ") + pattern;
@@ -141,7 +143,7 @@ TEST_F(ptx_properties, TheSamplersWarpsStayTogetherThoughTheirLanesFindContender
     const Emulated run =
         on_cuda(std::string("barrier --ranks 10240 --method direct --steps 256 --rank-spread ") + spread);
     const auto draw = std::ranges::find(run.events.rbegin(), run.events.rend(), "draw_noise", &Event::name);
-    return static_cast<double>(draw->instructions);
+    return draw == run.events.rend() ? NAN : static_cast<double>(draw->instructions);
   };
   EXPECT_LT(instructions("0.01"), 1.7 * instructions("0"));
 }
@@ -150,6 +152,7 @@ TEST_F(ptx_properties, RowsThatShareTheirNoiseShareOneUploadAndTheirBuffers) {
   const std::string command = "barrier --method direct --steps 10 --rank-spread 0.01 --ranks 2000 --mean ";
   const Emulated one = on_cuda(command + "1");
   const Emulated three = on_cuda(command + "1,2,3");
+  ASSERT_GT(std::min(one.bytes("upload"), one.count("malloc")), 0);
   EXPECT_EQ(three.bytes("upload"), one.bytes("upload"));
   EXPECT_EQ(three.count("malloc"), one.count("malloc"));
 }
@@ -166,6 +169,7 @@ TEST_F(ptx_properties, TheStartUpCheckRunsEveryKernel) {
   for (const Event& event : on_cuda("barrier --ranks 8 --method order --steps 1").events) {
     if (event.kind == "launch") launched.insert(event.name);
   }
+  ASSERT_FALSE(defined.empty());
   EXPECT_EQ(launched, defined);
 }
 
