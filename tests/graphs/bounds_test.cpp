@@ -87,6 +87,7 @@ TEST(Bisection, OfCompleteTreesEqualsTheKnapsack) {
 }
 
 TEST(Bisection, OfSmallGraphsEqualsBruteForce) {
+  int forests = 0;
   for (unsigned seed = 0; seed < 80; ++seed) {
     const Graph graph = random_graph(seed, 2 + seed % 9, seed % 4, 1 + seed / 3, 3);
     const Brute brute = by_brute_force(graph);
@@ -95,8 +96,12 @@ TEST(Bisection, OfSmallGraphsEqualsBruteForce) {
     EXPECT_EQ(std::get<double>(cuts.bisection_hi), brute.width) << seed;
     EXPECT_DOUBLE_EQ(cuts.cut_bound, brute.cut_bound) << seed;
     EXPECT_GE(*cuts.achievable * (1 + 1e-12), brute.cut_bound) << seed;
-    EXPECT_EQ(forest_width(to_csr(graph)).value_or(brute.width), brute.width) << seed;
+    if (const auto width = forest_width(to_csr(graph))) {
+      EXPECT_EQ(*width, brute.width) << seed;
+      ++forests;
+    }
   }
+  EXPECT_GE(forests, 6);  // the first six graphs have two links at most
 }
 
 TEST(Bisection, RefiningLeavesAnExactHalf) {

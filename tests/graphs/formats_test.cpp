@@ -36,24 +36,24 @@ struct Fixture {
   const char* format;
   const char* text;
   const char* picture;
-  const char* warning;
+  const char* warning = nullptr;  ///< null if reading it must warn of nothing
 };
 
 const std::vector<Fixture> fixtures{
     {"edges", "source,target,capacity\na,b,2\nb,b\n", "a b | a-b:2", "self-loop"},
     {"metis", "% weighted\n4 2 11\n9 2 5\n4 1 5 3 1\n6 2 1\n7\n", "1 2 3 4 | 1-2:5 2-3", "weights"},
-    {"metis", "4 2\n1\n0 3\n\n1\n", "0 1 2 3 | 0-1 1-3", ""},
+    {"metis", "4 2\n1\n0 3\n\n1\n", "0 1 2 3 | 0-1 1-3"},
     {"mtx", "%%MatrixMarket matrix coordinate real general\n% c\n3 3 4\n1 2 .5\n2 1 7\n3 3 1\n3 2 1\n",
      "1 2 3 | 1-2 2-3", "pattern"},
     {"graphml", R"(<?xml version="1.0"?><graphml><key id="r" for="node" attr.name="role"><default>switch</default></key>
        <key id="c" for="edge" attr.name="capacity"/><graph><edge source="a&amp;b" target="s"><data key="c">3</data></edge>
        <node id="a&amp;b"><data key="r">host</data></node><node id="s"/><edge source="s" target="a&amp;b"/></graph></graphml>)",
-     "a&b s* | a&b-s a&b-s:3", ""},
+     "a&b s* | a&b-s a&b-s:3"},
     {"dot",
      "// net\nStrict graph \"x\" { rankdir=LR /* c */ \"s\" + \"1\" [role=switch, label=<<b>x</b>>]\n a:p1:n -- s1 -- "
      "b; a -- s1\n"
      "subgraph cluster { edge [capacity=2] c -- {a; b} } c -- d }",
-     "a b c d s1* | a-c:2 a-s1 b-c:2 b-s1 c-d", ""},
+     "a b c d s1* | a-c:2 a-s1 b-c:2 b-s1 c-d"},
     {"ibnetdiscover",
      "ibwarn: [12] mad_rpc failed\nvendid=0x2c9\nSwitch\t9 \"S-1\"\t# \"leaf\" lid 1\n[1]\t\"H-1\"[1](1) # \"n1 "
      "mlx5_0\" lid 2 4xHDR\n"
@@ -74,11 +74,16 @@ const std::vector<Fixture> fixtures{
 
 TEST(Formats, AreToldFromTheirContentAndRead) {
   for (const Fixture& fixture : fixtures) {
-    std::vector<std::string> warnings{""};
+    SCOPED_TRACE(fixture.text);
+    std::vector<std::string> warnings;
     const Graph graph = read_graph(decode_text("f", fixture.text), warnings);
     EXPECT_EQ(graph.format, fixture.format);
     EXPECT_EQ(picture(graph), fixture.picture);
-    EXPECT_THAT(warnings, warns_of(fixture.warning));
+    if (fixture.warning == nullptr) {
+      EXPECT_THAT(warnings, testing::IsEmpty());
+    } else {
+      EXPECT_THAT(warnings, warns_of(fixture.warning));
+    }
   }
 }
 
