@@ -1,8 +1,10 @@
 #include "tailbound/barrier.hpp"
 
 #include <numbers>
+#include <random>
 
 #include "kernels/barrier/step_tally.hpp"
+#include "support/numerics/statistics.hpp"
 #include "tests/helpers.hpp"
 
 namespace tailbound {
@@ -36,21 +38,62 @@ TEST(ExactBarrier, MeetsSciPy) {
               1e-8);
 }
 
-TEST(SampledBarrier, BothSamplersMeetTheExactMeanOfAnyMix) {
+/// Nodes of four ranks, with Weibull noise of shape 0.7, and spikes of 0.3 that strike one rank in 500.
+struct NoiseMix {
+  int ranks;
+  double cv;
+  double spread;
+  bool lasting_sickness;  ///< the first node is always 5% slow; otherwise each is 20% slow in one step in 50
+
+  [[nodiscard]] BarrierRequest request() const {
+    return {.ranks = std::to_string(ranks),
+            .noise = {cv == 0 ? "normal:cv=0" : "weibull:shape=0.7,cv=" + std::to_string(cv)},
+            .sick = {lasting_sickness ? "count=1,factor=1.05" : "prob=0.02,factor=1.2"},
+            .ranks_per_node = "4",
+            .spike = {"prob=0.002,delay=0.3"},
+            .rank_spread = std::to_string(spread)};
+  }
+
+  /// The standard deviation of a step's time, from a plain simulation in doubles.
+  [[nodiscard]] double step_deviation() const {
+    std::mt19937 random(1);
+    const auto uniform = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
+    const double mean = std::tgamma(1 + 1 / 0.7);
+    const double deviation = std::sqrt(std::tgamma(1 + 2 / 0.7) - mean * mean);
+    std::vector<double> factors(ranks);
+    for (double& factor : factors) factor = 1 + spread * std::normal_distribution()(random);
+    std::vector<double> steps(100'000 / ranks);
+    for (double& step : steps) {
+      double sickness = 1;
+      for (int rank = 0; rank < ranks; ++rank) {
+        if (lasting_sickness) sickness = rank < 4 ? 1.05 : 1;
+        if (!lasting_sickness && rank % 4 == 0) sickness = uniform() < 0.02 ? 1.2 : 1;
+        const double work = 1 + cv * (std::pow(-std::log(uniform()), 1 / 0.7) - mean) / deviation;
+        step = std::max(step, work * factors[rank] * sickness + (uniform() < 0.002 ? 0.3 : 0));
+      }
+    }
+    return deviation_of(steps);
+  }
+};
+
+void expect_samplers_to_meet_the_exact_mean(const NoiseMix& mix) {
+  const double standard_error = mix.step_deviation() / std::sqrt(20e3);
+  BarrierRequest request = mix.request();
+  request.steps = "20k";
   for (const char* method : {"order", "direct"}) {
-    const Table rows = barrier({.ranks = "1,13,300",
-                                .noise = {"weibull:shape=0.7,cv=0.02", "normal:cv=0"},
-                                .sick = {"count=1,factor=1.05", "prob=0.02,factor=1.2"},
-                                .ranks_per_node = "4",
-                                .spike = {"prob=0.002,delay=0.3"},
-                                .rank_spread = "0,0.02",
-                                .method = method,
-                                .steps = "20k"})
-                           .table;
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      const double standard_error = (rows.number(row, "step_mean_hi_s") - rows.number(row, "step_mean_s")) / 1.96;
-      EXPECT_NEAR(rows.number(row, "step_mean_s"), rows.number(row, "exact_mean_s"), 4.5 * standard_error)
-          << method << " row " << row;
+    request.method = method;
+    const Table row = barrier(request).table;
+    EXPECT_NEAR(row.number(0, "step_mean_s"), row.number(0, "exact_mean_s"), 4.5 * standard_error)
+        << render(row, Format::csv);
+  }
+}
+
+TEST(SampledBarrier, BothSamplersMeetTheExactMeanOfAnyMix) {
+  for (const int ranks : {1, 13, 300}) {
+    for (const double cv : {0.0, 0.02}) {
+      for (const double spread : {0.0, 0.02}) {
+        for (const bool lasting : {false, true}) expect_samplers_to_meet_the_exact_mean({ranks, cv, spread, lasting});
+      }
     }
   }
 }
@@ -75,7 +118,10 @@ TEST(SampledBarrier, TheHistogramFollowsTheExactTail) {
       barrier({.ranks = "1Ki", .noise = {"pareto:alpha=3,cv=0.02"}, .steps = "1M", .histogram = true}).table;
   ASSERT_GT(rows.size(), 40);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    const double exact = rows.number(row, "exact_survival");
+    // A rank's time is 1 + scale (X - 3/2), where X exceeds x with the chance x^-3.
+    const double x = (rows.number(row, "step_s") - 1) / (0.02 / std::sqrt(0.75)) + 1.5;
+    const double exact = -std::expm1(1024 * std::log1p(-std::pow(x, -3)));
+    EXPECT_NEAR(rows.number(row, "exact_survival"), exact, 1e-6);  // a bucket's edge is a float
     EXPECT_NEAR(rows.number(row, "survival"), exact, 5 * std::sqrt(exact * (1 - exact) / 1e6) + 1e-6);
   }
 }

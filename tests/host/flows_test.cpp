@@ -67,6 +67,7 @@ TEST(Flows, EventsEqualTheBusiestLinkAndNeverBeatTheBound) {
     const Table loads = flows(request, {.threads = 3}).table;
     request.networks.method = "events";
     const Table events = flows(request).table;
+    ASSERT_EQ(loads.size(), 3 * 2 * 2 * 2 * 2);
     for (std::size_t row = 0; row < loads.size(); ++row) {
       EXPECT_NEAR(events.number(row, "time_s"), loads.number(row, "time_s"), 1e-8) << pattern << row;
       EXPECT_GE(loads.number(row, "time_s") + 1e-9,
@@ -113,7 +114,8 @@ TEST(Flows, AStepSaysWhoseBandwidthItTakes) {
 }
 
 TEST(Flows, HashesCollideAsBallsInBinsDo) {
-  // The fullest of 3 bins after 3 balls holds 17/9 on average.
+  // The fullest of 3 bins after 3 balls holds 1, 2 or 3 with the chances 2/9, 6/9 and 1/9: a mean of 17/9, and a
+  // variance of 26/81.
   const std::string table = "source,destination,bytes\n0,3,1\n1,4,1\n2,5,1\n";
   const Table rows = flows({.networks = {.topologies = {"leafspine:leaves=2,spines=3,hosts=3"}, .trials = "1000"},
                             .pattern = Sandbox().write("f.csv", table),
@@ -121,7 +123,7 @@ TEST(Flows, HashesCollideAsBallsInBinsDo) {
                          .table;
   std::vector<double> times(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) times[row] = rows.number(row, "time_s");
-  EXPECT_NEAR(mean_of(times), 17.0 / 9, 4 * deviation_of(times) / std::sqrt(1000));
+  EXPECT_NEAR(mean_of(times), 17.0 / 9, 4 * std::sqrt(26.0 / 81 / 1000));
 }
 
 TEST(Flows, WhatCannotRunIsRefused) {

@@ -1,3 +1,4 @@
+#include <boost/math/special_functions/digamma.hpp>
 #include <random>
 
 #include "host/logs/log_model.hpp"
@@ -10,6 +11,16 @@
 namespace tailbound {
 namespace {
 
+/// A time under pareto:alpha=3,cv=0.02 is 1 + pareto_scale (X - 3/2), where X exceeds x with the chance x^-3.
+const double pareto_scale = 0.02 / std::sqrt(0.75);
+
+/// The mean of the largest of `count` such X, raised to a power below 3.
+double moment_of_largest(double count, double power) {
+  return std::exp(std::lgamma(count + 1) - std::lgamma(count + 1 - power / 3)) * std::tgamma(1 - power / 3);
+}
+
+double pareto_step_mean(double ranks) { return 1 + pareto_scale * (moment_of_largest(ranks, 1) - 1.5); }
+
 /// pareto:alpha=3,cv=0.02 with a lasting spread of 0.5%, times `slowness(step, rank)`.
 logs::StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
                          const std::function<double(std::size_t, std::size_t)>& slowness) {
@@ -21,7 +32,7 @@ logs::StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
     const double factor = 1 + 0.005 * noise::normal_quantile(noise::TailProbability::of_above(uniform()));
     for (std::size_t step = 0; step < steps; ++step) {
       log.times_s[step * ranks + rank] =
-          factor * slowness(step, rank) * (1 + 0.02 / std::sqrt(0.75) * (std::cbrt(1 / uniform()) - 1.5));
+          factor * slowness(step, rank) * (1 + pareto_scale * (std::cbrt(1 / uniform()) - 1.5));
     }
   }
   return log;
@@ -72,8 +83,7 @@ TEST(Diagnose, NamesTheHostAndWhatEvictingItGains) {
   ASSERT_EQ(hosts.size(), 16);
   for (std::size_t host = 0; host < hosts.size(); ++host)
     EXPECT_EQ(hosts.text(host, "suspect"), host == 2 ? "true" : "false");
-  const double healthy = barrier({.ranks = "32", .noise = {"pareto:alpha=3,cv=0.02"}}).table.number(0, "step_mean_s");
-  EXPECT_NEAR(hosts.number(2, "gain_s"), 3 - healthy, 4 * 3 * 0.006);
+  EXPECT_NEAR(hosts.number(2, "gain_s"), 3 - pareto_step_mean(32), 4 * 3 * 0.006);
   EXPECT_DOUBLE_EQ(hosts.number(2, "drain_pays_after_steps"), 60 / hosts.number(2, "gain_s"));
   EXPECT_THAT(render(hosts, Format::csv), testing::HasSubstr("\n'=n2,"));
   EXPECT_THAT(barrier({.ranks = "64", .noise = {"trace:file=" + file}}).warnings, warns_of("suspect"));
@@ -141,20 +151,59 @@ TEST(Diagnose, WarnsOfTimesThatIncludeTheWaitAndOfIncompleteSteps) {
   EXPECT_THAT(report.warnings, testing::AllOf(warns_of("wait"), warns_of("1 of its 4 steps")));
 }
 
-TEST(MeasuredNoise, ATraceForecastsItsOwnTail) {
+/// The top 5% of the times are fitted.
+const double tail_threshold = 1 + pareto_scale * (std::cbrt(1 / 0.05) - 1.5);
+
+/// The standard error of ln(forecast - threshold), for a generalised Pareto tail of shape 1/3 that is fitted to
+/// `fitted` values and then drawn from `draws` times in a step. The largest draw exceeds the threshold by
+/// scale (draws^shape Gamma(1 - shape) - 1) / shape on average. The delta method carries the maximum-likelihood
+/// covariance of the shape and of the scale's logarithm through that.
+double forecast_standard_error(double fitted, double draws) {
+  constexpr double shape = 1.0 / 3;
+  const double growth = std::pow(draws, shape) * std::tgamma(1 - shape);
+  const double slope = growth / (growth - 1) * (std::log(draws) - boost::math::digamma(1 - shape)) - 1 / shape;
+  return std::sqrt((1 + shape) * (slope * slope * (1 + shape) - 2 * slope + 2) / fitted);
+}
+
+TEST(MeasuredNoise, TracesForecastTheirOwnTail) {
+  // One log's forecast has a standard error of a quarter of its excess, so it takes several to see a bias.
+  constexpr int traces = 16;
+  constexpr double fitted = 0.05 * 64 * 400;
+  const auto log_excess = [](double time) { return std::log(time - tail_threshold); };
+  const Sandbox box;
+  double shape = 0;
+  double forecast = 0;
+  for (unsigned seed = 0; seed < traces; ++seed) {
+    const std::string file = box.write("log", csv_of(pareto_log(seed, 64, 400, [](auto, auto) { return 1; })));
+    shape += 1 / diagnose({{file}}).table.number(0, "tail_index") / traces;
+    forecast +=
+        log_excess(barrier({.ranks = "25k", .noise = {"trace:file=" + file}}).table.number(0, "step_mean_s")) / traces;
+  }
+  EXPECT_NEAR(shape, 1.0 / 3, 4 * (1 + 1.0 / 3) / std::sqrt(fitted * traces));
+  EXPECT_NEAR(forecast, log_excess(pareto_step_mean(25'000)), 4 * forecast_standard_error(fitted * traces, 1250));
+}
+
+TEST(MeasuredNoise, AForecastBeyondTheSamplesHasARangeAsWideAsItsError) {
   const Sandbox box;
   const std::string file = box.write("log", csv_of(pareto_log(3, 64, 400, [](auto, auto) { return 1; })));
-  // The fitted shape has a standard error of (1 + 1/3) / sqrt(1280).
-  EXPECT_NEAR(1 / diagnose({{file}}).table.number(0, "tail_index"), 1.0 / 3, 4 * 0.037);
-  const Report forecast = barrier({.ranks = "100k", .noise = {"trace:file=" + file}});
-  EXPECT_THAT(forecast.warnings, warns_of("resampled"));
-  const double spread = forecast.table.number(0, "resampled_hi_s") - forecast.table.number(0, "resampled_lo_s");
-  EXPECT_NEAR(forecast.table.number(0, "step_mean_s"), 2.41687892, spread);
+  const Report report = barrier({.ranks = "100k", .noise = {"trace:file=" + file}});
+  EXPECT_THAT(report.warnings, warns_of("resampled"));
+  const auto log_excess = [&](const char* column) { return std::log(report.table.number(0, column) - tail_threshold); };
+  const double standard_error = forecast_standard_error(0.05 * 64 * 400, 0.05 * 100'000);
+  EXPECT_NEAR(log_excess("step_mean_s"), std::log(pareto_step_mean(100'000) - tail_threshold), 4 * standard_error);
+  // From the second to the 38th of 39 normal draws is 3.48 on average, with a standard deviation of 0.49.
+  EXPECT_NEAR((log_excess("resampled_hi_s") - log_excess("resampled_lo_s")) / standard_error, 3.48, 4 * 0.49);
+}
+
+TEST(MeasuredNoise, BothSamplersMeetTheExactMeanOfATrace) {
+  const Sandbox box;
+  const std::string file = box.write("log", csv_of(pareto_log(3, 64, 400, [](auto, auto) { return 1; })));
+  const double deviation = pareto_scale * std::sqrt(moment_of_largest(5, 2) - std::pow(moment_of_largest(5, 1), 2));
   for (const char* method : {"order", "direct"}) {
     const Table row =
         barrier({.ranks = "5", .noise = {"trace:tail=none,file=" + file}, .method = method, .steps = "200k"}).table;
-    EXPECT_NEAR(row.number(0, "step_mean_s"), row.number(0, "exact_mean_s"),
-                row.number(0, "step_mean_hi_s") - row.number(0, "step_mean_lo_s"));
+    EXPECT_NEAR(row.number(0, "step_mean_s"), row.number(0, "exact_mean_s"), 4 * deviation / std::sqrt(200e3))
+        << method;
   }
 }
 

@@ -37,8 +37,9 @@ void expect_plain_result(const std::string& sync, const PlainRule& rule) {
   const Table row =
       barrier({.ranks = "12", .noise = {"exponential:cv=0.3"}, .sync = {sync}, .method = "direct", .steps = "64k"})
           .table;
-  const double own_error = (row.number(0, "step_mean_hi_s") - row.number(0, "step_mean_s")) / 2;
-  EXPECT_NEAR(row.number(0, "step_mean_s"), mean_of(rates), 4 * std::hypot(own_error, deviation_of(rates) / 4)) << sync;
+  // The plain mean is of 16 runs of 1,000 steps. The product's has four times the steps, and so half the error.
+  const double plain_error = deviation_of(rates) / std::sqrt(16);
+  EXPECT_NEAR(row.number(0, "step_mean_s"), mean_of(rates), 4 * std::hypot(plain_error, plain_error / 2)) << sync;
 }
 
 TEST(Sync, EachPatternEqualsAPlainSimulation) {
