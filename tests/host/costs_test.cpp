@@ -37,7 +37,7 @@ TEST(Collectives, TiesAndRegimes) {
             "binomial");
   EXPECT_EQ(collective({.op = "send", .size = "64KiB", .link = link}).table.text(0, "regime"), "balanced");
   EXPECT_THAT(column_of(collective({.op = "allreduce", .ranks = "1", .size = "1GB", .link = link}).table, "time_s"),
-              testing::Each(0));
+              testing::ElementsAre(0, 0, 0));
   EXPECT_DOUBLE_EQ(collective({.op = "allgather", .ranks = "4", .total_size = "1GB", .link = {"0", "7"}})
                        .table.number(0, "busbw_Bps"),
                    7);
@@ -77,6 +77,83 @@ TEST(Scaling, RunsGiveTheirSerialShareAndAPrediction) {
   EXPECT_NEAR(rows.number(2, "karp_flatt"), 0.1, 1e-12);
   EXPECT_NEAR(rows.number(4, "time_s"), 10.1 * 60, 1e-6);
   EXPECT_EQ(rows.text(4, "regime"), "plateau");
+}
+
+TEST(Scaling, EachGroupIsMeasuredAgainstItsOwnSmallestRun) {
+  // The groups are interleaved, and it takes both labels to tell them apart. Their times are 20 + 80 / N, 120 / N and
+  // 30 + 40 / N.
+  const Sandbox box;
+  const std::string runs = box.write("runs",
+                                     "code,mesh,ranks,time_s\n"
+                                     "a,fine,1,100\nb,fine,2,60\na,coarse,4,40\n"
+                                     "a,fine,2,60\nb,fine,4,30\na,coarse,2,50\n"
+                                     "a,fine,4,40\nb,fine,8,15\na,coarse,8,35\n");
+  const Table rows = scaling({.file = runs, .predict = "16", .by = "code,mesh"}).table;
+  EXPECT_THAT(column_of(rows, "ranks"), testing::ElementsAre(1, 2, 4, 16, 2, 4, 8, 16, 2, 4, 8, 16));
+  EXPECT_THAT(column_of(rows, "time_s"), near_each({100, 60, 40, 25, 60, 30, 15, 7.5, 50, 40, 35, 32.5}));
+  EXPECT_THAT(column_of(rows, "speedup"),
+              near_each({1, 100.0 / 60, 2.5, 4, 1, 2, 4, 8, 1, 1.25, 50.0 / 35, 50 / 32.5}));
+  EXPECT_THAT(column_of(rows, "efficiency"),
+              near_each({1, 50.0 / 60, 0.625, 0.25, 1, 1, 1, 1, 1, 0.625, 12.5 / 35, 6.25 / 32.5}));
+  // Karp-Flatt is the serial share of the group's smallest run.
+  for (const auto& [row, label, serial] :
+       {std::tuple{2, "a fine", 20.0 / 100}, {6, "b fine", 0.0}, {10, "a coarse", 30.0 / 50}}) {
+    EXPECT_EQ(rows.text(row, "code") + " " + rows.text(row, "mesh"), label);
+    EXPECT_NEAR(rows.number(row, "karp_flatt"), serial, 1e-12) << label;
+  }
+
+  // By the code alone, the two meshes are repeats and give their median.
+  const Table by_code = scaling({.file = runs, .by = "code"}).table;
+  EXPECT_THAT(column_of(by_code, "runs"), testing::ElementsAre(1, 2, 2, 1, 1, 1, 1));
+  EXPECT_THAT(column_of(by_code, "time_s"), near_each({100, 55, 40, 35, 60, 30, 15}));
+  EXPECT_REFUSED(scaling({.file = runs, .by = "compiler"}), "compiler");
+}
+
+/// Its ring over four ranks takes 6 rounds of 0.01 s, and 2 x 3/4 x 2 GB at 10 GB/s, which is 0.3 s times the slowdown.
+StepRequest step_of_four_replicas() {
+  return {.compute = "2",
+          .overlap = "0.25",
+          .dp = "4",
+          .dp_bytes = "2GB",
+          .link = {"10ms", "10GB/s"},
+          .network_slowdown = "1,3"};
+}
+
+TEST(Step, TensorParallelBytesTakeTheirOwnLinksAndEscapeTheSlowdown) {
+  StepRequest request = step_of_four_replicas();
+  request.tp = "8";
+  request.tp_bytes = "50GB";
+  request.tp_bandwidth = "100GB/s";
+  const Table rows = step(request).table;
+  EXPECT_THAT(column_of(rows, "ranks"), testing::ElementsAre(32, 32));
+  EXPECT_THAT(column_of(rows, "comm_s"), near_each({0.06 + 0.3 + 0.5, 0.06 + 3 * 0.3 + 0.5}));
+  EXPECT_THAT(column_of(rows, "step_s"), near_each({2 + 0.75 * 0.86, 2 + 0.75 * 1.46}));
+  request.tp_bandwidth = "";
+  EXPECT_REFUSED(step(request), "--tp-bandwidth");
+}
+
+TEST(Step, PipelineBytesCrossTheNetworkAndPayItsSlowdown) {
+  StepRequest request = step_of_four_replicas();
+  request.pp = "5";
+  request.pp_bytes = "7GB";
+  const Table rows = step(request).table;
+  EXPECT_THAT(column_of(rows, "ranks"), testing::ElementsAre(20, 20));
+  EXPECT_THAT(column_of(rows, "comm_s"), near_each({0.06 + 0.3 + 0.7, 0.06 + 3 * (0.3 + 0.7)}));
+  EXPECT_THAT(column_of(rows, "step_s"), near_each({2 + 0.75 * 1.06, 2 + 0.75 * 3.06}));
+}
+
+TEST(Step, ASolvedSlowdownAppliesToPipelineBytesAndNotToTensorParallelOnes) {
+  StepRequest request = step_of_four_replicas();
+  request.tp = "8";
+  request.tp_bytes = "50GB";
+  request.tp_bandwidth = "100GB/s";
+  request.pp = "5";
+  request.pp_bytes = "7GB";
+  request.network_slowdown = "";
+  request.kernel_mfu = "0.7";
+  request.match_mfu = "0.4";
+  // The step takes 2 x 0.7 / 0.4 = 3.5 s, so 1.5 s are exposed, which is three quarters of 0.56 + slowdown x 1.
+  EXPECT_NEAR(step(request).table.number(0, "network_slowdown"), 1.44, 1e-9);
 }
 
 TEST(Step, SolvingInvertsTheModel) {
@@ -156,6 +233,32 @@ TEST(Calibrate, ReadsEachToolsOutput) {
                 .table.number(0, "time_s"),
             13e-6);
   EXPECT_REFUSED(calibrate({{box.write("failed", "# nThread 1\nTest NCCL failure\n")}}), "no usable row");
+}
+
+TEST(Calibrate, PointsCarryTheTermsOfTheirSegment) {
+  // 10 + m up to 4 bytes, and 500 + m / 4 from 100.
+  const Table rows =
+      calibrate(
+          {.files = {Sandbox().write("t", "size_bytes,time_s\n1,11\n2,12\n4,14\n100,525\n200,550\n400,600\n800,700\n")},
+           .points = true})
+          .table;
+  EXPECT_THAT(column_of(rows, "size_bytes"), testing::ElementsAre(1, 2, 4, 100, 200, 400, 800));
+  EXPECT_THAT(column_of(rows, "segment"), testing::ElementsAre(1, 1, 1, 2, 2, 2, 2));
+  EXPECT_THAT(column_of(rows, "alpha_s"), near_each({10, 10, 10, 500, 500, 500, 500}));
+  EXPECT_THAT(column_of(rows, "beta_s_per_byte"), near_each({1, 1, 1, 0.25, 0.25, 0.25, 0.25}));
+  EXPECT_THAT(column_of(rows, "model_s"), near_each({11, 12, 14, 525, 550, 600, 700}));
+}
+
+TEST(Calibrate, PointsOffALineGetTheLeastRelativeError) {
+  // With the weights 1 / t^2, the normal equations are 14 a + 20 b = 36 and 20 a + 34 b = 60.
+  const Table rows =
+      calibrate({.files = {Sandbox().write("t", "size_bytes,time_s\n1,2\n2,3\n3,6\n")}, .points = true}).table;
+  constexpr double alpha = 6.0 / 19;
+  constexpr double beta = 30.0 / 19;
+  EXPECT_THAT(column_of(rows, "time_s"), testing::ElementsAre(2, 3, 6));
+  EXPECT_THAT(column_of(rows, "alpha_s"), near_each({alpha, alpha, alpha}));
+  EXPECT_THAT(column_of(rows, "beta_s_per_byte"), near_each({beta, beta, beta}));
+  EXPECT_THAT(column_of(rows, "model_s"), near_each({alpha + beta, alpha + 2 * beta, alpha + 3 * beta}));
 }
 
 TEST(Calibrate, FindsAProtocolSwitchAndPredictsOtherRankCounts) {
