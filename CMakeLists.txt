@@ -10,6 +10,7 @@ option(TAILBOUND_TESTS "Build the tests" OFF)
 option(TAILBOUND_BENCHMARKS "Build the benchmarks" OFF)
 option(TAILBOUND_WERROR "Make warnings errors" OFF)
 option(TAILBOUND_SANITIZE "Build with ASan and UBSan" OFF)
+option(TAILBOUND_RACES "Build with ThreadSanitizer, and only the tests in tests/races" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)

@@ -36,6 +36,10 @@ if(TAILBOUND_SANITIZE)
   list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
   target_link_options(tailbound_settings INTERFACE ${sanitizers})
 endif()
+if(TAILBOUND_RACES)
+  list(APPEND cxx_options -fsanitize=thread)
+  target_link_options(tailbound_settings INTERFACE -fsanitize=thread)
+endif()
 target_compile_options(tailbound_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>"
                                                     "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
 

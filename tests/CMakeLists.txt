@@ -22,6 +22,11 @@ function(tailbound_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
+add_subdirectory(races)
+if(TAILBOUND_RACES)
+  return()
+endif()
+
 # One suite for every back end. It needs no reference library, so that it can travel to a machine with a GPU.
 file(GLOB backend_sources CONFIGURE_DEPENDS backends/*.cpp)
 tailbound_tests(backend_tests ${backend_sources})
