@@ -1,5 +1,6 @@
 #include "kernels/backends/reference.hpp"
 
+#include <algorithm>
 #include <functional>
 
 #include "kernels/clocks/host_clocks.hpp"
@@ -7,17 +8,69 @@
 namespace tailbound::kernels {
 namespace {
 
+/// Whether an event strikes each unit. In a block of units, each 64-bit random value gives the gap to the next event.
+std::vector<std::uint8_t> struck_in_step(const Events& events, RandomStream stream) {
+  std::vector<std::uint8_t> struck(events.units);
+  const std::uint32_t block_units = 1U << events.block_bits;
+  std::uint32_t drawn = 0;
+  std::uint32_t gap = 0;
+  std::uint64_t value = 0;
+  for (std::uint32_t unit = 0; unit < events.units; ++unit) {
+    if (unit % block_units == 0) drawn = gap = 0;
+    if (gap == 0) {
+      value = draw(stream, events.purpose, unit / block_units, drawn / 2).wide(drawn % 2);
+      ++drawn;
+    }
+    struck[unit] = value < events.within[gap] ? 1 : 0;
+    gap = struck[unit] != 0 ? 0 : gap + 1;
+  }
+  return struck;
+}
+
+/// Every rank's time: its own draw, times its lasting factor and its node's sickness, plus its spike. `sick_nodes` is
+/// empty in a model without sickness.
+std::vector<float> every_rank_time(const StepModel& model, RandomStream stream,
+                                   const std::vector<std::uint8_t>& sick_nodes) {
+  const std::vector<std::uint8_t> spiked = struck_in_step(model.spike, stream);
+  std::vector<float> times(model.ranks);
+  for (std::uint32_t rank = 0; rank < model.ranks; ++rank) {
+    const std::uint32_t block = rank / block_ranks;
+    const std::uint32_t value = draw(stream, Purpose::noise, block).at(rank % block_ranks);
+    float time = look_up(model.table, value, stream, rank / span_ranks);
+    if (block < model.varied_blocks) time *= model.factors[block].at(rank % block_ranks);
+    if (!sick_nodes.empty() && sick_nodes[rank / model.ranks_per_node] != 0) time *= model.sick_factor;
+    if (!spiked.empty() && spiked[rank] != 0) time += model.spike_delay;
+    times[rank] = time;
+  }
+  return times;
+}
+
 class ReferenceSampler final : public Sampler {
  public:
   explicit ReferenceSampler(const StepArrays& arrays) : model_(arrays.on_host()) {}
 
   void sample(std::uint64_t first, std::uint64_t count) override {
-    for (std::uint64_t i = 0; i < count; ++i) tally_.add(step_time(model_, first + i));
+    for (std::uint64_t step = first; step < first + count; ++step)
+      tally_.add(model_.sampling == Sampling::direct ? slowest_rank(step) : single_draw(step));
   }
 
   void collect(StepTally& tally) override { tally.merge(std::exchange(tally_, {})); }
 
  private:
+  [[nodiscard]] float slowest_rank(std::uint64_t step) const {
+    const RandomStream stream{model_.seed, step};
+    return std::ranges::max(every_rank_time(model_, stream, struck_in_step(model_.sick, stream)));
+  }
+
+  /// The steps of a row take their random values as the ranks of a step do.
+  [[nodiscard]] float single_draw(std::uint64_t step) const {
+    constexpr std::uint64_t row_steps = std::uint64_t{1} << order_row_bits;
+    const RandomStream row{model_.seed, step / row_steps};
+    const auto place = static_cast<std::uint32_t>(step % row_steps);
+    const std::uint32_t value = draw(row, Purpose::order, place / block_ranks).at(place % block_ranks);
+    return look_up(model_.table, value, row, place / span_ranks);
+  }
+
   StepModel model_;
   StepTally tally_;
 };
@@ -37,11 +90,8 @@ class ReferenceReplica {
     for (std::uint32_t node = 0; node < model_.falls.units; ++node) {
       sick_nodes_[node] = in_episode(model_, stream, node, done.steps == 0, sick_nodes_[node] != 0) ? 1 : 0;
     }
-    std::vector<float> work(model_.ranks);
-    for (std::uint32_t rank = 0; rank < model_.ranks; ++rank) {
-      work[rank] = disturbed(model_, stream, rank, latest_undisturbed(model_, stream, rank, rank + 1),
-                             model_.has_episodes() ? sick_nodes_.data() : nullptr);
-    }
+    if (!model_.has_episodes()) sick_nodes_ = struck_in_step(model_.sick, stream);
+    std::vector<float> work = every_rank_time(model_, stream, sick_nodes_);
     if (rule_.coupling == Coupling::drop) {
       std::ranges::sort(work, std::greater());
       return work[rule_.dropped];

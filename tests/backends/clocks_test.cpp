@@ -97,7 +97,10 @@ TEST_P(EveryBackend, EachPatternHasALimitInWhichItIsTheBarrier) {
     kernels::StepTally got;
     clocks->collect(got);
     kernels::StepTally expected;
-    for (std::size_t step = 0; step < 50; ++step) expected.add(step_time(arrays.on_host(), step));
+    const auto plain = definition().sampler(arrays);
+    plain->sample(0, 50);
+    plain->collect(expected);
+    ASSERT_EQ(expected.count(), 50);
     EXPECT_TRUE(got == expected) << scenario.task();
   }
 }

@@ -1,7 +1,7 @@
 #include "host/stragglers/outcome.hpp"
 #include "host/stragglers/step_arrays.hpp"
+#include "kernels/backends/reference.hpp"
 #include "kernels/backends/startup_check.hpp"
-#include "kernels/barrier/step_time.hpp"
 #include "tests/backends/every_backend.hpp"
 
 namespace tailbound {
@@ -16,7 +16,11 @@ stragglers::Scenario scenario_of(const BarrierRequest& request) {
 void expect_defined_bits(const kernels::Backend& backend, const kernels::StepArrays& arrays, std::uint64_t first,
                          std::size_t count) {
   kernels::StepTally expected;
-  for (std::size_t i = 0; i < count; ++i) expected.add(step_time(arrays.on_host(), first + i));
+  const auto reference = kernels::make_reference_backend();
+  const auto plain = reference->sampler(arrays);
+  plain->sample(first, count);
+  plain->collect(expected);
+  ASSERT_EQ(expected.count(), count);
   kernels::StepTally got;
   const auto sampler = backend.sampler(arrays);
   sampler->sample(first, count / 3);
@@ -80,11 +84,6 @@ TEST_P(EveryBackend, BarsChangeNoStep) {
     // The second time, no rank passes and every step falls short.
     for (int round = 0; round < 2; ++round) {
       expect_defined_bits(backend(), arrays, 0, 40);
-      for (std::size_t step = 0; step < 40; ++step) {
-        ASSERT_EQ(step_time(arrays.on_host(), step),
-                  latest_undisturbed(arrays.on_host(), {arrays.scalars.seed, step}, 0, 4099))
-            << noise;
-      }
       std::ranges::fill(arrays.thresholds, kernels::Words{});
       arrays.scalars.floor = 1e30F;
     }
