@@ -10,6 +10,40 @@
 namespace tailbound::kernels {
 namespace {
 
+/// Four arbitrary numbers from 1 to 2.
+Float4 probe_numbers(std::uint32_t index) {
+  const Words words = draw({0, 0}, Purpose::noise, index);
+  const auto unit = [](std::uint32_t word) { return 1 + static_cast<float>(word) * 0x1p-32F; };
+  return {unit(words.w0), unit(words.w1), unit(words.w2), unit(words.w3)};
+}
+
+/// An arbitrary cubic that stays between `from` and `to`, and only ever moves towards `to`.
+Cubic monotone_cubic(std::uint32_t index, float from, float to) {
+  const Float4 numbers = probe_numbers(index);
+  const float rise = to - from;
+  return {from + rise * (0.35F + numbers.x / 10), rise * numbers.y / 4, rise * numbers.z / 16, rise * numbers.w / 32};
+}
+
+/// Every fifth segment is split. Like a real one, the table falls as the random value grows, which the samplers rely
+/// on.
+void fill_probe_table(StepArrays& arrays) {
+  constexpr std::uint32_t side_segments = table_segments / 2;
+  constexpr std::uint32_t median_segment = (127 + 31) * 8;  // of the float 2^31
+  for (std::uint32_t i = 0; i < table_segments; ++i) {
+    const float depth = static_cast<float>(median_segment + 1) - static_cast<float>(i % side_segments);
+    const float slope = i < side_segments ? 0x1p-5F : -0x1p-10F;
+    const auto value_at = [&](float share) { return 1 + slope * (depth - share); };
+    if (i % 5 != 0) {
+      arrays.segments.push_back(monotone_cubic(i, value_at(0), value_at(1)));
+      continue;
+    }
+    arrays.segments.push_back(
+        {std::numeric_limits<float>::quiet_NaN(), static_cast<float>(arrays.pieces.size()), 2, 0});
+    arrays.pieces.push_back({monotone_cubic(i, value_at(0), value_at(0.5F)), 0, 0x1p-19F});
+    arrays.pieces.push_back({monotone_cubic(i + 1, value_at(0.5F), value_at(1)), 1U << 19, 0x1p-19F});
+  }
+}
+
 StepTally sampled(const Backend& backend, const StepArrays& arrays, std::uint64_t steps) {
   StepTally tally;
   const auto sampler = backend.sampler(arrays);
@@ -45,11 +79,6 @@ std::vector<std::uint64_t> swept_ring(const Backend& backend) {
 }  // namespace
 
 StepArrays probe_model(std::uint32_t ranks) {
-  const auto numbers = [](std::uint32_t index) {
-    const Words words = draw({0, 0}, Purpose::noise, index);
-    const auto unit = [](std::uint32_t word) { return 1 + static_cast<float>(word) * 0x1p-32F; };
-    return Float4{unit(words.w0), unit(words.w1), unit(words.w2), unit(words.w3)};
-  };
   StepArrays arrays;
   arrays.scalars = {.seed = 0x0123456789abcdef,
                     .ranks = ranks,
@@ -59,10 +88,8 @@ StepArrays probe_model(std::uint32_t ranks) {
                     .sick_factor = 1.3F,
                     .spike = {.units = ranks, .block_bits = 1, .purpose = Purpose::spike},
                     .spike_delay = 0.7F};
-  const Cubic split{std::numeric_limits<float>::quiet_NaN(), 0, 2, 0};
-  for (std::uint32_t i = 0; i < table_segments; ++i) arrays.segments.push_back(i % 5 == 0 ? split : numbers(i));
-  arrays.pieces = {{numbers(0), 0, 0x1p-19F}, {numbers(5), 1U << 19, 0x1p-19F}};
-  arrays.factors = {numbers(1), numbers(2)};
+  fill_probe_table(arrays);
+  arrays.factors = {probe_numbers(1), probe_numbers(2)};
   arrays.sick_within = arrays.spike_within = {std::uint64_t{16} << 56, std::uint64_t{31} << 56};
   return arrays;
 }

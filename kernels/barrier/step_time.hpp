@@ -1,6 +1,7 @@
 #pragma once
 
-// The scalar definition of a step's time under a barrier: every back end gives these bits.
+// A step's time under a barrier, for one thread: every back end gives these bits. The tests hold it against the plain
+// maximum over all ranks in kernels/backends/reference.cpp.
 //
 // A step lasts as long as its slowest rank. Among identical ranks that is the one with the smallest word, so only that
 // word is looked up. Sickness and spikes only ever add time, so the maximum is taken over all ranks as if undisturbed,
