@@ -28,11 +28,11 @@ void philox(benchmark::State& state, const SimdKernels* simd) {
   count(state, "draws", 4.0 * blocks);
 }
 
-void sample(benchmark::State& state, const SimdKernels* simd, const BarrierRequest& request) {
-  std::vector<std::string> warnings;
-  const stragglers::Fleet fleet = stragglers::read_scenarios(request, 1, warnings).front().fleet;
-  const auto arrays =
-      request.method == "order" ? order_arrays(stragglers::StepDistribution(fleet), 1) : direct_arrays(fleet);
+void sample(benchmark::State& state, const SimdKernels* simd, const BarrierModel& model) {
+  Warnings warnings;
+  const stragglers::Fleet fleet = stragglers::make_scenario(model, 1, warnings).fleet;
+  const auto arrays = model.method == BarrierMethod::order ? order_arrays(stragglers::StepDistribution(fleet), 1)
+                                                           : direct_arrays(fleet);
   std::vector<float> times(arrays.scalars.draws() > 1000 ? 32 : 16384);
   for (std::uint64_t first = 0; state.KeepRunning(); first += times.size())
     simd->sample(arrays.on_host(), first, times.size(), times.data());
@@ -49,9 +49,8 @@ void tally(benchmark::State& state, const SimdKernels* simd) {
 
 /// `row_bytes` is what the levels load and store: for each visit, the neighbours' rows and the vertex's own.
 void sweep(benchmark::State& state, const SimdKernels* simd, const std::string& spec) {
-  std::vector<std::string> warnings;
-  graphs::Graph graph = graphs::read_topologies(spec, warnings).front().build({1, 0});
-  fail_at_random(graph, {.links = {0.01, true}}, {1, 0}, spec);
+  graphs::Graph graph = graphs::expand_spec(spec).front().build({1, 0});
+  fail_at_random(graph, {.links = 0.01}, {1, 0}, spec);
   const graphs::SweepPlan plan = plan_sweep(graphs::BuiltNetwork(graph).collapsed.graph);
   const auto sweep_all = [&](kernels::Sweeper& sweeper) {
     for (std::size_t i = 0; i < plan.batches(); ++i) benchmark::DoNotOptimize(sweeper.sweep(plan.batch(i)));
@@ -93,11 +92,11 @@ void register_target(const SimdKernels* simd) {
     benchmark::RegisterBenchmark((name + "/" + simd->target).c_str(), function, simd, arguments...);
   };
   add("philox", philox);
-  add("direct_identical", sample, BarrierRequest{.ranks = "100k"});
-  add("direct_spread", sample, BarrierRequest{.ranks = "100k", .rank_spread = "0.01"});
-  add("direct_spread_512_ranks", sample, BarrierRequest{.ranks = "512", .rank_spread = "0.01"});
-  add("direct_8_ranks", sample, BarrierRequest{.ranks = "8"});
-  add("order", sample, BarrierRequest{.ranks = "100k", .method = "order"});
+  add("direct_identical", sample, BarrierModel{.ranks = 100'000});
+  add("direct_spread", sample, BarrierModel{.ranks = 100'000, .rank_spread = 0.01});
+  add("direct_spread_512_ranks", sample, BarrierModel{.ranks = 512, .rank_spread = 0.01});
+  add("direct_8_ranks", sample, BarrierModel{.ranks = 8});
+  add("order", sample, BarrierModel{.ranks = 100'000, .method = BarrierMethod::order});
   add("tally", tally);
   add("sweep_torus", sweep, "torus:32x32x32");
 }

@@ -13,6 +13,12 @@
 
 namespace tailbound {
 
+std::vector<std::string> texts_of(const Warnings& warnings) {
+  std::vector<std::string> texts;
+  for (const Warning& warning : warnings.all()) texts.push_back(warning.message.text());
+  return texts;
+}
+
 Sandbox::Sandbox() {
   std::string pattern = std::filesystem::temp_directory_path() / "tailbound-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) throw RunError("no temporary folder");
@@ -78,10 +84,7 @@ MarkedCheckpoint write_marked_checkpoint(const Sandbox& box) {
                                                        ",960122520,15.0037898487,", ",960122521,15.0037898644,")};
 }
 
-graphs::Graph graph_of(const std::string& spec) {
-  std::vector<std::string> warnings;
-  return graphs::read_topologies(spec, warnings).front().build({1, 0});
-}
+graphs::Graph graph_of(const std::string& spec) { return graphs::expand_spec(spec).front().build({1, 0}); }
 
 graphs::Graph random_graph(unsigned seed, unsigned endpoints, unsigned switches, unsigned links,
                            unsigned most_capacity) {

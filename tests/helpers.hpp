@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graphs/graph.hpp"
+#include "support/base/warnings.hpp"
 #include "tailbound/errors.hpp"
 #include "tailbound/run.hpp"
 
@@ -21,6 +22,8 @@ inline auto warns_of(const std::string& text) {
   EXPECT_NE(text, "") << "every warning contains the empty text";
   return testing::Contains(testing::HasSubstr(text));
 }
+
+[[nodiscard]] std::vector<std::string> texts_of(const Warnings& warnings);
 
 /// A folder that lasts as long as this does.
 class Sandbox {

@@ -18,6 +18,7 @@ class Invocation {
 
   /// Without the program's name.
   [[nodiscard]] const std::vector<std::string>& words() const { return words_; }
+  [[nodiscard]] const RunOptions& options() const { return options_; }
   /// Whether this is the process that prints and writes.
   [[nodiscard]] bool leads() const { return !launch_ || launch_->rank() == 0; }
 

@@ -112,7 +112,8 @@ std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
       least = std::min(least, repeat);
       end = std::max(end, repeat);
     }
-    block += text_of("{} {} 0x{} {}\n", value, tics.size(), colours[bar.column % colours.size()] + 1, end);
+    block += text_of("{} {} 0x{} {} \"  {}{:.4g}\"\n", value, tics.size(), colours[bar.column % colours.size()] + 1,
+                     end, bar.repeats.empty() ? "" : "mean ", value);
     tics.push_back(tic_at(bar.label, tics.size()));
     least = std::min(least, value);
     most = std::max(most, end);
@@ -120,9 +121,9 @@ std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
   return text_of(
       "unset key\nset grid xtics lc rgb '#dddddd' lt 1\nset style fill solid noborder\nset xlabel {}\nset xrange "
       "[{}:{}]\nset yrange [{}:-0.7]\nset ytics scale 0 ({})\n"
-      "plot '-' using ($1/2):2:($1/2):(0.35):3 with boxxyerror lc rgb variable, '-' using 4:2:(sprintf('  %.4g', $1)) "
+      "plot '-' using ($1/2):2:($1/2):(0.35):3 with boxxyerror lc rgb variable, '-' using 4:2:5 "
       "with labels left{}\n{}e\n{}e\n{}",
-      gnuplot_string(plot.y_label), 1.1 * least, most > 0 ? 1.15 * most : 1, static_cast<double>(bars.size()) - 0.3,
+      gnuplot_string(plot.y_label), 1.1 * least, most > 0 ? 1.2 * most : 1, static_cast<double>(bars.size()) - 0.3,
       join(tics, ", "), repeats.empty() ? "" : ", '-' with points lc rgb 'black' pt 1 ps 0.6", block, block,
       repeats.empty() ? "" : data_block(repeats));
 }

@@ -63,30 +63,6 @@ Texts by_family(const Texts& specs, const Texts& xs) {
   return determines(paired(families, xs), specs) ? families : specs;
 }
 
-/// Each row's label, from those columns that tell rows apart which the ones before them do not. Of the candidates for
-/// x, one that follows from the chosen x says nothing either.
-Texts series_labels(const Table& table, const Plot& plot, const Texts& xs) {
-  Texts columns = present(table, plot.series);
-  const std::size_t named = columns.size();
-  for (const std::string& column : present(table, plot.x)) columns.push_back(column);
-  Texts labels(table.size());
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Texts texts = by_family(texts_of(table, columns[i]), xs);
-    if (determines(i < named ? labels : paired(labels, xs), texts)) continue;
-    const bool needs_name = std::ranges::any_of(texts, [](const std::string& text) {
-      return text == "true" || (!text.empty() && text.find_first_not_of("0123456789.e+-") == std::string::npos);
-    });
-    for (std::size_t row = 0; row < texts.size(); ++row) {
-      if (!texts[row].empty())
-        labels[row] +=
-            text_of("{}{}{}", labels[row].empty() ? "" : ", ", needs_name ? columns[i] + '=' : "", texts[row]);
-    }
-  }
-  return labels;
-}
-
-std::size_t count_distinct(const Texts& texts) { return std::set(texts.begin(), texts.end()).size(); }
-
 /// A rank's name is text, and is often a number all the same.
 std::optional<double> place_of(const Cell& cell) {
   const auto* text = std::get_if<std::string>(&cell);
@@ -101,11 +77,39 @@ bool is_numeric(const Table& table, const std::string& column) {
   return true;
 }
 
+/// Each row's label, from those columns that tell rows apart which the ones before them do not. Of the candidates for
+/// x, a number that follows from the chosen x says nothing either.
+Texts series_labels(const Table& table, const Plot& plot, const std::string& x_column) {
+  const Texts xs = x_column.empty() ? Texts() : texts_of(table, x_column);
+  Texts columns = present(table, plot.series);
+  const std::size_t named = columns.size();
+  for (const std::string& column : present(table, plot.x)) columns.push_back(column);
+  Texts labels(table.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i] == x_column) continue;
+    const Texts texts = by_family(texts_of(table, columns[i]), xs);
+    if (determines(i >= named && is_numeric(table, columns[i]) ? paired(labels, xs) : labels, texts)) continue;
+    const bool needs_name = std::ranges::any_of(texts, [](const std::string& text) {
+      return text == "true" || (!text.empty() && text.find_first_not_of("0123456789.e+-") == std::string::npos);
+    });
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+      if (!texts[row].empty())
+        labels[row] +=
+            text_of("{}{}{}", labels[row].empty() ? "" : ", ", needs_name ? columns[i] + '=' : "", texts[row]);
+    }
+  }
+  return labels;
+}
+
+std::size_t count_distinct(const Texts& texts) { return std::set(texts.begin(), texts.end()).size(); }
+
 std::string x_column_of(const Table& table, const Plot& plot) {
   const Texts candidates = present(table, plot.x);
   if (plot.x_is_fixed && !candidates.empty() && candidates.front() == plot.x.front()) return candidates.front();
   for (const std::string& column : candidates) {
-    if (is_numeric(table, column) && count_distinct(texts_of(table, column)) > 1) return column;
+    // A setting that two different specs happen to share would give each a lone point, and is no axis.
+    if (is_numeric(table, column) && !determines(series_labels(table, plot, column), texts_of(table, column)))
+      return column;
   }
   for (const std::string& column : candidates) {
     if (count_distinct(texts_of(table, column)) > most_barred_values) return column;
@@ -130,7 +134,7 @@ std::vector<double> places_on_axis(const Table& table, PlotData& data) {
 PlotData arrange_curves(const Table& table, const Plot& plot) {
   PlotData data{.x_column = x_column_of(table, plot)};
   const std::vector<double> places = places_on_axis(table, data);
-  const Texts labels = series_labels(table, plot, data.x_column.empty() ? Texts() : texts_of(table, data.x_column));
+  const Texts labels = series_labels(table, plot, data.x_column);
   Texts columns = present(table, plot.lines);
   // A line between categories would suggest values between them.
   const std::size_t lines = data.categories.empty() ? columns.size() : 0;

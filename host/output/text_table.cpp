@@ -68,6 +68,17 @@ std::string on_its_side(const std::vector<TextColumn>& columns, std::size_t widt
   return text + aligned(block);
 }
 
+/// Columns of prose would leave room for one row per block, so they follow upright, beside the first column.
+std::string narrowed(std::vector<TextColumn> columns, std::size_t width) {
+  constexpr std::size_t widest_turned = 24;
+  const auto prose = std::stable_partition(columns.begin() + 1, columns.end(),
+                                           [](const TextColumn& column) { return column.width() <= widest_turned; });
+  std::string below;
+  for (auto column = prose; column != columns.end(); ++column) below += "\n" + aligned({columns.front(), *column});
+  columns.erase(prose, columns.end());
+  return (total_width(columns) > width ? on_its_side(columns, width) : aligned(columns)) + below;
+}
+
 }  // namespace
 
 std::string render_to_fit(const Table& table, std::size_t width) {
@@ -86,7 +97,7 @@ std::string render_to_fit(const Table& table, std::size_t width) {
       constants[1].lines.push_back(column.lines[1]);
     }
   }
-  const std::string rows = total_width(varying) > width ? on_its_side(varying, width) : aligned(varying);
+  const std::string rows = total_width(varying) > width ? narrowed(varying, width) : aligned(varying);
   if (constants[0].lines.empty()) return rows;
   return aligned(constants) + (varying.empty() ? "" : "\n") + rows;
 }

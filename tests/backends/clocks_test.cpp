@@ -5,11 +5,6 @@
 namespace tailbound {
 namespace {
 
-std::vector<stragglers::Scenario> scenarios_of(const BarrierRequest& request) {
-  std::vector<std::string> warnings;
-  return stragglers::read_scenarios(request, 5, warnings);
-}
-
 const std::vector<std::string> every_pattern{"barrier",       "every:steps=3",    "groups:size=7,every=4",
                                              "stale:steps=2", "halo:dims=1:4:+1", "drop:ranks=1"};
 
@@ -112,12 +107,7 @@ TEST_P(EveryBackend, CoupledRowsDoNotDependOnThreads) {
                               .sync = every_pattern,
                               .method = "direct",
                               .steps = "301"})) {
-    const auto csv = [&](kernels::Engine on) {
-      std::vector<std::string> warnings;
-      Table table;
-      table.add(summary_columns(scenario, run_scenario(scenario, on), warnings));
-      return render(table, Format::csv);
-    };
+    const auto csv = [&](kernels::Engine on) { return row_text(scenario, on); };
     EXPECT_EQ(csv(engine(3)), csv(reference())) << scenario.task();
   }
 }

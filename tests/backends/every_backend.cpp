@@ -2,11 +2,15 @@
 
 #include <cstdlib>
 
+#include "host/commands/noise_parameters.hpp"
+#include "host/commands/requests.hpp"
+#include "host/stragglers/barrier.hpp"
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/backends/executor_backend.hpp"
 #include "kernels/backends/reference.hpp"
 #include "kernels/backends/registry.hpp"
 #include "tailbound/errors.hpp"
+#include "tailbound/rows.hpp"
 #include "tests/backends/shuffled_executor.hpp"
 
 namespace tailbound {
@@ -44,6 +48,26 @@ void EveryBackend::SetUp() {
 const kernels::Backend& EveryBackend::backend() {
   if (!backend_) backend_ = open_backend(GetParam());
   return *backend_;
+}
+
+std::vector<stragglers::Scenario> scenarios_of(const BarrierRequest& request, std::uint64_t seed) {
+  Context context;
+  const commands::Command command = commands::barrier_command();
+  const commands::Inputs inputs(command.parameters, commands::arguments_of(request), &context);
+  std::vector<stragglers::Scenario> scenarios;
+  for (const commands::Point& point : inputs.sweep()) {
+    BarrierModel model = noise_model(point);
+    model.ranks = point.count("ranks");
+    model.mean_s = point.find("mean");
+    scenarios.push_back(stragglers::make_scenario(model, seed, context.engine().warnings()));
+  }
+  return scenarios;
+}
+
+std::string row_text(const stragglers::Scenario& scenario, kernels::Engine& engine) {
+  Table table;
+  table.add(row_of(scenario.model, evaluate(scenario, engine)));
+  return render(table, Format::csv);
 }
 
 kernels::Engine EveryBackend::engine(int threads) {

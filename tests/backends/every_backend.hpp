@@ -5,9 +5,17 @@
 #include <memory>
 #include <string>
 
+#include "host/stragglers/scenario.hpp"
 #include "kernels/engine.hpp"
+#include "tailbound/barrier.hpp"
 
 namespace tailbound {
+
+/// Every combination of the request's lists.
+[[nodiscard]] std::vector<stragglers::Scenario> scenarios_of(const BarrierRequest& request, std::uint64_t seed = 5);
+
+/// The scenario's row as CSV.
+[[nodiscard]] std::string row_text(const stragglers::Scenario& scenario, kernels::Engine& engine);
 
 /// Runs a test on each SIMD target, on cuda and kokkos, and on an executor that is as unkind as a GPU may be.
 class EveryBackend : public testing::TestWithParam<std::string> {

@@ -7,10 +7,7 @@
 namespace tailbound {
 namespace {
 
-stragglers::Scenario scenario_of(const BarrierRequest& request) {
-  std::vector<std::string> warnings;
-  return stragglers::read_scenarios(request, 0x1234567890, warnings).front();
-}
+stragglers::Scenario scenario_of(const BarrierRequest& request) { return scenarios_of(request, 0x1234567890).front(); }
 
 /// Equal tallies have the same exact sums, squares, extremes and histogram, so one wrong bit in one step shows.
 void expect_defined_bits(const kernels::Backend& backend, const kernels::StepArrays& arrays, std::uint64_t first,
@@ -117,12 +114,7 @@ TEST_P(EveryBackend, OrderGivesTheDefinedBitsAcrossRows) {
 TEST_P(EveryBackend, TheRowDoesNotDependOnThreads) {
   for (const char* method : {"order", "direct"}) {
     const auto scenario = scenario_of({.ranks = "9", .noise = {"lognormal:cv=2"}, .method = method, .steps = "70001"});
-    const auto csv = [&](kernels::Engine on) {
-      std::vector<std::string> warnings;
-      Table table;
-      table.add(summary_columns(scenario, run_scenario(scenario, on), warnings));
-      return render(table, Format::csv);
-    };
+    const auto csv = [&](kernels::Engine on) { return row_text(scenario, on); };
     EXPECT_EQ(csv(engine(3)), csv(reference()));
   }
 }

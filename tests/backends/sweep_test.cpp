@@ -7,10 +7,7 @@
 namespace tailbound {
 namespace {
 
-graphs::Topology topology_of(const std::string& spec) {
-  std::vector<std::string> warnings;
-  return graphs::read_topologies(spec, warnings).front();
-}
+graphs::Topology topology_of(const std::string& spec) { return graphs::expand_spec(spec).front(); }
 
 std::vector<std::string> spelled(const std::vector<Integer>& counts) {
   std::vector<std::string> texts(counts.size());
@@ -34,7 +31,7 @@ TEST_P(EveryBackend, TheSweepEqualsPlainSearchesOnBrokenGraphs) {
   for (const char* spec : {"torus:10x10x12", "torus:9x9x13", "tree:arity=5,levels=5"}) {
     for (const double share : {0.02, 0.7}) {
       graphs::Graph graph = topology_of(spec).build({});
-      fail_at_random(graph, {.links = {share, true}, .nodes = {3}}, {2, 0}, spec);
+      fail_at_random(graph, {.links = share, .nodes = FailureAmount::count(3)}, {2, 0}, spec);
       EXPECT_EQ(swept_pairs(graph, engine()), swept_pairs(graph, reference())) << spec;
     }
   }
@@ -46,7 +43,7 @@ TEST_P(EveryBackend, TheSweepEqualsPlainSearchesOnExpanders) {
   for (const char* spec : {"jellyfish:n=17000,degree=4,p=1", "fattree:k=24", "slimfly:q=5,p=3"}) {
     for (const double share : {0.0, 0.15}) {
       graphs::Graph graph = topology_of(spec).build({3, 0});
-      fail_at_random(graph, {.links = {share, true}}, {2, 0}, spec);
+      fail_at_random(graph, {.links = share}, {2, 0}, spec);
       std::fill(graph.roles.begin() + 150, graph.roles.end(), graphs::Role::network_switch);
       EXPECT_EQ(swept_pairs(graph, engine()), swept_pairs(graph, reference())) << spec;
     }

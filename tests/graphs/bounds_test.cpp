@@ -92,8 +92,8 @@ TEST(Bisection, OfSmallGraphsEqualsBruteForce) {
     const Graph graph = random_graph(seed, 2 + seed % 9, seed % 4, 1 + seed / 3, 3);
     const Brute brute = by_brute_force(graph);
     const CutFacts cuts = searched(graph).cuts;
-    EXPECT_EQ(std::get<double>(cuts.bisection_lo), brute.width) << seed;
-    EXPECT_EQ(std::get<double>(cuts.bisection_hi), brute.width) << seed;
+    EXPECT_EQ(cuts.bisection_lo.value, brute.width) << seed;
+    EXPECT_EQ(cuts.bisection_hi.value, brute.width) << seed;
     EXPECT_DOUBLE_EQ(cuts.cut_bound, brute.cut_bound) << seed;
     EXPECT_GE(*cuts.achievable * (1 + 1e-12), brute.cut_bound) << seed;
     if (const auto width = forest_width(to_csr(graph))) {
@@ -119,8 +119,8 @@ TEST(Bisection, IsFoundInATorusThatIsNotKnownToBeOne) {
   graph.grid.clear();
   for (Link& link : graph.links) link = {link.a * 77 % 240, link.b * 77 % 240};
   const CutFacts cuts = searched(graph).cuts;
-  EXPECT_EQ(std::get<double>(cuts.bisection_hi), 24);
-  EXPECT_EQ(std::get<double>(cuts.bisection_lo), 24);
+  EXPECT_EQ(cuts.bisection_hi.value, 24);
+  EXPECT_EQ(cuts.bisection_lo.value, 24);
 }
 
 TEST(Cuts, HalfLayersFindTheWeakPlace) {

@@ -50,7 +50,7 @@ TEST(Distances, EqualIgraphsWhereLevelsShareAWalk) {
   kernels::Engine engine({.backend = "cpu"});
   for (const char* spec : {"torus:6x400", "torus:7x333"}) {
     Graph graph = graph_of(spec);
-    fail_at_random(graph, {.links = {0.1, true}}, {1, 0}, spec);
+    fail_at_random(graph, {.links = 0.1}, {1, 0}, spec);
     EXPECT_EQ(sweep_distances(BuiltNetwork(graph).collapsed.graph, engine, "").sum.to_double(), by_igraph(graph).first)
         << spec;
   }
@@ -107,7 +107,7 @@ TEST(Failures, EachTrialDrawsAfreshAndTheSeedRepeatsIt) {
 TEST(Failures, SpareHostsAndTheirSwitches) {
   Graph graph = unlinked_graph(2, 3);
   graph.links = {{0, 2}, {1, 3}, {2, 4}, {3, 4}, {2, 3}};
-  const Failed failed = fail_at_random(graph, {.links = {1, true}, .nodes = {1, true}}, {1, 0}, "");
+  const Failed failed = fail_at_random(graph, {.links = 1.0, .nodes = 1.0}, {1, 0}, "");
   EXPECT_EQ(failed.nodes, 1);
   EXPECT_EQ(failed.links, 1);
   EXPECT_EQ(graph.links.size(), 2);

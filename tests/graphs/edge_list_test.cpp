@@ -4,7 +4,7 @@
 namespace tailbound::graphs {
 namespace {
 
-std::string edges_in(const std::string& text, std::vector<std::string>& warnings) {
+std::string edges_in(const std::string& text, Warnings& warnings) {
   const Graph graph = read_graph(decode_text("f", text), warnings);
   std::string links;
   for (const Link& link : graph.links)
@@ -13,7 +13,7 @@ std::string edges_in(const std::string& text, std::vector<std::string>& warnings
 }
 
 std::string edges_in(const std::string& text) {
-  std::vector<std::string> warnings;
+  Warnings warnings;
   return edges_in(text, warnings);
 }
 
@@ -37,9 +37,9 @@ TEST(EdgeLists, NamesMayHoldBlanksUnderAnotherSeparator) {
 TEST(EdgeLists, ARepeatedLineIsAParallelLink) { EXPECT_EQ(edges_in("0 1\n1 0\n1 2\n"), "0|1|1 1|0|1 1|2|1 "); }
 
 TEST(EdgeLists, WhatIsDroppedGetsAWarning) {
-  std::vector<std::string> warnings;
+  Warnings warnings;
   EXPECT_EQ(edges_in("The links of rack 7\n0 1\n1 1\n", warnings), "0|1|1 ");
-  EXPECT_THAT(warnings, testing::AllOf(warns_of("f:1: took"), warns_of("f:3: dropped 1 self-loop")));
+  EXPECT_THAT(texts_of(warnings), testing::AllOf(warns_of("f:1: took"), warns_of("f:3: dropped 1 self-loop")));
 }
 
 TEST(EdgeLists, AFaultNamesItsLine) {

@@ -12,8 +12,7 @@ TEST(Families, AreTheSizeThatTheyAnnounce) {
   for (const char* spec : {"twisted-torus:2x2x4", "twisted-torus:3x6x6", "fattree:k=6",
                            "leafspine:leaves=3,spines=0,hosts=2", "dragonfly:p=2,a=3,h=2", "slimfly:q=7,p=2",
                            "jellyfish:n=10,degree=9", "rail:nodes=5,gpus=2,leaf=2,spines=3,nvlink=4"}) {
-    std::vector<std::string> warnings;
-    const Topology topology = read_topologies(spec, warnings).front();
+    const Topology topology = expand_spec(spec).front();
     EXPECT_EQ(topology.vertices, graph_of(spec).vertices()) << spec;
     EXPECT_EQ(topology.links, graph_of(spec).links.size()) << spec;
   }

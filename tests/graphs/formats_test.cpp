@@ -28,7 +28,7 @@ std::string picture(const Graph& graph) {
 }
 
 Graph graph_in(const std::string& text, const std::string& name = "f") {
-  std::vector<std::string> warnings;
+  Warnings warnings;
   return read_graph(decode_text(name, text), warnings);
 }
 
@@ -75,14 +75,14 @@ const std::vector<Fixture> fixtures{
 TEST(Formats, AreToldFromTheirContentAndRead) {
   for (const Fixture& fixture : fixtures) {
     SCOPED_TRACE(fixture.text);
-    std::vector<std::string> warnings;
+    Warnings warnings;
     const Graph graph = read_graph(decode_text("f", fixture.text), warnings);
     EXPECT_EQ(graph.format, fixture.format);
     EXPECT_EQ(picture(graph), fixture.picture);
     if (fixture.warning == nullptr) {
-      EXPECT_THAT(warnings, testing::IsEmpty());
+      EXPECT_THAT(texts_of(warnings), testing::IsEmpty());
     } else {
-      EXPECT_THAT(warnings, warns_of(fixture.warning));
+      EXPECT_THAT(texts_of(warnings), warns_of(fixture.warning));
     }
   }
 }
@@ -101,7 +101,7 @@ TEST(Formats, WhatIsWrittenReadsBackAsTheSameGraph) {
   for (const Graph& original :
        {graph, graph_of("torus:2x3"), graph_of("mesh:1"), graph_of("rail:nodes=2,leaf=2,spines=1,nvlink=0.5")}) {
     for (const char* to : {"edges", "metis", "graphml", "dot", "simai"}) {
-      std::vector<std::string> warnings;
+      Warnings warnings;
       const Graph copy = graph_in(format_to_write(to, "").write(original, warnings));
       EXPECT_EQ(picture(copy), picture(original)) << to;
       EXPECT_EQ(copy.unit_Bps, original.unit_Bps) << to;
@@ -111,10 +111,10 @@ TEST(Formats, WhatIsWrittenReadsBackAsTheSameGraph) {
 }
 
 TEST(Formats, BookSimGetsARouterForEachEndpointThatForwards) {
-  std::vector<std::string> warnings;
+  Warnings warnings;
   EXPECT_EQ(format_to_write("anynet", "").write(graph_of("mesh:2"), warnings),
             "router 0 node 0 router 1\nrouter 1 node 1\n");
-  EXPECT_THAT(warnings, warns_of("router plus a node"));
+  EXPECT_THAT(texts_of(warnings), warns_of("router plus a node"));
 }
 
 TEST(Formats, AttributesThatAreNotUnderstoodGetAWarning) {
@@ -152,7 +152,7 @@ TEST(Formats, NoMutationCrashesOrHangsAReader) {
         text.replace(place, length, junk[random() % junk.size()]);
       }
       try {
-        std::vector<std::string> warnings;
+        Warnings warnings;
         const Graph graph = read_graph(decode_text("f", text), warnings, round % 2 == 0 ? fixture.format : "");
         for (const Link& link : graph.links)
           ASSERT_TRUE(link.a != link.b && std::max(link.a, link.b) < graph.vertices() && link.capacity > 0) << text;

@@ -34,7 +34,8 @@ TEST(FairShare, NoLinkIsOverCapacityAndEveryFlowHasABottleneck) {
   for (unsigned seed = 0; seed < 24; ++seed) {
     const graphs::BuiltNetwork network(seed % 3 == 0 ? graph_of("torus:4x3")
                                                      : random_graph(seed, 10, 3, 45, 1 + seed % 4));
-    const Fabric fabric(network, {.spray = seed % 2 == 0}, 10, {seed, 0}, "");
+    const Fabric fabric(network, seed % 2 == 0 ? Routing::spray : Routing::ecmp, RankPlacement::packed, 10, {seed, 0},
+                        "");
     const RoutedFlows routed = route_flows(fabric, all_to_all(10, 1), 1);
     FairShare share(routed.capacities_Bps, routed.routes);
     std::vector<bool> active(90);

@@ -22,11 +22,11 @@ double moment_of_largest(double count, double power) {
 double pareto_step_mean(double ranks) { return 1 + pareto_scale * (moment_of_largest(ranks, 1) - 1.5); }
 
 /// pareto:alpha=3,cv=0.02 with a lasting spread of 0.5%, times `slowness(step, rank)`.
-logs::StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
-                         const std::function<double(std::size_t, std::size_t)>& slowness) {
+StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
+                   const std::function<double(std::size_t, std::size_t)>& slowness) {
   std::mt19937 random(seed);
   const auto uniform = [&] { return (static_cast<double>(random()) + 0.5) * 0x1p-32; };
-  logs::StepLog log{.steps = steps, .times_s = std::vector<double>(ranks * steps)};
+  StepLog log{.steps = steps, .times_s = std::vector<double>(ranks * steps)};
   for (std::size_t rank = 0; rank < ranks; ++rank) {
     log.ranks.push_back(std::to_string(rank));
     const double factor = 1 + 0.005 * noise::normal_quantile(noise::TailProbability::of_above(uniform()));
@@ -38,12 +38,12 @@ logs::StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
   return log;
 }
 
-logs::LogModel model_of(const logs::StepLog& log) {
-  std::vector<std::string> warnings;
-  return model_log(log, true, warnings);
+logs::LogModel model_of(const StepLog& log) {
+  Warnings warnings;
+  return logs::model_log(log, true, warnings);
 }
 
-std::string csv_of(const logs::StepLog& log) {
+std::string csv_of(const StepLog& log) {
   std::string text = "step,rank,host,time_s\n";
   for (std::size_t i = 0; i < log.times_s.size(); ++i) {
     text += text_of("{},{},=n{},{}\n", i / log.ranks.size(), i % log.ranks.size(), i % log.ranks.size() / 2,

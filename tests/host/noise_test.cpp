@@ -8,6 +8,7 @@
 #include <boost/math/distributions/uniform.hpp>
 #include <boost/math/distributions/weibull.hpp>
 
+#include "host/commands/noise_parameters.hpp"
 #include "host/noise/tabulate.hpp"
 #include "tests/helpers.hpp"
 
@@ -15,13 +16,13 @@ namespace tailbound::noise {
 namespace {
 
 std::vector<Noise> read_noise(const std::string& spec) {
-  std::vector<std::string> warnings;
-  return noise::read_noise(spec, warnings);
+  Context context;
+  return commands::read_noise({"noise", spec}, context);
 }
 
 template <class Peer>
 void expect_table_of(const std::string& spec, const Peer& peer) {
-  const Tabulated table = tabulate(read_noise(spec).front().work(1).quantile);
+  const Tabulated table = tabulate(read_noise(spec).front().definition().work(1).quantile);
   for (int i = 0; i < 480; ++i) {
     const auto tail = static_cast<float>(0.5 * std::pow(0.913, i));
     for (const float side : {1.0F, -1.0F}) {

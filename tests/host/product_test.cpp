@@ -50,10 +50,31 @@ TEST(Completion, OffersCommandsAndTheirFlags) {
 #ifndef __SANITIZE_ADDRESS__
 
 TEST(Packages, AConsumerFindsTheInstalledLibrary) {
-  const auto [status, out, err] = Sandbox().shell(
-      "set -e; { cmake --install '" PROGRAM_FOLDER "/..' --prefix first; mv first moved; cmake -S '" SOURCE_FOLDER
-      "/tests/consumer' -B build -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved; ninja -C build; } >&2; build/consumer");
-  EXPECT_EQ(out, "1.087686 512\n") << err;
+  const auto [status, out, err] = Sandbox().shell("set -e; { cmake --install '" PROGRAM_FOLDER
+                                                  "/..' --prefix first; mv first moved; cmake -S '" SOURCE_FOLDER
+                                                  "/tests/consumer' -B build -G Ninja -DCMAKE_PREFIX_PATH=$PWD/moved; "
+                                                  "ninja -C build; } >&2; build/requests; build/typed");
+  // An 8x8x8 torus has 256 x 256 pairs on 128 links across its middle: 512 message times of 20 us.
+  EXPECT_EQ(out, "1.087686 512\nloss 0.5862\nall-to-all takes at least 0.01024 s\nbad fail_links\n") << err;
+}
+
+TEST(Packages, TheLibraryExportsThePublicApiAndNothingElse) {
+  const Sandbox box;
+  const auto exported =
+      box.shell("nm -DC --defined-only '" PROGRAM_FOLDER "/../lib/libtailbound.so' | cut -d' ' -f3- | tee exported");
+  ASSERT_THAT(exported.out, HasSubstr("tailbound::all_to_all(")) << exported.err;
+  // Namespaces are in lower case, and the public classes are not.
+  EXPECT_EQ(box.shell("sed -E 's/^(typeinfo|typeinfo name|vtable) for //' exported | grep -vE "
+                      "'^tailbound::([A-Z]|operator|[a-z_0-9]+[[(])'")
+                .out,
+            "");
+  // Only the helpers of host/output/cells.hpp share the public namespace without being exported.
+  const auto hidden = box.shell("nm -C --defined-only '" PROGRAM_FOLDER
+                                "/../lib/libtailbound.so' | cut -d' ' -f3- | grep -vxFf exported | "
+                                "grep -E '^tailbound::([a-z_]+|operator[-+*/%<=>]+)[[(]' | grep -vE "
+                                "'clone|lambda|\\)::' | grep -oE '^[a-z_:]+' | sort -u");
+  EXPECT_THAT(hidden.out,
+              testing::MatchesRegex("tailbound::cell_number\ntailbound::cell_text\n(tailbound::operator\n)?"));
 }
 
 TEST(Packages, TheTarballRunsOnItsOwnLibraries) {
@@ -82,6 +103,15 @@ std::vector<std::pair<std::string, std::string>> transcripts_in(const std::files
   return transcripts;
 }
 
+TEST(Manual, TheCommandsPageAndTheLibrarysExampleAreCurrent) {
+  const Sandbox box;
+  const auto page = box.shell("tailbound help reference | diff '" SOURCE_FOLDER "/docs/commands.md' -");
+  EXPECT_EQ(page.status, 0) << "run: tailbound help reference > docs/commands.md\n" << page.out;
+  const auto example = box.shell("awk '/^```/ { inside = /cpp/ && !seen++; next } inside' '" SOURCE_FOLDER
+                                 "/docs/guides/library.md' | diff '" SOURCE_FOLDER "/tests/consumer/typed.cpp' -");
+  EXPECT_EQ(example.status, 0) << example.out;
+}
+
 TEST(Manual, ItsCommandsRunAndPrintWhatItShows) {
   std::vector<std::filesystem::path> pages{SOURCE_FOLDER "/README.md"};
   for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/docs")) {
@@ -95,7 +125,8 @@ TEST(Manual, ItsCommandsRunAndPrintWhatItShows) {
     for (const auto& [command, shown] : transcripts_in(page)) {
       if (command.starts_with("mpirun") && !has_mpi) break;
       const auto [status, out, err] = box.shell(
-          "set -o pipefail; export OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1 OMPI_MCA_rmaps_base_oversubscribe=1\n" +
+          "set -o pipefail; unset COLUMNS; export OMPI_ALLOW_RUN_AS_ROOT{,_CONFIRM}=1 "
+          "OMPI_MCA_rmaps_base_oversubscribe=1\n" +
           command);
       EXPECT_EQ(status, 0) << page << ": " << command << "\n" << err;
       EXPECT_EQ(shown.empty() ? "" : out, shown) << page << ": " << command;
