@@ -68,6 +68,7 @@ Network Network::family(const std::string& name, const std::vector<Setting>& set
 }
 
 Network Network::from_cables(const CableList& list, Context& context) {
+  const auto call = context.engine().enter();
   constexpr Domain capacities{.low = 1e-15, .high = 1e15};
   check_field("unit", list.unit_Bps, domains::rate);
   graphs::Graph graph = nodes_of(list);

@@ -41,6 +41,7 @@ void merge_parallel_arcs(WeightedGraph& graph) {
   std::uint32_t arc = 0;
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     const std::uint32_t first = kept;
+    check_cancelled_at(vertex);
     for (; arc < graph.offsets[vertex + 1]; ++arc) {
       if (kept > first && graph.heads[kept - 1] == graph.heads[arc]) {
         graph.capacities[kept - 1] += graph.capacities[arc];
@@ -84,6 +85,7 @@ std::vector<Vertex> first_equivalents(const WeightedGraph& graph, int threads) {
   std::vector<Vertex> table(std::bit_ceil(std::size_t{2} * graph.vertices()), no_vertex);
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (graph.weights[vertex] == 0 || graph.offsets[vertex] == graph.offsets[vertex + 1]) continue;
+    check_cancelled_at(vertex);
     const auto is_equivalent = [&](Vertex other) {
       return hashes[other] == hashes[vertex] && same_arcs(graph, other, vertex);
     };

@@ -7,7 +7,7 @@ target_link_libraries(tailbound_models PRIVATE boost_headers nlohmann_json::nloh
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 tailbound_objects(commands UNITY SOURCES ${sources})
-target_compile_options(tailbound_commands PRIVATE -Og)
+target_compile_options(tailbound_commands PRIVATE -O1)
 target_compile_definitions(tailbound_commands PRIVATE TAILBOUND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tailbound_commands PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/flags.cpp output/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -25,7 +25,9 @@ target_link_options(tailbound PRIVATE "LINKER:--version-script=${exports}" LINKE
                                       LINKER:--disable-new-dtags) # so that its run path serves its libraries' libraries too
 target_include_directories(tailbound PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(tailbound PUBLIC cxx_std_20)
-set_target_properties(tailbound PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Raise it when a public struct changes its layout, so that a program built before cannot load a library that it would
+# misread.
+set_target_properties(tailbound PROPERTIES SOVERSION 1)
 
 # The same objects for the tests and benchmarks, which reach what the shared library hides.
 add_library(tailbound_internals STATIC EXCLUDE_FROM_ALL)

@@ -60,7 +60,7 @@ void Engine::save_and_stop() {
 }
 
 void Engine::start_part(std::size_t part, std::size_t parts) {
-  part_ = static_cast<double>(part);
+  part_ = static_cast<double>(std::min(part, std::max<std::size_t>(parts, 1) - 1));
   parts_ = static_cast<double>(std::max<std::size_t>(parts, 1));
   if (parts > 1) progress(text_of("row {} of {}", part + 1, parts), 0);
 }
@@ -100,6 +100,7 @@ void Engine::staff(const Job& job, ChunkPlan& part) const {
 }
 
 void Engine::record(const Job& job, std::size_t workers, double seconds) {
+  if (job.unit != work_.unit) work_ = {};  // draws and pairs do not add up
   work_ = {.backend = placement_.chosen().front()->name(),
            .hardware = placement_.hardware(),
            .threads = std::max({work_.threads, static_cast<int>(workers), 1}),

@@ -14,7 +14,7 @@
 namespace tailbound::graphs {
 namespace {
 
-/// Each swap moves two links, so a link is left where it began with a chance of about e^-12.
+/// Each swap moves two links, so a link is left where it began with a probability of about e^-12.
 constexpr std::uint32_t swaps_per_link = 6;
 constexpr std::uint32_t most_attempts = 50;
 constexpr std::uint32_t swaps_ahead = 16;

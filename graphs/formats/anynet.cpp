@@ -5,6 +5,7 @@
 
 #include "graphs/formats/annotations.hpp"
 #include "graphs/formats/codecs.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/units.hpp"
 
@@ -48,6 +49,7 @@ std::string write_anynet(const Graph& graph, Warnings& warnings) {
   const Bundles bundles = bundles_of(graph);
   std::vector<std::vector<Vertex>> peers(graph.vertices());
   for (const auto& [ends, capacities] : bundles) {
+    check_cancelled();
     peers[ends.first].push_back(ends.second);
     peers[ends.second].push_back(ends.first);
     if (capacities != std::vector<double>{1})

@@ -143,11 +143,13 @@ std::string write_graphml(const Graph& graph, Warnings& /*warnings*/) {
   const pugi::xml_node body = add(root, "graph", {{"edgedefault", "undirected"}});
   if (graph.unit_Bps > 0) data(body, "unit_Bps", text_of("{}", graph.unit_Bps));
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
+    check_cancelled_at(vertex);
     const pugi::xml_node node = add(body, "node", {{"id", graph.name(vertex)}});
     data(node, "role", name_of(graph.roles[vertex]));
     data(node, "label", graph.label(vertex));
   }
   for (std::size_t i = 0; i < graph.links.size(); ++i) {
+    check_cancelled_at(i);
     const Link& link = graph.links[i];
     const Ports ports = graph.ports_of(i);
     data(add(body, "edge",

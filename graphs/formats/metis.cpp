@@ -7,6 +7,7 @@
 
 #include "graphs/formats/annotations.hpp"
 #include "graphs/formats/codecs.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
@@ -153,6 +154,7 @@ std::string write_metis(const Graph& graph, Warnings& warnings) {
   }
   std::vector<std::string> lines(graph.vertices());
   for (const auto& [ends, capacities] : bundles) {
+    check_cancelled();
     double total = 0;
     for (const double capacity : capacities) total += capacity;
     const double weight = std::max(std::round(total), 1.0);

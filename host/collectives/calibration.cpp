@@ -118,11 +118,18 @@ CurveFit fit_curve(const BenchmarkCurve& curve) {
 
 std::vector<PredictedTime> predict_times(const std::vector<BenchmarkCurve>& curves, std::int64_t ranks,
                                          Context& context) {
+  const auto call = context.engine().enter();
   Warnings& warnings = context.engine().warnings();
   check_field("predict", ranks, domains::positive_count);
   check_comparable(curves, ranks);
   const std::string& collective = curves.front().collective;
-  const auto operation = std::ranges::find(collectives::operations(), collective, &collectives::Operation::name);
+  const auto operation = std::ranges::find(collectives::operations(), collectives::operation_in(collective),
+                                           &collectives::Operation::name);
+  if (operation == collectives::operations().end()) {
+    warnings.add("unknown-collective",
+                 text_of("{} is not a known collective, so its time is taken to grow in line with the ranks",
+                         in_quotes(collective)));
+  }
   const auto scale = [&](double count) {
     return operation != collectives::operations().end() && operation->logarithmic ? std::log2(count) : count;
   };

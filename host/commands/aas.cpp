@@ -86,8 +86,10 @@ void run_aas(Inputs& inputs, Report& report) {
     const AllToAllBounds bounds = all_to_all(networks[i], context, options);
     for (const Messages& messages : prices) report.table.add(row_of(networks[i], bounds, messages));
     const Row which = networks.size() > 1 ? network_input_columns().row({networks[i], bounds.network}) : Row();
-    for (const NodeSide& node : bounds.cut)
+    for (const NodeSide& node : bounds.cut) {
+      check_cancelled_at(cut.size());
       cut.add(which + Row{{"node", node.node}, {"role", node.role}, {"side", node.side}});
+    }
     list_cables(bounds.cables, which, cables);
   }
   attach_table(inputs, "write_cut", cut, report);

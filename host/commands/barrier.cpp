@@ -90,8 +90,8 @@ Row solution_row(const Point& point, SolveTarget target, Context& context) {
 std::optional<SolveTarget> parse_solve_target(Inputs& inputs) {
   constexpr std::array columns{"noise_cv", "rank_spread", "sick_prob", "sick_factor"};
   const auto target = inputs.find<SolveTarget>("solve");
-  if (target) inputs.mark_derived(columns[static_cast<std::size_t>(*target)]);
-  if (target == SolveTarget::cv) inputs.mark_derived("noise");
+  if (target) inputs.plot_instead(columns[static_cast<std::size_t>(*target)]);
+  if (target == SolveTarget::cv) inputs.plot_instead("noise");
   return target;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -77,9 +77,11 @@ class Inputs : public Point {
   /// Takes a parameter out of the sweeps, for a command that has no use for it this time.
   void ignore(std::string_view name);
 
-  /// Says that an input's column holds something that was worked out this time, and so is no axis of a plot.
-  void mark_derived(const std::string& column) { derived_.push_back(column); }
-  [[nodiscard]] bool is_derived(const std::string& column) const { return std::ranges::count(derived_, column) > 0; }
+  /// Says that this time an input's column is no fit axis, so that a plot takes another in its place, or none.
+  void plot_instead(const std::string& column, const std::string& other = "") { plotted_[column] = other; }
+  [[nodiscard]] std::string plotted_for(const std::string& column) const {
+    return plotted_.contains(column) ? plotted_.at(column) : column;
+  }
 
   /// The swept parameters that have several values, in the user's order.
   [[nodiscard]] std::vector<std::string> varied() const;
@@ -107,7 +109,7 @@ class Inputs : public Point {
   Context* context_;
   mutable std::vector<Slot> slots_;  // by parameter
   std::vector<std::size_t> order_;   // in which the user first gave them
-  std::vector<std::string> derived_;
+  std::map<std::string, std::string> plotted_;
 };
 
 }  // namespace tailbound::commands

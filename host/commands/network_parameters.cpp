@@ -7,6 +7,7 @@
 
 #include "graphs/families/families.hpp"
 #include "graphs/formats/formats.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/lists.hpp"
 
@@ -50,6 +51,11 @@ Values failure_values(const Argument& argument, const Inputs& /*inputs*/) {
       values.emplace_back(share ? FailureAmount(value) : FailureAmount::count(static_cast<std::int64_t>(value)));
   }
   return values;
+}
+
+bool mixes_counts_and_shares(std::vector<FailureAmount> amounts) {
+  std::erase_if(amounts, [](FailureAmount amount) { return amount.value == 0; });
+  return std::ranges::adjacent_find(amounts, std::not_equal_to(), &FailureAmount::is_share) != amounts.end();
 }
 
 /// The numbers from 1.
@@ -116,7 +122,11 @@ Parameter links_out_parameter() {
   return output_file("links_out", "write a table of the cables there, the most loaded first");
 }
 
-std::vector<Network> given_networks(const Inputs& inputs, const std::function<graphs::Need(const Network&)>& need) {
+std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::Need(const Network&)>& need) {
+  if (mixes_counts_and_shares(inputs.all<FailureAmount>("fail_links")))
+    inputs.plot_instead("fail_links", "failed_links");
+  if (mixes_counts_and_shares(inputs.all<FailureAmount>("fail_nodes")))
+    inputs.plot_instead("fail_nodes", "failed_nodes");
   std::vector<Network> networks;
   for (const Point& point : inputs.sweep("network")) {
     auto network = point.get<Network>("topology");
@@ -143,7 +153,10 @@ const Columns<DrawnNetwork>& network_input_columns() {
   };
   static const Columns<DrawnNetwork> columns{
       {"topology", Input{"topology"}, [](Drawn d) { return d.summary.name; }},
-      {"topology_*", Input{"topology"}, [](Drawn d) { return d.network.definition().topology->settings; }},
+      {"topology_*", Input{"topology"},
+       [](Drawn d) {
+         return d.network.definition().topology ? d.network.definition().topology->settings : Settings();
+       }},
       {"fail_links", Input{"fail_links"}, [](Drawn d) { return amount(d.network.definition().failing_links); }},
       {"failed_links", "The links that failed, not counting those of failed nodes",
        [](Drawn d) { return only_if(d.network.definition().failing_links.has_value(), d.summary.failed_links); }},
@@ -185,6 +198,7 @@ const Columns<JobFabric>& fabric_columns() {
 
 void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table) {
   for (const CableLoad& cable : cables) {
+    check_cancelled_at(table.size());
     Row row = which + Row{{"a", cable.a},           {"a_port", cable.a_port},     {"b", cable.b},
                           {"b_port", cable.b_port}, {"capacity", cable.capacity}, {"load", cable.load}};
     put(row, "a_label", IfGiven{cable.a_label});

@@ -19,7 +19,7 @@ namespace tailbound::commands {
 [[nodiscard]] Parameter links_out_parameter();
 
 /// One for each combination of topology, failures and trial. Refuses any that could not be built, before any is.
-[[nodiscard]] std::vector<Network> given_networks(const Inputs& inputs,
+[[nodiscard]] std::vector<Network> given_networks(Inputs& inputs,
                                                   const std::function<graphs::Need(const Network&)>& need);
 
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point);

@@ -17,7 +17,7 @@ class RequestFields {
     return *this;
   }
   RequestFields& add(const char* name, const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) arguments_.push_back({name, text});
+    for (const std::string& text : texts) add(name, text);
     return *this;
   }
   RequestFields& add(const char* name, bool set) {

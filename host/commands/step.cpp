@@ -100,7 +100,7 @@ std::vector<std::optional<BarrierModel>> straggler_models(const Inputs& inputs) 
 }
 
 /// One empty fabric unless there is a topology.
-std::vector<std::optional<JobFabric>> job_fabrics(const Inputs& inputs) {
+std::vector<std::optional<JobFabric>> job_fabrics(Inputs& inputs) {
   if (!inputs.given("topology")) return {std::nullopt};
   std::vector<std::optional<JobFabric>> fabrics;
   for (const Network& network :

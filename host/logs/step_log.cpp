@@ -1,16 +1,20 @@
 #include "host/logs/step_log.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound {
 namespace {
 
 std::vector<double> present(const StepLog& log, std::size_t first, std::size_t count, std::size_t stride) {
   check_cancelled();
+  if (count > 0 && first + (count - 1) * stride >= log.times_s.size())
+    throw std::out_of_range("the log has no such step or rank");
   std::vector<double> times;
   times.reserve(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -24,7 +28,7 @@ struct TimeCounts {
   std::vector<std::size_t> by_step, by_rank;
 };
 
-/// Refuses sizes that disagree, and a time that is negative or infinite.
+/// Refuses sizes that disagree, and a time that is negative or beyond any real one.
 TimeCounts count_times(const StepLog& log) {
   const std::size_t ranks = log.ranks.size();
   if (ranks == 0 || log.steps == 0) refuse("{}: the log has no times", log.name);
@@ -37,7 +41,7 @@ TimeCounts count_times(const StepLog& log) {
     for (std::size_t rank = 0; rank < ranks; ++rank) {
       const double time = log.times_s[step * ranks + rank];
       if (std::isnan(time)) continue;
-      if (time < 0 || std::isinf(time))
+      if (time < 0 || time > domains::duration.high)
         refuse("{}: rank {} has the time {} in step {}, counted from 0", log.name, in_quotes(log.ranks[rank]),
                number_text(time), step);
       ++counts.by_step[step];
@@ -50,7 +54,7 @@ TimeCounts count_times(const StepLog& log) {
 }  // namespace
 
 std::vector<double> StepLog::of_step(std::size_t step) const {
-  return present(*this, step * ranks.size(), ranks.size(), 1);
+  return present(*this, std::min(step, steps) * ranks.size(), ranks.size(), 1);
 }
 
 std::vector<double> StepLog::of_rank(std::size_t rank) const { return present(*this, rank, steps, ranks.size()); }

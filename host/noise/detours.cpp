@@ -33,7 +33,7 @@ DetourLayout lay_out(const Detours& detours) {
     trace.places_s.push_back(trace.undisturbed_s);
     last_end = detours.starts_s[i] + detours.durations_s[i];
   }
-  if (trace.undisturbed_s == 0) refuse("{}: the trace has no undisturbed time", detours.name);
+  if (trace.undisturbed_s <= 1e-12 * last_end) refuse("{}: the trace has no undisturbed time", detours.name);
   // A trace on a clock that began long before it starts with its first detour.
   if (const double first = trace.places_s.front();
       trace.places_s.size() > 10 && first > trace.undisturbed_s / 2 && first < trace.undisturbed_s) {

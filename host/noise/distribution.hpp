@@ -7,8 +7,8 @@ namespace tailbound::noise {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The chances of being at or below a value, and of being above it. They add up to 1, and both are kept because only
-/// the smaller one is known to full relative precision.
+/// The probabilities of being at or below a value, and of being above it. They add up to 1, and both are kept because
+/// only the smaller one is known to full relative precision.
 struct TailProbability {
   double below = 1;
   double above = 0;
@@ -19,19 +19,19 @@ struct TailProbability {
   [[nodiscard]] double log_below() const;
 };
 
-/// `second` with chance `share`, and else `first`.
+/// `second` with probability `share`, and else `first`.
 [[nodiscard]] inline TailProbability mix(TailProbability first, TailProbability second, double share) {
   return {(1 - share) * first.below + share * second.below, (1 - share) * first.above + share * second.above};
 }
 
-/// The chances of the larger of two independent values.
+/// The probabilities of the larger of two independent values.
 [[nodiscard]] inline TailProbability later_of(TailProbability a, TailProbability b) {
   return {a.below * b.below, a.above + a.below * b.above};
 }
 
 struct Distribution {
   std::function<TailProbability(double)> probability;
-  /// The inverse of `chance`, for chances strictly between 0 and 1.
+  /// The inverse of `probability`, for probabilities strictly between 0 and 1.
   std::function<double(TailProbability)> quantile;
   double mean = 0;
   double deviation = infinity;

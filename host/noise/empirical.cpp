@@ -9,7 +9,7 @@ namespace {
 
 struct Steps {
   std::vector<double> values;
-  std::vector<double> above;  ///< the chance of exceeding each
+  std::vector<double> above;  ///< the probability of exceeding each
 };
 
 double total_weight(const std::vector<Atom>& atoms) {

@@ -14,8 +14,8 @@ struct Outline {
   double tolerance = 1e-13;  ///< of each part of the integral
 };
 
-/// The integral of `tail` from 0 to infinity, to about 1e-12. With `tail(u)` the chance of exceeding t + u, that is the
-/// mean excess over t. It may jump, but must not rise.
+/// The integral of `tail` from 0 to infinity, to about 1e-12. With `tail(u)` the probability of exceeding t + u, that
+/// is the mean excess over t. It may jump, but must not rise.
 [[nodiscard]] double excess(const std::function<double(double)>& tail, const Outline& outline);
 
 }  // namespace tailbound::noise

@@ -8,7 +8,7 @@
 
 namespace tailbound::noise {
 
-/// The quantile function of a distribution whose chances are costly to work out.
+/// The quantile function of a distribution whose probabilities are costly to work out.
 ///
 /// A table asks for ten thousand neighbouring quantiles, which a library root finder would solve one by one. This keeps
 /// every point that it has worked out, and answers from those wherever three different cubics through them agree. That

@@ -3,6 +3,7 @@
 
 #include "host/noise/empirical.hpp"
 #include "kernels/random/philox.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::noise {
 namespace {
@@ -49,7 +50,11 @@ Distribution with_mean_one(const Distribution& x) {
 }  // namespace
 
 Sample::Sample(std::vector<double> values, bool fit_tail) {
-  std::ranges::sort(values);
+  std::uint64_t comparisons = 0;
+  std::ranges::sort(values, [&](double a, double b) {
+    check_cancelled_at(++comparisons);
+    return a < b;
+  });
   const auto count = static_cast<double>(values.size());
   const double threshold = values[values.size() - 1 - static_cast<std::size_t>(fitted_share * count)];
   // What differs from the threshold by rounding alone is no excess.

@@ -13,7 +13,7 @@ namespace policies = boost::math::policies;
 using Policy = policies::policy<policies::promote_double<false>, policies::overflow_error<policies::ignore_error>>;
 using Student = boost::math::students_t_distribution<double, Policy>;
 
-/// The chances at `x` of a symmetric distribution that has `tail` beyond |x|.
+/// The probabilities at `x` of a symmetric distribution that has `tail` beyond |x|.
 TailProbability from_tail(double x, double tail) {
   return x < 0 ? TailProbability::of_below(tail) : TailProbability::of_above(tail);
 }

@@ -8,7 +8,7 @@ namespace tailbound::noise {
 
 [[nodiscard]] TailProbability normal_probability(double z);
 [[nodiscard]] double normal_quantile(TailProbability probability);
-/// The chances at a time of the latest of `count` independent values once the `dropped` latest are left out, from
+/// The probabilities at a time of the latest of `count` independent values once the `dropped` latest are left out, from
 /// one's.
 [[nodiscard]] TailProbability order_statistic_probability(TailProbability one, double count, double dropped);
 [[nodiscard]] TailProbability student_probability(double degrees, double t);

@@ -80,7 +80,7 @@ Tabulated tabulate(const std::function<double(TailProbability)>& quantile, doubl
   Tabulated table{.segments = std::vector<Cubic>(kernels::table_segments)};
   std::vector<Piece> pieces;
   for (const double side : {1, -1}) {
-    // The words nearest the middle round up to a chance of exactly a half, which starts one more segment.
+    // The words nearest the middle round up to a probability of exactly a half, which starts one more segment.
     for (std::uint32_t index = index_of(side / 2); index >= index_of(side * deepest_tail); --index) {
       pieces.clear();
       Segment(quantile, index, tolerance).cover(0, segment_width, pieces);

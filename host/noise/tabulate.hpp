@@ -20,7 +20,7 @@ struct Tabulated {
   std::vector<kernels::Piece> pieces;
 };
 
-/// The chances at the far ends of a table.
+/// The probabilities at the far ends of a table.
 inline constexpr double deepest_tail = 0x1p-65;
 
 /// Fits a quantile function in the layout of kernels/random/quantile_table.hpp. Its values must fit a float.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iterator>
 #include <optional>
 #include <string>
 
@@ -18,8 +19,8 @@ template <class T>
   return value ? Cell(*value) : Cell();
 }
 
-[[nodiscard]] inline Row operator+(Row first, const Row& second) {
-  first.insert(first.end(), second.begin(), second.end());
+[[nodiscard]] inline Row operator+(Row first, Row second) {
+  first.insert(first.end(), std::move_iterator(second.begin()), std::move_iterator(second.end()));
   return first;
 }
 

@@ -3,6 +3,7 @@
 
 #include "host/output/cells.hpp"
 #include "host/output/json.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/text/fields.hpp"
 
 namespace tailbound {
@@ -25,7 +26,10 @@ std::string csv_rows(const Table& table) {
     }
   };
   add_line(table.columns());
-  for (std::size_t row = 0; row < table.size(); ++row) add_line(table.cells(row));
+  for (std::size_t row = 0; row < table.size(); ++row) {
+    check_cancelled_at(row);
+    add_line(table.cells(row));
+  }
   return text;
 }
 

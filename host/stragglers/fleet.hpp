@@ -17,7 +17,7 @@ struct Sickness {
   double factor = 1;
   double episode = 0;  ///< the mean steps that a node stays sick; 0 if every step draws afresh
 
-  /// The chance in a step that a healthy node starts an episode.
+  /// The probability in a step that a healthy node starts an episode.
   [[nodiscard]] double fall_prob() const { return prob / (episode * (1 - prob)); }
 };
 

@@ -56,7 +56,8 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
 double loss_of(const Scenario& scenario, double mean) { return share_lost(scenario.kept_share(), mean); }
 
 BarrierRun run_of(const Scenario& scenario) {
-  return {.method = scenario.method,
+  return {.ranks = scenario.fleet.ranks,
+          .method = scenario.method,
           .steps = scenario.method == BarrierMethod::exact ? std::nullopt : std::optional(scenario.steps),
           .mean_s = scenario.mean_s,
           .grid = scenario.sync.grid};
@@ -104,7 +105,7 @@ std::vector<TailPoint> tail_points(const Scenario& scenario, const Outcome& outc
     const auto tail =
         tally ? tally->tail(std::max<std::uint64_t>(std::llround(level * steps), 1)) : kernels::StepTally::Tail{};
     const double time = tally ? tail.edge : exact_quantile(TailProbability::of_above(level));
-    // Survival is the chance of a step at least this long, which counts an atom at the time itself. A sampled time
+    // Survival is the probability of a step at least this long, which counts an atom at the time itself. A sampled time
     // reaches an edge if it rounds to it.
     const double slack = (tally ? 4e-8 : 4 * quantile_tolerance) * std::max(std::abs(time), 1.0);
     if (time - slack <= last) continue;

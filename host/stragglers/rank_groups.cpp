@@ -11,7 +11,7 @@ constexpr double run_share = 1.0 / 16;
 double body_width(const Fleet& fleet) { return fleet.work.quantile({0.75, 0.25}) - fleet.work.quantile({0.25, 0.75}); }
 
 /// How far the factors in a run may differ. A rare event shifts one rank's distribution clear of the others, and its
-/// chance then turns from 0 to 1 within the width of the noise. The floor holds the groups to a few thousand.
+/// probability then turns from 0 to 1 within the width of the noise. The floor holds the groups to a few thousand.
 double widest_run(const Fleet& fleet) {
   const bool has_events = fleet.sick.prob > 0 || fleet.spike.prob > 0;
   return has_events ? std::max(body_width(fleet) / 16, fleet.rank_spread / 256) : noise::infinity;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/noise/tabulate.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
 
@@ -50,6 +51,7 @@ std::vector<kernels::Float4> lasting_factors(const Fleet& fleet) {
   std::vector<kernels::Float4> factors;
   factors.reserve(varied / kernels::block_ranks + 1);
   for (std::int64_t rank = 0; rank < varied; rank += kernels::block_ranks) {
+    check_cancelled_at(factors.size());
     factors.push_back({factor(rank), factor(rank + 1), factor(rank + 2), factor(rank + 3)});
   }
   return factors;
@@ -92,8 +94,10 @@ void add_thresholds(const Fleet& fleet, StepArrays& arrays) {
     return word;
   };
   arrays.thresholds.reserve(arrays.factors.size());
-  for (const kernels::Float4& four : arrays.factors)
+  for (const kernels::Float4& four : arrays.factors) {
+    check_cancelled_at(arrays.thresholds.size());
     arrays.thresholds.push_back({threshold(four.x), threshold(four.y), threshold(four.z), threshold(four.w)});
+  }
   // A vector of steps is looked up if any lane passes, so with more contenders nearly all would be.
   if (contenders > static_cast<double>(varied_ranks(fleet)) / 64) return arrays.thresholds.clear();
   arrays.scalars.floor = static_cast<float>(floor);

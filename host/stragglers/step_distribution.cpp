@@ -18,7 +18,7 @@ constexpr TailProbability median{0.5, 0.5};
 bool nodes_matter(const Fleet& fleet) { return fleet.sick.prob > 0 && fleet.ranks_per_node > 1; }
 bool dealing_matters(const Fleet& fleet) { return nodes_matter(fleet) && (fleet.rank_spread > 0 || fleet.traced); }
 
-/// The chances of the latest of `count` independent copies.
+/// The probabilities of the latest of `count` independent copies.
 TailProbability latest_of(TailProbability one, double count) {
   return count == 0 ? TailProbability{} : TailProbability::of_log_below(count * one.log_below());
 }
@@ -50,7 +50,7 @@ TailProbability StepDistribution::node_probability(double time, double factor, s
 
 TailProbability StepDistribution::dealt_probability(double time) const {
   check_cancelled();
-  // The chances of being late when healthy and when sick, side by side so that one instruction serves both.
+  // The probabilities of being late when healthy and when sick, side by side so that one instruction serves both.
   using Both = std::array<double, 2>;
   struct Line {
     Both start, slope;
@@ -63,7 +63,7 @@ TailProbability StepDistribution::dealt_probability(double time) const {
     late[i] = {own, {next[0] - own[0], next[1] - own[1]}};
     next = own;
   }
-  // Smaller chances change nothing, and would end as slow denormal numbers.
+  // Smaller probabilities change nothing, and would end as slow denormal numbers.
   constexpr double negligible = 1e-250;
   TailProbability step;
   for (std::int64_t first = 0; first < fleet_.ranks && step.below > negligible; first += fleet_.ranks_per_node) {

@@ -15,8 +15,8 @@ inline constexpr std::int64_t most_dealt_ranks = 1 << 22;
 
 [[nodiscard]] bool has_exact_distribution(const Fleet& fleet);
 
-/// The exact distribution of a step's time under a barrier, in units of the mean. Nodes are independent, so the chance
-/// that the step is over by t is the product of the nodes' chances. See docs/methods/stragglers.md.
+/// The exact distribution of a step's time under a barrier, in units of the mean. Nodes are independent, so the
+/// probability that the step is over by t is the product of the nodes' probabilities. See docs/methods/stragglers.md.
 class StepDistribution {
  public:
   explicit StepDistribution(Fleet fleet);

@@ -10,6 +10,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/base/cancellation.hpp"
+
 namespace tailbound::traffic {
 namespace {
 
@@ -110,7 +112,8 @@ const std::vector<std::uint32_t>& FairShare::settle() {
     for (const Use& use : routes_[flow]) touch(use.link);
   }
   disturbed_.clear();
-  while (!events_.empty()) {
+  for (std::uint64_t handled = 0; !events_.empty(); ++handled) {
+    check_cancelled_at(handled);
     const Event event = events_.top();
     events_.pop();
     level_ = std::max(level_, event.level);

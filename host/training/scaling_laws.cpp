@@ -38,6 +38,7 @@ double max_speedup(const ScalingLaw& law) {
 }
 
 std::optional<double> max_ranks(const ScalingLaw& law, double target_efficiency, Context& context) {
+  const auto call = context.engine().enter();
   const double fixed = fixed_share(law);
   check_field("target_efficiency", target_efficiency, domains::positive_share);
   const double target = target_efficiency * (1 - 1e-12);  // so that an exact tie is not lost to rounding

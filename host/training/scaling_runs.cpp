@@ -66,6 +66,7 @@ class RunSeries {
 }  // namespace
 
 std::vector<ScalingPoint> analyse_scaling(const ScalingRuns& runs, Context& context, const ScalingOptions& options) {
+  const auto call = context.engine().enter();
   check_field("work", options.work, {.unit = Unit::count, .low = 1});
   if (runs.runs.empty()) refuse("{}: it has no runs", runs.name);
   std::map<double, std::vector<double>> values_by_ranks;

@@ -56,7 +56,8 @@ RingSlowdown simulate_rings(const TrainingModel& model, std::int64_t ranks, Cont
                 "`bandwidth` must be their sum, which is {:.6g} times that of a link of capacity 1",
                 flows.network.name, capacity));
   }
-  return {.network = flows.network, .slowdown = flows.slowdown.value_or(1)};
+  return {
+      .network = flows.network, .dp = model.dp, .tp = model.tp, .pp = model.pp, .slowdown = flows.slowdown.value_or(1)};
 }
 
 Estimate straggler_delay_s(const BarrierResult& barrier) {
@@ -89,10 +90,16 @@ TrainingResult evaluate(const TrainingModel& model, Context& context, const Trai
     BarrierModel barrier = *model.stragglers;
     barrier.ranks = result.ranks;
     barrier.mean_s = model.compute_s;
-    parts.stragglers = known.stragglers ? *known.stragglers : evaluate(barrier, context);
+    const bool applies = known.stragglers && known.stragglers->run.ranks == result.ranks &&
+                         known.stragglers->run.mean_s == model.compute_s;
+    parts.stragglers = applies ? *known.stragglers : evaluate(barrier, context);
     result.straggler_s = straggler_delay_s(*parts.stragglers);
   }
-  if (model.fabric) parts.rings = known.rings ? *known.rings : simulate_rings(model, result.ranks, context);
+  if (model.fabric) {
+    const bool applies =
+        known.rings && known.rings->dp == model.dp && known.rings->tp == model.tp && known.rings->pp == model.pp;
+    parts.rings = applies ? *known.rings : simulate_rings(model, result.ranks, context);
+  }
 
   const collectives::AlphaBetaCost ring = collectives::ring_allreduce(static_cast<double>(model.dp));
   training::TrainingStep step{

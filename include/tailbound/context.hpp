@@ -26,6 +26,7 @@ class Context {
   explicit Context(RunOptions options);
   /// For the library's own use.
   explicit Context(std::unique_ptr<kernels::Engine> engine);
+  /// What has been moved from may only be assigned to or destroyed.
   Context(Context&& other) noexcept;
   Context& operator=(Context&& other) noexcept;
   ~Context();
@@ -45,6 +46,7 @@ class Context {
   void clear_warnings();
   /// Choices made for the user, such as the back end.
   [[nodiscard]] std::vector<std::string> notes() const;
+  /// Of the kernels, since the unit of their work last changed.
   [[nodiscard]] const Work& work() const;
 
   /// For the library's own use.

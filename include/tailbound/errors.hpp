@@ -20,8 +20,8 @@ class Message {
   explicit Message(std::string marked_text) : marked_text_(std::move(marked_text)) {}
 
   [[nodiscard]] std::string text(Naming naming = Naming::identifiers) const;
-  /// The first parameter that it mentions, or an empty string. A parameter is named as its field is, without the unit:
-  /// "mean" for `mean_s`.
+  /// The first parameter that it mentions, or an empty string. A parameter has the name of its flag, with underscores:
+  /// "mean" for the field `mean_s`.
   [[nodiscard]] std::string parameter() const;
 
  private:

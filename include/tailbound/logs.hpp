@@ -21,7 +21,7 @@ struct StepLog {
   std::size_t steps = 0;
   std::vector<double> times_s{};  ///< step by step; NaN where the log has none
 
-  /// The times that one step or one rank has.
+  /// The times that one step or one rank has. They throw `std::out_of_range` for one that the log lacks.
   [[nodiscard]] std::vector<double> of_step(std::size_t step) const;
   [[nodiscard]] std::vector<double> of_rank(std::size_t rank) const;
 };

@@ -60,6 +60,9 @@ class Network {
   Network();
   /// For the library's own use.
   explicit Network(graphs::NetworkDefinition definition);
+  // It has no moves, so that it is never left empty.
+  Network(const Network&) = default;
+  Network& operator=(const Network&) = default;
 
   [[nodiscard]] static Network hypercube(int dimensions);
   [[nodiscard]] static Network torus(const std::vector<std::int64_t>& sides);

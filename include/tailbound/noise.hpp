@@ -41,6 +41,9 @@ class Noise {
   Noise(const std::string& family, const std::vector<Setting>& settings);
   /// For the library's own use.
   explicit Noise(noise::Definition definition);
+  // It has no moves, so that it is never left empty.
+  Noise(const Noise&) = default;
+  Noise& operator=(const Noise&) = default;
 
   /// The ranks' lasting factors and the residuals of a log, which are repeated through a larger job.
   [[nodiscard]] static Noise from_log(const StepLog& log, Context& context, const TraceOptions& options = {});

@@ -66,6 +66,7 @@ struct BarrierModel {
 
 /// How a model was run.
 struct BarrierRun {
+  std::int64_t ranks = 0;
   BarrierMethod method = BarrierMethod::exact;
   std::optional<std::uint64_t> steps{};  ///< that were measured, in whole rounds; empty for the exact method
   double mean_s = 1;
@@ -122,7 +123,7 @@ struct BudgetSolution {
   BarrierResult result{};
 };
 
-/// The model's own value of the target is ignored.
+/// The model's own value of the target is ignored, but a noise whose cv is sought must have one, such as 0.
 [[nodiscard]] BudgetSolution solve(const BarrierModel& model, const LossBudget& budget, Context& context);
 
 }  // namespace tailbound

@@ -39,6 +39,7 @@ struct TrainingModel {
 
 struct RingSlowdown {
   NetworkSummary network{};
+  std::int64_t dp = 0, tp = 0, pp = 0;
   double slowdown = 1;
 };
 
@@ -61,7 +62,8 @@ struct TrainingResult {
   TrainingParts parts{};
 };
 
-/// `known` may hold the parts of an earlier result that apply to this model too, which are then not worked out again.
+/// `known` may hold the parts of an earlier result with the same `stragglers` and `fabric`. Those that still apply are
+/// not worked out again.
 [[nodiscard]] TrainingResult evaluate(const TrainingModel& model, Context& context, const TrainingParts& known = {});
 
 }  // namespace tailbound

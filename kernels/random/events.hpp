@@ -8,7 +8,7 @@
 namespace tailbound::kernels {
 
 struct Events {
-  /// `within[k]` is 2^64 times the chance of an event among k + 1 units, for k below `1 << block_bits`.
+  /// `within[k]` is 2^64 times the probability of an event among k + 1 units, for k below `1 << block_bits`.
   const std::uint64_t* within = nullptr;
   std::uint32_t units = 0;  ///< 0 when the event never happens
   std::uint32_t block_bits = 0;

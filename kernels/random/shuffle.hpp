@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/random/philox.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::kernels {
 
@@ -13,6 +14,7 @@ namespace tailbound::kernels {
 template <class T>
 void shuffle_front(std::vector<T>& items, std::size_t count, RandomStream stream, Purpose purpose) {
   for (std::size_t i = 0; i < count; ++i) {
+    check_cancelled_at(i);
     const std::uint64_t word = draw(stream, purpose, static_cast<std::uint32_t>(i)).wide(0);
     std::swap(items[i], items[i + word % (items.size() - i)]);
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/base/mention_marks.hpp"
+#include "support/base/strings.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound {
@@ -36,8 +37,10 @@ std::string Message::parameter() const {
   return marked_text_.substr(start + 1, marked_text_.find_first_of(std::string{'=', mention_end}, start) - start - 1);
 }
 
-Error::Error(const std::string& message) : std::runtime_error(Message(message).text()), message_(message) {}
+Error::Error(const std::string& message) : std::runtime_error(printable(Message(message).text())), message_(message) {}
 
-void Error::set_naming(Naming naming) { std::runtime_error::operator=(std::runtime_error(message_.text(naming))); }
+void Error::set_naming(Naming naming) {
+  std::runtime_error::operator=(std::runtime_error(printable(message_.text(naming))));
+}
 
 }  // namespace tailbound

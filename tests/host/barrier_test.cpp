@@ -118,7 +118,7 @@ TEST(SampledBarrier, TheHistogramFollowsTheExactTail) {
       barrier({.ranks = "1Ki", .noise = {"pareto:alpha=3,cv=0.02"}, .steps = "1M", .histogram = true}).table;
   ASSERT_GT(rows.size(), 40);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    // A rank's time is 1 + scale (X - 3/2), where X exceeds x with the chance x^-3.
+    // A rank's time is 1 + scale (X - 3/2), where X exceeds x with the probability x^-3.
     const double x = (rows.number(row, "step_s") - 1) / (0.02 / std::sqrt(0.75)) + 1.5;
     const double exact = -std::expm1(1024 * std::log1p(-std::pow(x, -3)));
     EXPECT_NEAR(rows.number(row, "exact_survival"), exact, 1e-6);  // a bucket's edge is a float

@@ -106,6 +106,8 @@ TEST(Output, ColumnsAreChosenAndOrderedAndATypoIsRefusedBeforeTheWork) {
   const Sandbox box;
   EXPECT_EQ(box.shell("tailbound distances ring:6,8 --columns diameter,topology").out,
             "diameter,topology\n3,ring:6\n4,ring:8\n");
+  EXPECT_THAT(run_command("barrier", {{"ranks", "8"}, {"columns", "loss,noise_*"}}).table.columns(),
+              ElementsAre("loss", "noise_cv"));
   EXPECT_REFUSED(run_command("barrier", {{"ranks", "8"}, {"steps", "1e15"}, {"columns", "lost"}}), "'lost'");
   EXPECT_THAT(run_command("barrier", {{"ranks", "8"}, {"columns", "loss,max_cv"}}).warnings, warns_of("'max_cv'"));
 }
@@ -157,6 +159,9 @@ TEST(Plots, EveryRowIsDrawnOrCounted) {
       plotted("distances", {{"topology", "torus:4x4"}, {"fail_links", "1,2"}, {"trials", "3"}, {"y", "diameter"}});
   ASSERT_EQ(trials.curves.size(), 1);
   EXPECT_EQ(trials.curves.front().repeats.size(), 6);
+  EXPECT_EQ(plotted("barrier", {{"ranks", "8,64,512"}, {"histogram"}, {"y", "survival"}}).curves.size(), 3);
+  EXPECT_EQ(plotted("barrier", {{"ranks", "8,64,512"}, {"mean", "1,2"}, {"x", "step_mean_s"}}).curves.size(), 2);
+  EXPECT_EQ(plotted("distances", {{"topology", "torus:4x4"}, {"fail_links", "0,1,100%"}}).x_column, "failed_links");
   // Two networks of one family and one size are not averaged.
   EXPECT_EQ(plotted("aas", {{"topology", "torus:4x4,2x8,8x8"}, {"x", "endpoints"}, {"y", "lower_bound"}}).curves.size(),
             3);

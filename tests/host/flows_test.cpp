@@ -115,7 +115,7 @@ TEST(Flows, AStepSaysWhoseBandwidthItTakes) {
 }
 
 TEST(Flows, HashesCollideAsBallsInBinsDo) {
-  // The fullest of 3 bins after 3 balls holds 1, 2 or 3 with the chances 2/9, 6/9 and 1/9: a mean of 17/9, and a
+  // The fullest of 3 bins after 3 balls holds 1, 2 or 3 with the probabilities 2/9, 6/9 and 1/9: a mean of 17/9, and a
   // variance of 26/81.
   const std::string table = "source,destination,bytes\n0,3,1\n1,4,1\n2,5,1\n";
   const Table rows = flows({.networks = {.topologies = {"leafspine:leaves=2,spines=3,hosts=3"}, .trials = "1000"},

@@ -54,6 +54,9 @@ TEST(Library, ALogInMemoryIsDiagnosedAndForecast) {
   EXPECT_NEAR(evaluate(BarrierModel{.ranks = 64, .noise = Noise::from_log(log, context)}, context).step_s.value, 3,
               1e-9);
 
+  EXPECT_THROW(static_cast<void>(log.of_rank(16)), std::out_of_range);
+  log.times_s[7] = 1e308;
+  EXPECT_REFUSED(diagnose_log(log, context), "1e+308");
   log.times_s[7] = -1;
   EXPECT_REFUSED(diagnose_log(log, context), "-1");
   log.times_s.pop_back();
@@ -104,6 +107,12 @@ TEST(Library, CostModelsMeetTheirFormulas) {
                            .link = link,
                            .stragglers = BarrierModel{.noise = Uniform{.scale = 1}}};
   EXPECT_NEAR(evaluate(step, context).step_s, 21 + 100 * (0.5 + 4 / 5.0), 1e-8);
+  TrainingModel larger = step;
+  larger.dp = 9;
+  EXPECT_NEAR(evaluate(larger, context, evaluate(step, context).parts).straggler_s.value, 100 * (9 / 10.0 - 0.5), 1e-8);
+  const std::vector<BenchmarkCurve> trees{{.collective = "MPI_Bcast", .ranks = 2, .points = {{8, 1}}},
+                                          {.collective = "MPI_Bcast", .ranks = 4, .points = {{8, 2}}}};
+  EXPECT_DOUBLE_EQ(predict_times(trees, 1024, context).front().model_s.value(), 10);
   EXPECT_EQ(share_of_rank({.elements = 20, .ranks = 3}, 2).displ, 14);
   EXPECT_DOUBLE_EQ(speedup_at({.serial = 0.2}, 4).speedup, 2.5);
   EXPECT_NEAR(analyse_scaling({.runs = {{1, 10}, {4, 4}}}, context).back().karp_flatt.value(), 0.2, 1e-12);

@@ -11,7 +11,7 @@
 namespace tailbound {
 namespace {
 
-/// A time under pareto:alpha=3,cv=0.02 is 1 + pareto_scale (X - 3/2), where X exceeds x with the chance x^-3.
+/// A time under pareto:alpha=3,cv=0.02 is 1 + pareto_scale (X - 3/2), where X exceeds x with the probability x^-3.
 const double pareto_scale = 0.02 / std::sqrt(0.75);
 
 /// The mean of the largest of `count` such X, raised to a power below 3.

@@ -56,7 +56,7 @@ TEST(QuantileTables, KeepAJumpSharp) {
 
 TEST(QuantileTables, ASecondWordResolvesTheDeepestWord) {
   const Tabulated table = tabulate([](TailProbability probability) { return -std::log2(probability.above); });
-  // Past a chance of 2^-32, its logarithm's excess is exponential with mean 1 / ln 2.
+  // Past a probability of 2^-32, its logarithm's excess is exponential with mean 1 / ln 2.
   constexpr int draws = 4000;
   double sum = 0;
   for (std::uint64_t step = 0; step < draws; ++step)

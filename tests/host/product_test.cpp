@@ -112,6 +112,15 @@ TEST(Manual, TheCommandsPageAndTheLibrarysExampleAreCurrent) {
   EXPECT_EQ(example.status, 0) << example.out;
 }
 
+TEST(Manual, ItListsEveryWarningsCode) {
+  const Sandbox box;
+  const auto raised = box.shell(
+      "cd '" SOURCE_FOLDER
+      R"sh('; grep -rhzoP 'arnings_?(\(\))?\.add\(\s*"\K[a-z-]+' support graphs host | tr '\0' '\n' | sort -u)sh");
+  ASSERT_THAT(raised.out, HasSubstr("infinite-variance"));
+  EXPECT_EQ(raised.out, box.shell(R"sh(grep -oP '^\| `\K[a-z-]+' ')sh" SOURCE_FOLDER "/docs/warnings.md' | sort").out);
+}
+
 TEST(Manual, ItsCommandsRunAndPrintWhatItShows) {
   std::vector<std::filesystem::path> pages{SOURCE_FOLDER "/README.md"};
   for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/docs")) {
