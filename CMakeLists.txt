@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
+include(cmake/Packages.cmake)
+tailbound_need_compiler()
 project(tailbound VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Straggler losses and all-to-all bounds for very large clusters")
 
