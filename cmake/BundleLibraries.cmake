@@ -1,10 +1,15 @@
-# Runs at install time. Copies the shared libraries that `library` needs, other than the C and C++ runtimes, and the
-# licences of all that it links or has compiled in.
+# Runs at install time. Copies the shared libraries that `library` needs, other than the C and C++ runtimes and
+# NVIDIA's driver, and the licences of all that it links or has compiled in.
 
 cmake_policy(VERSION 3.25)
 file(GET_RUNTIME_DEPENDENCIES LIBRARIES "${library}" RESOLVED_DEPENDENCIES_VAR dependencies
-     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
-file(INSTALL ${dependencies} DESTINATION "${CMAKE_INSTALL_PREFIX}/${library_folder}" FOLLOW_SYMLINK_CHAIN)
+     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|cuda|stdc\\+\\+)\\.so")
+foreach(dependency IN LISTS dependencies)
+  # One file under the name that the loader asks for, since a wheel holds no symbolic links.
+  cmake_path(GET dependency FILENAME name)
+  file(REAL_PATH "${dependency}" real_file)
+  file(INSTALL "${real_file}" DESTINATION "${CMAKE_INSTALL_PREFIX}/${library_folder}" RENAME "${name}")
+endforeach()
 
 set(packages libboost-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
 foreach(dependency IN LISTS dependencies)
@@ -28,7 +33,11 @@ foreach(package IN LISTS packages)
 endforeach()
 # Debian's notices refer to these by name.
 file(GLOB texts /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3)
-if(cuda_root)
+if(cuda_programs)
+  cmake_path(GET cuda_programs PARENT_PATH cuda_root)
   file(GLOB cuda_texts "${cuda_root}/EULA.txt" "${cuda_root}/dist-info/*runtime*/licenses/*" "${cuda_root}/dist-info/*runtime*/License*")
+  if(cuda_texts)
+    file(INSTALL ${cuda_texts} DESTINATION "${licences}/cuda")
+  endif()
 endif()
-file(INSTALL ${texts} ${cuda_texts} DESTINATION "${licences}")
+file(INSTALL ${texts} DESTINATION "${licences}")

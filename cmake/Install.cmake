@@ -9,7 +9,10 @@ set_target_properties(${programs} PROPERTIES INSTALL_RPATH "$ORIGIN/${to_librari
 set_target_properties(tailbound PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME product)
+list(REMOVE_ITEM programs tailbound_cli)
 install(TARGETS ${programs})
+set_target_properties(tailbound_cli PROPERTIES EXPORT_NAME cli)
+install(TARGETS tailbound_cli EXPORT tailbound)
 install(TARGETS tailbound EXPORT tailbound INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tailbound TYPE INCLUDE)
 install(FILES README.md LICENSE CONTRIBUTING.md TYPE DOC)
@@ -28,7 +31,7 @@ install(FILES "${PROJECT_BINARY_DIR}/completion.bash" RENAME tailbound
 install(CODE "set(library \"$<TARGET_FILE:tailbound>\")
               set(library_folder \"${CMAKE_INSTALL_LIBDIR}\")
               set(licence_folder \"${CMAKE_INSTALL_DOCDIR}/licences\")
-              set(cuda_root \"${CUDAToolkit_LIBRARY_ROOT}\")
+              set(cuda_programs \"${CUDAToolkit_BIN_DIR}\")
               include(\"${CMAKE_CURRENT_LIST_DIR}/BundleLibraries.cmake\")" COMPONENT libraries EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR TGZ)
