@@ -25,6 +25,10 @@ add_subdirectory(host)
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
+if(SKBUILD) # pip is building the wheel
+  add_subdirectory(python)
+  return()
+endif()
 
 add_subdirectory(experiments)
 include(cmake/Install.cmake)

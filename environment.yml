@@ -14,3 +14,5 @@ dependencies:
   - metis
   - nlohmann_json
   - pugixml
+  - python >=3.10
+  - pip

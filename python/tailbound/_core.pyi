@@ -1,0 +1,53 @@
+"""The compiled module, from python/core.cpp."""
+
+from typing import Any, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+Columns: TypeAlias = dict[str, list[Any]]
+
+class Plot(TypedDict):
+    title: str
+    x: list[str]
+    lines: list[str]
+    points: list[str]
+    y_label: str
+    series: list[str]
+    x_is_fixed: bool
+
+class Report(TypedDict):
+    table: Columns
+    detail: Columns
+    plot: Plot
+    warnings: list[tuple[str, str]]  # the code and the message
+    notes: list[str]
+    files: list[tuple[bytes, bytes]]  # the path and the contents
+    failed: bool
+
+class Call:
+    def add_text(self, name: str, text: bytes, /) -> None: ...
+    def add_file(self, name: str, text: str, contents: bytes, /) -> None: ...
+    def add_log(
+        self, name: str, text: str, label: str, times_s: NDArray[np.float64], ranks: list[str], hosts: list[str], /
+    ) -> None: ...
+    def add_network(
+        self,
+        name: str,
+        label: str,
+        ends: NDArray[np.int64],
+        capacities: NDArray[np.float64],
+        names: list[str],
+        switches: list[int],
+        /,
+    ) -> None: ...
+    def run(self, command: str, /) -> Report: ...
+    def cancel(self) -> None: ...
+    def progress(self) -> tuple[str, float]: ...
+
+def version() -> str: ...
+def commands() -> list[tuple[str, str, list[dict[str, Any]], dict[str, str], bool]]: ...
+def render(columns: Columns, width: int, /) -> str: ...
+
+# The picture, which is empty if there is none, and the warnings.
+def draw(columns: Columns, plot: Plot, format: str, /) -> tuple[bytes, list[str]]: ...
