@@ -59,3 +59,10 @@ endif()
 add_library(consumer OBJECT EXCLUDE_FROM_ALL consumer/requests.cpp consumer/typed.cpp)
 set_target_properties(consumer PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(consumer PRIVATE tailbound tailbound_settings)
+
+# A sanitized library cannot be loaded into a plain interpreter.
+if(NOT TAILBOUND_SANITIZE)
+  add_test(NAME Python.TheWheelWorksOutsideTheCheckout COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/python/run" "${PROJECT_BINARY_DIR}")
+  # Its cost makes it start first, since it is the longest.
+  set_tests_properties(Python.TheWheelWorksOutsideTheCheckout PROPERTIES COST 100 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER}")
+endif()
