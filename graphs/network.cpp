@@ -32,6 +32,7 @@ graphs::Graph nodes_of(const CableList& list) {
     refuse("{}: it has {} names for {} nodes", list.name, list.names.size(), highest + 1);
   std::unordered_set<std::string_view> seen;
   for (const std::string& name : list.names) {
+    check_cancelled_at(seen.size());
     if (!seen.insert(name).second) refuse("{}: two nodes are named {}", list.name, in_quotes(name));
   }
   graphs::Graph graph = graphs::unlinked_graph(highest + 1);
@@ -77,6 +78,7 @@ Network Network::from_cables(const CableList& list, Context& context) {
   if (graph.count(graphs::Role::endpoint) == 0) refuse("{}: all its nodes are switches", list.name);
   const std::string what = list.name + ", a link's capacity";
   for (const Cable& cable : list.cables) {
+    check_cancelled_at(graph.links.size());
     check_quantity(what, cable.capacity, capacities);
     if (cable.a != cable.b)
       graph.links.push_back(

@@ -23,6 +23,15 @@ std::string as_given(const Parameter& parameter, const Argument& argument) {
   return text_of("`{}={}`", argument.name, printable(argument.text));
 }
 
+Values read_argument(const Parameter& parameter, const Argument& argument, const Inputs& inputs) {
+  try {
+    return parameter.read(argument, inputs);
+  } catch (InputError& error) {
+    error.blame(parameter.info.name);
+    throw;
+  }
+}
+
 }  // namespace
 
 const std::any* Point::value_of(std::string_view name) const {
@@ -98,7 +107,7 @@ const Values& Inputs::values(std::size_t place) const {
   if (slot.arguments.empty() && !parameter.fallback.empty())
     read = parameter.read({parameter.info.name, parameter.fallback}, *this);
   for (const Argument& argument : slot.arguments) {
-    for (std::any& value : parameter.read(argument, *this)) read.push_back(std::move(value));
+    for (std::any& value : read_argument(parameter, argument, *this)) read.push_back(std::move(value));
     if (parameter.swept) limit_combinations(parameter.label(), static_cast<double>(read.size()));
   }
   return slot.values.emplace(std::move(read));

@@ -88,12 +88,15 @@ Parameters network_parameters(bool positional) {
       {topology_parameter(positional),
        custom("fail_links", ParameterKind::list, "AMOUNT", failure_values,
               "links that fail at random: a count, or a share such as 2%")
+           .numeric()
            .needs("topology"),
        custom("fail_nodes", ParameterKind::list, "AMOUNT", failure_values,
               "nodes that fail at random: a count, or a share such as 2%")
+           .numeric()
            .needs("topology"),
        custom("trials", ParameterKind::single, "N", trial_values,
               "draw everything random this many times, and give a row for each")
+           .numeric()
            .needs("topology"),
        text("remove", "NAMES", "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"),
        text("endpoints", "NAMES", "the only hosts that send and receive, such as one job's, as a Slurm host list"),

@@ -57,6 +57,12 @@ Parameter Parameter::unswept() const {
   return changed;
 }
 
+Parameter Parameter::numeric() const {
+  Parameter changed = *this;
+  changed.info.numeric = true;
+  return changed;
+}
+
 Parameter Parameter::positional() const {
   Parameter changed = *this;
   changed.info.positional = true;

@@ -39,6 +39,8 @@ struct Parameter {
   [[nodiscard]] Parameter excludes(const std::string& other) const;
   /// Its list is one value, and makes no rows of its own.
   [[nodiscard]] Parameter unswept() const;
+  /// Its values are numbers, which a reader of its own reads.
+  [[nodiscard]] Parameter numeric() const;
   [[nodiscard]] Parameter positional() const;
   [[nodiscard]] Parameter repeated() const;
   [[nodiscard]] Parameter taking(ParameterData data) const;

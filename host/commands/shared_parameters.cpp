@@ -33,11 +33,13 @@ Parameters hardware_parameters() {
                "auto (the default), cpu, cuda or kokkos; auto takes a GPU where one is free and the work repays "
                "starting it"),
           custom("device", ParameterKind::list, "N", read_devices,
-                 "the GPUs that share the work, such as 1 or 0,2,3, or all (default: the first free one)"),
+                 "the GPUs that share the work, such as 1 or 0,2,3, or all (default: the first free one)")
+              .numeric(),
           number("threads", {.unit = Unit::count, .low = 1, .high = most_workers},
                  "the CPU threads to use (default: every core)"),
           text("simd", "NAME", "force one of the CPU's SIMD targets, which the command devices lists"),
-          custom("seed", ParameterKind::single, "N", read_seed, "the seed of everything that is random (default 1)")};
+          custom("seed", ParameterKind::single, "N", read_seed, "the seed of everything that is random (default 1)")
+              .numeric()};
 }
 
 Parameters shared_parameters(const Command& command) {

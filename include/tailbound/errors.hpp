@@ -40,12 +40,17 @@ class Error : public std::runtime_error {
 
   [[nodiscard]] const Message& message() const { return message_; }
   /// The parameter at fault, or an empty string if there is no single one.
-  [[nodiscard]] std::string parameter() const { return message_.parameter(); }
+  [[nodiscard]] std::string parameter() const { return parameter_; }
+  /// Names that parameter, unless the message already does.
+  void blame(const std::string& parameter) {
+    if (parameter_.empty()) parameter_ = parameter;
+  }
   /// Changes how `what()` writes parameters.
   void set_naming(Naming naming);
 
  private:
   Message message_;
+  std::string parameter_ = message_.parameter();
 };
 
 /// The input is at fault. The message is one line that names the value; the command line exits with status 2.

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import difflib
 import os
+import re
 import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from keyword import iskeyword
 
 from . import _core
 from ._errors import InputError, TailboundWarning, refusal
@@ -85,10 +87,14 @@ def _check_destinations(given: list[tuple[Parameter, object]]) -> None:
 def _with_keyword(error: InputError, keyword_of_label: dict[str, str]) -> InputError:
     """The library reports a fault in a file, a network or a log under its name, and not under the parameter's."""
     message = str(error)
+    if error.parameter:
+        keyword = error.parameter + ("_" if iskeyword(error.parameter) else "")
+        named = re.search(rf"(?<![\w./]){error.parameter}(?![\w./])", message)
+        return InputError(message, keyword) if named else refusal(keyword, message)
     for label, keyword in keyword_of_label.items():
-        if not error.parameter and message.startswith((f"{label}:", f"{label},", f"{label} ")):
+        if message.startswith((f"{label}:", f"{label},", f"{label} ")):
             return InputError(message, keyword) if label.startswith(keyword) else refusal(keyword, message)
-    return InputError(message, error.parameter)
+    return InputError(message)
 
 
 def _run(call: _core.Call, command: str, progress: Progress | None) -> _core.Report:

@@ -1,7 +1,10 @@
 #define FMT_HEADER_ONLY
 #include "support/base/format.hpp"
 
+#include <array>
+#include <charconv>
 #include <cmath>
+#include <cstdint>
 
 #include "support/base/mention_marks.hpp"
 
@@ -27,9 +30,11 @@ std::string format_list(fmt::string_view pattern, fmt::format_args arguments) {
 }
 
 std::string number_text(double value) {
-  if (value == 0) return "0";
-  const bool whole = std::abs(value) <= 0x1p53 && value == std::floor(value);
-  return whole ? text_of("{:.0f}", value) : text_of("{:.12g}", value);
+  if (std::abs(value) <= 0x1p53 && value == std::floor(value)) return std::to_string(static_cast<std::int64_t>(value));
+  // A large table is mostly numbers, which to_chars writes several times faster than fmt does.
+  std::array<char, 32> digits{};
+  return {digits.data(),
+          std::to_chars(digits.data(), digits.data() + digits.size(), value, std::chars_format::general, 12).ptr};
 }
 
 std::string counted(double count, const std::string& noun) {

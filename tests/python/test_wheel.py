@@ -95,7 +95,6 @@ tb.barier()
     assert re.findall(r"^user.py:(\d+): error", report, re.MULTILINE) == ["8", "9", "10", "11", "12"], report
 
 
-@pytest.mark.xfail(strict=True, reason="ParameterInfo::numeric is false for these")
 def test_counts_and_shares_are_typed_as_numbers():
     parameters = inspect.signature(tb.aas).parameters
     for name in ("seed", "device", "trials", "fail_links", "fail_nodes"):
