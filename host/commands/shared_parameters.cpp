@@ -75,7 +75,8 @@ std::vector<ParameterInfo> infos_of(const Parameters& parameters) {
     info.help = Message(parameter.fallback.empty() ? parameter.help
                                                    : text_of("{} (default {})", parameter.help, parameter.fallback));
   }
-  std::ranges::stable_partition(infos, [](const ParameterInfo& info) { return info.required || info.positional; });
+  std::stable_partition(infos.begin(), infos.end(),
+                        [](const ParameterInfo& info) { return info.required || info.positional; });
   return infos;
 }
 

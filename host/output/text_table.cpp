@@ -97,7 +97,7 @@ std::string render_to_fit(const Table& table, std::size_t width) {
       constants[1].lines.push_back(column.lines[1]);
     }
   }
-  const std::string rows = total_width(varying) > width ? narrowed(varying, width) : aligned(varying);
+  std::string rows = total_width(varying) > width ? narrowed(varying, width) : aligned(varying);
   if (constants[0].lines.empty()) return rows;
   return aligned(constants) + (varying.empty() ? "" : "\n") + rows;
 }

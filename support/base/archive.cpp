@@ -6,7 +6,8 @@
 
 #include "tailbound/errors.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 [[noreturn]] void cut_short() { throw InputError("the saved state is damaged"); }
@@ -46,4 +47,5 @@ std::uint32_t checksum(std::string_view bytes) {
   return crc.checksum();
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

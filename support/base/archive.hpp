@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// Values as decimal numbers with blanks between, the same on every machine. A type lists its members once, in a
 /// `transfer(archive, value)` that serves both saving and loading.
@@ -91,4 +92,5 @@ template <class T>
   return checksum({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(T)});
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -4,7 +4,8 @@
 
 #include "tailbound/errors.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 thread_local const std::function<bool()>* current_stop = nullptr;
@@ -21,4 +22,5 @@ void check_cancelled() {
   if (current_stop != nullptr && (*current_stop)()) throw Cancelled("stopped");
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

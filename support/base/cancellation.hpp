@@ -6,7 +6,8 @@
 #include <cstdint>
 #include <functional>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// While it lasts, `check_cancelled` on this thread asks `stop`. A null one suspends cancellation.
 class CancellationScope {
@@ -31,4 +32,5 @@ inline void check_cancelled_at(std::uint64_t iteration) {
   if (iteration % 16384 == 16383) check_cancelled();
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -8,7 +8,8 @@
 
 #include "support/base/mention_marks.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 std::string mention(std::string_view parameter) { return mention_start + std::string(parameter) + mention_end; }
 
@@ -41,4 +42,5 @@ std::string counted(double count, const std::string& noun) {
   return text_of("{} {}{}", number_text(count), noun, count == 1 ? "" : "s");
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

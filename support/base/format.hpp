@@ -9,7 +9,8 @@
 
 #include "tailbound/errors.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 [[nodiscard]] std::string format_list(fmt::string_view pattern, fmt::format_args arguments);
 
@@ -42,4 +43,5 @@ template <class... Arguments>
 /// "1 link", "3 links".
 [[nodiscard]] std::string counted(double count, const std::string& noun);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -12,7 +12,8 @@
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -77,4 +78,5 @@ std::string bytes_text(double bytes) {
   return bytes < 1e9 ? text_of("{:.0f} MB", bytes / 1e6) : text_of("{:.1f} GB", bytes / 1e9);
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -2,7 +2,8 @@
 
 #include <utility>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 std::uint32_t NameIndex::insert(std::size_t slot, std::uint64_t key, std::string_view name) {
   const auto number = static_cast<std::uint32_t>(names_.size());
@@ -18,4 +19,5 @@ std::uint32_t NameIndex::insert(std::size_t slot, std::uint64_t key, std::string
   return number;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

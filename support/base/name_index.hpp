@@ -6,7 +6,8 @@
 #include <string_view>
 #include <vector>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// Numbers names in the order in which they first appear. Reading a large file is mostly looking names up, so this is
 /// one flat table in which a name of up to seven bytes is its own key.
@@ -58,4 +59,5 @@ class NameIndex {
   std::vector<std::string> names_;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

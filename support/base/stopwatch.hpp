@@ -2,7 +2,8 @@
 
 #include <chrono>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// Runs from when it is made.
 class Stopwatch {
@@ -15,4 +16,5 @@ class Stopwatch {
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

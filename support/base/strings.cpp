@@ -4,7 +4,8 @@
 
 #include "support/base/format.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 std::string lower(std::string_view text) {
   std::string result(text);
@@ -76,4 +77,5 @@ void add_once(std::vector<std::string>& messages, const std::string& message) {
   if (std::ranges::find(messages, message) == messages.end()) messages.push_back(message);
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 [[nodiscard]] constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 [[nodiscard]] constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -49,4 +50,5 @@ void append_utf8(std::string& text, char32_t code);
 /// Appends `message` unless it is there already.
 void add_once(std::vector<std::string>& messages, const std::string& message);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -6,7 +6,8 @@
 
 #include "tailbound/errors.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// Collects warnings, each once.
 class Warnings {
@@ -23,4 +24,5 @@ class Warnings {
   std::unordered_set<std::string> seen_;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

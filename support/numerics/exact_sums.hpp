@@ -6,7 +6,8 @@
 
 #include "support/base/archive.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// Sums of vectors of numbers from 0 to 2^63, kept in multiples of 2^-63 so that the order of adding does not matter.
 class ExactSums {
@@ -38,4 +39,5 @@ class ExactSums {
   std::vector<Wide> sums_;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

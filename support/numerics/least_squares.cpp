@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 void RelativeFit::add(const Terms& terms, double value) {
   for (std::size_t i = 0; i < terms.size(); ++i) {
@@ -41,4 +42,5 @@ RelativeFit::Solution RelativeFit::solve() const {
   return best;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -2,7 +2,8 @@
 
 #include <array>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// A linear fit of up to three terms that minimises relative error, with no coefficient below 0.
 class RelativeFit {
@@ -27,4 +28,5 @@ class RelativeFit {
   double points_ = 0;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

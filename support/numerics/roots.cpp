@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <boost/math/tools/toms748_solve.hpp>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 std::optional<RootEnds> enclose_root(const std::function<double(double)>& excess, RootEnd start, double guess,
                                      double most) {
@@ -24,4 +25,5 @@ double last_within(const std::function<double(double)>& excess, const RootEnds& 
       .first;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -3,7 +3,8 @@
 #include <functional>
 #include <optional>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 struct RootEnd {
   double place;
@@ -22,4 +23,5 @@ struct RootEnds {
 /// The last place, to the share `tolerance`, at which the function is not above 0.
 [[nodiscard]] double last_within(const std::function<double(double)>& excess, const RootEnds& ends, double tolerance);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -5,7 +5,8 @@
 #include <numeric>
 #include <vector>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 // Each takes at least one value.
 
@@ -34,4 +35,5 @@ namespace tailbound::inline support {
   return 1.4826 * median_of(std::move(values));
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -3,7 +3,8 @@
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 constexpr std::string_view magic = "tailbound checkpoint ";
@@ -61,4 +62,5 @@ Checkpoint decode_checkpoint(const std::string& path, std::string_view bytes) {
   return {std::string(arguments), loaded<std::vector<JobState>>(rest)};
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -8,7 +8,8 @@
 
 #include "support/runtime/chunk_runner.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// How far one job has come. A request's jobs run in an order that its arguments fix.
 struct JobState {
@@ -34,4 +35,5 @@ struct Checkpoint {
 /// Refuses bytes that are damaged, or from a later release.
 [[nodiscard]] Checkpoint decode_checkpoint(const std::string& path, std::string_view bytes);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -9,7 +9,8 @@
 
 #include "support/base/cancellation.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// Hands out ranges, and gathers progress and the first failure.
@@ -111,4 +112,5 @@ void parallel_for(std::uint64_t count, int threads, const std::function<void(std
   });
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

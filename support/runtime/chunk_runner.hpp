@@ -11,7 +11,8 @@
 
 #include "support/base/archive.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 struct ChunkRange {
   std::uint64_t first = 0;
@@ -60,4 +61,5 @@ template <class Tally, class Start>
   return std::move(slots[0].tally);
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -8,7 +8,8 @@
 #include "support/text/atomic_file.hpp"
 #include "support/text/text_file.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// What one process, or several together, made of a wave.
@@ -139,4 +140,5 @@ void Journal::stop() {
                       : text_of("stopped, and saved to {}; the same command goes on from there", options_.checkpoint));
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -12,7 +12,8 @@
 #include "support/runtime/checkpoint.hpp"
 #include "tailbound/options.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 class Journal {
  public:
@@ -56,4 +57,5 @@ class Journal {
   double next_save_s_ = 0;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

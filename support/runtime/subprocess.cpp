@@ -11,7 +11,8 @@
 
 #include "support/text/text_file.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 std::optional<ProgramResult> run_program(std::vector<std::string> arguments, std::string_view input) {
   // Nameless files, unlike pipes, cannot fill up and block.
@@ -38,4 +39,5 @@ std::optional<ProgramResult> run_program(std::vector<std::string> arguments, std
   return ProgramResult{status == 0, read_all(arguments[0], streams[1].get()), read_all(arguments[0], streams[2].get())};
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 struct ProgramResult {
   bool succeeded;
@@ -16,4 +17,5 @@ struct ProgramResult {
 /// Runs a program from the path, without a shell, and waits for it. Nothing if it cannot be started.
 [[nodiscard]] std::optional<ProgramResult> run_program(std::vector<std::string> arguments, std::string_view input);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

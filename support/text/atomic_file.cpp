@@ -10,7 +10,8 @@
 
 #include "support/base/format.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 namespace fs = std::filesystem;
@@ -79,4 +80,5 @@ void write_atomically(const std::string& path, std::string_view bytes) {
   if (error != 0) throw RunError(text_of("{}: cannot write it: {}", path, std::strerror(error)));
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

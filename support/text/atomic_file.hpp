@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// Refuses a path that could not be written, so that the user hears of it before the work and not after.
 void check_writable(const std::string& path);
@@ -15,4 +16,5 @@ void check_writable(const std::string& path);
 /// A symbolic link is followed, and an existing file keeps its permissions. Throws `RunError`.
 void write_atomically(const std::string& path, std::string_view bytes);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

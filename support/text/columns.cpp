@@ -5,7 +5,8 @@
 
 #include "support/base/strings.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// "stepTime (ms)" is step, time and ms. MiB stays whole.
@@ -156,4 +157,5 @@ Wanted wanted_time(const std::string& chosen) {
           Unit::seconds};
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -9,7 +9,8 @@
 
 #include "support/text/table_reader.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// What the unit in a column's name is worth in SI units: 0.001 for "Time (ms)".
 [[nodiscard]] std::optional<double> scale_in_name(std::string_view name, Unit unit);
@@ -46,4 +47,5 @@ class ColumnFinder {
 /// The time of a step or of a run.
 [[nodiscard]] Wanted wanted_time(const std::string& chosen);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -5,7 +5,8 @@
 #include "support/base/strings.hpp"
 #include "support/text/units.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// The place of the quote that closes the one at `open`; a doubled quote does not.
@@ -70,4 +71,5 @@ std::optional<double> parse_decimal(std::string_view text) {
   return parse_number(pointed);
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// As a separator: any run of spaces and tabs.
 inline constexpr char blanks = ' ';
@@ -25,4 +26,5 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
 /// A number with a decimal point or a decimal comma. Nothing for "1,000", which could be either 1 or 1000.
 [[nodiscard]] std::optional<double> parse_decimal(std::string_view text);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

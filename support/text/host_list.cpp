@@ -6,7 +6,8 @@
 #include "support/base/strings.hpp"
 #include "support/text/units.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// The bytes of all the names together.
@@ -101,4 +102,5 @@ std::vector<std::string> expand_host_list(std::string_view what, std::string_vie
   return names;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

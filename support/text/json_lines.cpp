@@ -6,7 +6,8 @@
 #include "support/text/fields.hpp"
 #include "support/text/table_reader.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// Takes a key or a value off the front of `text`, with the `:`, `,` or `}` that ends it. Returns that, or 0.
@@ -62,4 +63,5 @@ std::string json_unescaped(std::string_view text) {
   return plain;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -5,7 +5,8 @@
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// Drops the rounding that arithmetic leaves, so that 0.02 + 2 * 0.04 is the 0.1 that a user would type.
@@ -80,4 +81,5 @@ std::vector<std::vector<std::size_t>> combinations(std::string_view what, const 
   return picks;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -6,7 +6,8 @@
 
 #include "support/text/units.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// The most values in a list, and the most combinations in a request.
 inline constexpr std::size_t most_combinations = 100'000;
@@ -24,4 +25,5 @@ inline constexpr std::size_t most_combinations = 100'000;
 /// Refuses a request of more than `most_combinations`.
 void limit_combinations(std::string_view what, double count);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

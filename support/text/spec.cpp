@@ -4,7 +4,8 @@
 #include "support/base/strings.hpp"
 #include "support/text/lists.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// The text given for each key. An item without `=` carries on the list of the key before it.
@@ -133,4 +134,5 @@ std::vector<Settings> read_settings(std::string_view what, std::string_view text
   return cross_product(text_of("{} {}", what, in_quotes(text)), given, lists);
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

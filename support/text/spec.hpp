@@ -11,7 +11,8 @@
 #include "support/text/units.hpp"
 #include "tailbound/values.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 struct SpecText {
   std::string_view name;
@@ -65,4 +66,5 @@ class Settings {
 [[nodiscard]] std::vector<Settings> read_settings(std::string_view what, std::string_view text,
                                                   const std::vector<Key>& keys);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -8,7 +8,8 @@
 #include "support/text/fields.hpp"
 #include "support/text/table_reader.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// The lines that a layout is told from.
@@ -187,4 +188,5 @@ TableLayout find_layout(const TextFile& file, Warnings& warnings) {
   return best;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -7,7 +7,8 @@
 #include "support/text/columns.hpp"
 #include "support/text/fields.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 bool is_missing(std::string_view cell) {
@@ -158,4 +159,5 @@ double TableReader::required(std::size_t column, Unit unit) {
   return *value;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -12,7 +12,8 @@
 #include "support/text/text_file.hpp"
 #include "support/text/units.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// How a file writes "one thousand and a half".
 enum class Marks { unknown, decimal_point, decimal_comma };
@@ -71,4 +72,5 @@ class TableReader {
   std::string label_;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -12,7 +12,8 @@
 #include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 using namespace std::string_view_literals;
@@ -126,4 +127,5 @@ std::string read_bytes(const std::string& path) {
   return read_all(path, file.get());
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -9,7 +9,8 @@
 #include "support/base/format.hpp"
 #include "tailbound/values.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 /// The most bytes in an input file.
 inline constexpr double largest_file = 8e9;
@@ -69,4 +70,5 @@ class Lines {
   std::size_t number_ = 0;
 };
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -9,7 +9,8 @@
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 namespace {
 
 /// Dividing by 1000 rounds correctly where multiplying by 0.001 does not, so a scale is a fraction.
@@ -135,4 +136,5 @@ double read_quantity(std::string_view what, std::string_view text, const Domain&
   return *value;
 }
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound

@@ -4,7 +4,8 @@
 #include <optional>
 #include <string_view>
 
-namespace tailbound::inline support {
+namespace tailbound {
+inline namespace support {
 
 enum class Unit { number, count, seconds, bytes, bytes_per_second };
 
@@ -50,4 +51,5 @@ void check_field(std::string_view parameter, std::optional<double> value, const 
 /// `parse_quantity`, but it refuses a fault or a value outside `domain` in a line that starts with `what`.
 [[nodiscard]] double read_quantity(std::string_view what, std::string_view text, const Domain& domain);
 
-}  // namespace tailbound::inline support
+}  // namespace support
+}  // namespace tailbound
