@@ -7,7 +7,7 @@ target_link_libraries(tailbound_models PRIVATE boost_headers nlohmann_json::nloh
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp cli/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 tailbound_objects(commands UNITY SOURCES ${sources})
-target_compile_options(tailbound_commands PRIVATE -O1)
+target_compile_options(tailbound_commands PRIVATE $<IF:$<OR:$<BOOL:${TAILBOUND_SANITIZE}>,$<BOOL:${TAILBOUND_RACES}>>,-O0,-O1>)
 target_compile_definitions(tailbound_commands PRIVATE TAILBOUND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tailbound_commands PRIVATE CLI11::CLI11)
 set_source_files_properties(cli/flags.cpp output/json.cpp PROPERTIES COMPILE_OPTIONS -O0)

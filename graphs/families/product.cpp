@@ -1,6 +1,7 @@
 #include "graphs/families/product.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "graphs/families/families.hpp"
 #include "support/base/cancellation.hpp"

@@ -1,6 +1,7 @@
 #include "host/collectives/benchmark_log.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "host/collectives/algorithms.hpp"

@@ -1,6 +1,7 @@
 #include "host/logs/samples.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 

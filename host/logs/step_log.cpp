@@ -1,6 +1,7 @@
 #include "host/logs/step_log.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "support/base/cancellation.hpp"

@@ -1,5 +1,7 @@
 // What stragglers cost in a log, and which ranks or hosts are to blame.
 
+#include <cmath>
+
 #include "host/logs/replay.hpp"
 #include "host/logs/trace.hpp"
 #include "host/stragglers/barrier.hpp"

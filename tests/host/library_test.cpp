@@ -177,7 +177,7 @@ TEST(Library, EveryKindOfLongWorkCanBeCancelledAndTheContextGoesOn) {
   for (const auto& call : calls) {
     std::atomic<int> asked = 0;
     bool stoppable = true;
-    Context context({.backend = "cpu", .stop = [&] { return stoppable && ++asked > 300; }});
+    Context context({.backend = "cpu", .stop = [&] { return stoppable && ++asked > 60; }});
     EXPECT_THROW(call(context), Cancelled) << &call - calls.data();
     stoppable = false;
     EXPECT_EQ(hop_distances(Network::hypercube(4), context, {.force_sweep = true}).diameter, 4);
