@@ -10,5 +10,5 @@ endif()
 # Nearly all the tests' time is spent in the kernels, and nearly all the build's elsewhere.
 target_compile_options(tailbound_kernels PRIVATE -O1)
 tailbound_tests(race_tests races_test.cpp visible_threads.cpp)
-target_link_options(race_tests PRIVATE LINKER:--wrap=pthread_mutex_unlock)
+target_link_options(race_tests PRIVATE LINKER:--wrap=pthread_mutex_unlock LINKER:--as-needed)
 target_link_libraries(race_tests PRIVATE ${CMAKE_DL_LIBS})
