@@ -13,6 +13,7 @@ option(TAILBOUND_BENCHMARKS "Build the benchmarks" OFF)
 option(TAILBOUND_WERROR "Make warnings errors" OFF)
 option(TAILBOUND_SANITIZE "Build with ASan and UBSan" OFF)
 option(TAILBOUND_RACES "Build with ThreadSanitizer, and only the tests in tests/races" OFF)
+option(TAILBOUND_FUZZ "Build for libFuzzer, with Clang, and only the target in tests/fuzz" OFF)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)

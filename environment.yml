@@ -12,7 +12,9 @@ dependencies:
   - fmt
   - libhwy
   - metis
-  - nlohmann_json
   - pugixml
+  - rapidjson
+  - yaml
+  - zlib
   - python >=3.10
   - pip

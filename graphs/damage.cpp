@@ -9,19 +9,6 @@
 namespace tailbound::graphs {
 namespace {
 
-/// Keeps the links for which `keep(index)` holds.
-template <class Keep>
-void keep_links(Graph& graph, const Keep& keep) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < graph.links.size(); ++i) {
-    if (!keep(i)) continue;
-    if (!graph.ports.empty()) std::swap(graph.ports[kept], graph.ports[i]);
-    graph.links[kept++] = graph.links[i];
-  }
-  graph.links.resize(kept);
-  if (!graph.ports.empty()) graph.ports.resize(kept);
-}
-
 /// Leaves in `candidates` those that fail.
 void pick_failures(std::vector<std::uint32_t>& candidates, FailureAmount amount, kernels::RandomStream stream,
                    kernels::Purpose purpose, const std::string& what) {

@@ -69,6 +69,19 @@ struct Graph {
 /// Endpoints numbered from 0, then switches, and no links yet.
 [[nodiscard]] Graph unlinked_graph(std::uint64_t endpoints, std::uint64_t switches = 0);
 
+/// Keeps the links for which `keep(index)` holds.
+template <class Keep>
+void keep_links(Graph& graph, const Keep& keep) {
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < graph.links.size(); ++i) {
+    if (!keep(i)) continue;
+    if (!graph.ports.empty()) std::swap(graph.ports[kept], graph.ports[i]);
+    graph.links[kept++] = graph.links[i];
+  }
+  graph.links.resize(kept);
+  if (!graph.ports.empty()) graph.ports.resize(kept);
+}
+
 /// Refuses a graph past the limits or the machine's memory. Call it before building.
 void check_graph_size(std::string_view what, double vertices, double links);
 

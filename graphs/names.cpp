@@ -14,9 +14,10 @@ std::vector<Vertex> find_nodes(const Graph& graph, const std::string& what, std:
   const bool bare_ranges =
       graph.names.empty() && host_list.find_first_not_of("0123456789,- ") == std::string_view::npos;
   NameIndex wanted;
-  for (const std::string& name :
-       expand_host_list(what, bare_ranges ? text_of("[{}]", host_list) : std::string(host_list)))
-    wanted.add(name);
+  visit_hosts(what, bare_ranges ? text_of("[{}]", host_list) : std::string(host_list), [&](std::string_view name) {
+    // A node has a name and two aliases at most, so beyond that many, some name that was kept is already a stranger's.
+    if (wanted.names().size() <= std::size_t{3} * graph.vertices()) wanted.add(name);
+  });
   if (wanted.names().empty()) refuse("{}: {} names no node", what, in_quotes(host_list));
 
   std::vector<Vertex> found;

@@ -3,6 +3,7 @@
 
 #include "graphs/formats/formats.hpp"
 #include "graphs/network_case.hpp"
+#include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
 #include "tailbound/network.hpp"
 
@@ -92,7 +93,7 @@ Network Network::from_cables(const CableList& list, Context& context) {
 
 Network Network::read(const InputFile& file, Context& context, const std::string& format) {
   const auto call = context.engine().enter();
-  const TextFile text = read_text_file(file);
+  const TextFile text = context.engine().read(file);
   return graphs::network_of(
       graphs::topology_of(text.name, graphs::read_graph(text, context.engine().warnings(), format)));
 }
@@ -141,6 +142,9 @@ std::string write_network(const Network& network, const std::string& format, Con
   const auto call = context.engine().enter();
   if (format.empty()) refuse("`format` is missing");
   const graphs::FileFormat& chosen = graphs::format_to_write(format, "");
+  graphs::check_buildable(network, graphs::Need::graph);
+  const graphs::Topology& size = *network.definition().topology;
+  require_memory(text_of("{} as {}", size.name, chosen.name), (size.vertices + size.links) * chosen.bytes_to_write);
   return chosen.write(case_of(network, graphs::Need::graph, context.engine())->built->cables,
                       context.engine().warnings());
 }

@@ -7,6 +7,7 @@
 #include "graphs/distances/distances.hpp"
 #include "graphs/names.hpp"
 #include "support/base/format.hpp"
+#include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
@@ -86,6 +87,8 @@ std::shared_ptr<const NetworkCase> case_of(const Network& network, Need need, ke
 }
 
 std::vector<CableLoad> by_load(const Graph& graph, const std::vector<double>& loads) {
+  require_memory(text_of("a list of {} cables", loads.size()),
+                 2.0 * sizeof(CableLoad) * static_cast<double>(loads.size()));
   std::vector<std::size_t> order(loads.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return loads[i]; });

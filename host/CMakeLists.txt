@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/host/(cli|commands|mpi)/[a-z_]+\\.cpp$")
 tailbound_objects(models UNITY SOURCES ${sources})
-target_link_libraries(tailbound_models PRIVATE boost_headers nlohmann_json::nlohmann_json)
+target_link_libraries(tailbound_models PRIVATE boost_headers rapidjson_headers)
 
 # Tables and glue, which are slow to optimise and gain little from it.
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp cli/*.cpp)
@@ -10,7 +10,7 @@ tailbound_objects(commands UNITY SOURCES ${sources})
 target_compile_options(tailbound_commands PRIVATE $<IF:$<OR:$<BOOL:${TAILBOUND_SANITIZE}>,$<BOOL:${TAILBOUND_RACES}>>,-O0,-O1>)
 target_compile_definitions(tailbound_commands PRIVATE TAILBOUND_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tailbound_commands PRIVATE CLI11::CLI11)
-set_source_files_properties(cli/flags.cpp output/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(cli/flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 get_property(objects GLOBAL PROPERTY TAILBOUND_OBJECTS)
 

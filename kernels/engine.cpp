@@ -49,6 +49,24 @@ void Engine::agree(StepArrays& arrays) {
   if (!tables.empty()) archive(arrays);
 }
 
+std::string Engine::from_first(const std::function<std::string()>& bytes) const {
+  return journal_ ? journal_->from_first(bytes) : bytes();
+}
+
+TextFile Engine::read(const InputFile& file) const {
+  return decode_text(name_of(file), file.contents ? *file.contents : from_first([&] { return bytes_of(file); }));
+}
+
+void Engine::abandonable(const std::function<void()>& chunk) const {
+  if (!journal_) return chunk();
+  const CancellationScope scope(&stop_);
+  try {
+    chunk();
+  } catch (const Cancelled&) {
+    throw Abandoned();
+  }
+}
+
 CancellationScope Engine::enter() const {
   if (stop_()) throw Cancelled("stopped");
   return CancellationScope(&stop_);

@@ -15,6 +15,7 @@
 #include "support/base/stopwatch.hpp"
 #include "support/base/warnings.hpp"
 #include "support/runtime/journal.hpp"
+#include "support/text/text_file.hpp"
 #include "tailbound/options.hpp"
 
 namespace tailbound::kernels {
@@ -34,8 +35,7 @@ struct Job {
   double gpu_floor_s = 0;
   double amount = 0;  ///< in `unit`, for the run record
   std::string unit;
-  /// Of whatever it read from files, so that a checkpoint is not used with other ones. May be null.
-  std::function<std::uint32_t()> fingerprint;
+  std::function<Fingerprint()> fingerprint;  ///< may be null
 };
 
 /// A thread's or a device's part in a job. It lasts through all the job's waves.
@@ -64,6 +64,11 @@ class Engine {
   void set_cancelled(bool cancelled) noexcept { cancelled_ = cancelled; }
   /// Whether the run is to stop.
   [[nodiscard]] const std::function<bool()>& stop() const { return stop_; }
+
+  /// What `bytes` gives in the first process. All must call it.
+  [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;
+  /// Only the first process reads it, so that all have the same text and only one needs the file.
+  [[nodiscard]] TextFile read(const InputFile& file) const;
 
   /// The engine's one value of that type, in which a model keeps something costly from call to call.
   template <class T>
@@ -115,6 +120,10 @@ class Engine {
   /// it throws `Abandoned` where there is a journal, and otherwise `Cancelled`.
   void within_chunk(double share);
 
+  /// For a worker's one chunk that tallies nothing until its end: lets `check_cancelled` within it give the chunk up,
+  /// where a journal would otherwise wait for it.
+  void abandonable(const std::function<void()>& chunk) const;
+
   [[nodiscard]] const Work& work() const { return work_; }
   /// What `auto` chose and why, and the devices that could not serve.
   [[nodiscard]] std::vector<std::string> notes() const;
@@ -159,7 +168,7 @@ class Engine {
       sum.merge(loaded<Tally>(second));
       return saved(sum);
     };
-    return loaded<Tally>(journal_->run(plan, job.fingerprint ? job.fingerprint() : 0, work, merge));
+    return loaded<Tally>(journal_->run(plan, job.fingerprint ? job.fingerprint() : Fingerprint(), work, merge));
   }
 
   void begin(const Job& job);

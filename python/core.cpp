@@ -303,6 +303,10 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   module.def("version", version);
   module.def("commands", commands);
+  module.def("check_destination", [](const nb::bytes& path) { check_destination({path.c_str(), path.size()}); });
+  module.def("save", [](const nb::bytes& path, const nb::bytes& contents) {
+    save({{path.c_str(), path.size()}, {contents.c_str(), contents.size()}});
+  });
   module.def("draw", draw_picture);
   module.def("render", [](const nb::dict& columns, std::size_t width) {
     return to_str(render_to_fit(to_table(columns), width));

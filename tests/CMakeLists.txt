@@ -22,8 +22,9 @@ function(tailbound_tests name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
+add_subdirectory(fuzz)
 add_subdirectory(races)
-if(TAILBOUND_RACES)
+if(TAILBOUND_RACES OR TAILBOUND_FUZZ)
   return()
 endif()
 
@@ -31,9 +32,9 @@ endif()
 file(GLOB backend_sources CONFIGURE_DEPENDS backends/*.cpp)
 tailbound_tests(backend_tests ${backend_sources})
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp kernels/*.cpp graphs/*.cpp host/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp kernels/*.cpp graphs/*.cpp host/*.cpp readers/*.cpp)
 tailbound_tests(unit_tests ${sources})
-target_link_libraries(unit_tests_code PUBLIC PkgConfig::igraph glpk)
+target_link_libraries(unit_tests_code PUBLIC PkgConfig::igraph glpk ZLIB::ZLIB)
 target_compile_definitions(unit_tests_code PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\""
                                               "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")
 add_dependencies(unit_tests tailbound_cli tailbound_experiments)

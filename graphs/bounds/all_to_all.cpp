@@ -38,6 +38,13 @@ graphs::Need graphs::need_of(const AllToAllOptions& options) {
   return options.force_sweep || options.list_cut || options.list_cables ? Need::graph : Need::formulas_if_any;
 }
 
+void graphs::check_gap_fits(const Network& network, kernels::Engine& engine) {
+  const auto drawn = case_of(network, Need::formulas_if_any, engine);
+  if (drawn->built && drawn->definition.formulas() == nullptr && !drawn->symmetry &&
+      drawn->summary.census.components == 1)
+    check_bracket_size(drawn->built->collapsed.graph, drawn->summary.name);
+}
+
 AllToAllBounds all_to_all(const Network& network, Context& context, const AllToAllOptions& options) {
   kernels::Engine& engine = context.engine();
   const auto call = engine.enter();

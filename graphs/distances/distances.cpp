@@ -79,14 +79,14 @@ Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engin
       .amount = static_cast<double>(endpoints) * static_cast<double>(endpoints - 1),
       .unit = "pairs",
       .fingerprint = [&] {
-        return checksum_of(std::vector{checksum_of(plan.graph.offsets), checksum_of(plan.graph.neighbours),
-                                       checksum_of(plan.graph.weights), checksum_of(plan.sources)});
+        return Fingerprint{checksum_of(std::vector{checksum_of(plan.graph.offsets), checksum_of(plan.graph.neighbours),
+                                                   checksum_of(plan.graph.weights), checksum_of(plan.sources)})};
       }};
   auto total = engine.run<PairTally>(job, [&](const kernels::Backend& backend) {
     const std::shared_ptr sweeper = backend.sweeper(plan.graph);
-    return kernels::Worker<PairTally>{[&plan, sweeper](ChunkRange range, PairTally& tally) {
-      for (std::uint64_t i = range.first; i < range.first + range.count; ++i)
-        tally.add(sweeper->sweep(plan.batch(i)), plan.graph.weights[*plan.batch(i).sources]);
+    return kernels::Worker<PairTally>{[&plan, &engine, sweeper](ChunkRange range, PairTally& tally) {
+      const kernels::Batch batch = plan.batch(range.first);  // it asks for one chunk at a time
+      engine.abandonable([&] { tally.add(sweeper->sweep(batch), plan.graph.weights[*batch.sources]); });
     }};
   });
   return summed(std::move(total), collapsed);

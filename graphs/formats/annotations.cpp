@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "graphs/damage.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/fields.hpp"
 
@@ -18,10 +19,21 @@ void visit_annotations(const TextFile& file, const Visit& visit) {
   for (Lines lines(file.text); lines.next();) {
     const std::string_view line = lines.text();
     if (line.find_first_of("#%") != 0 || !line.substr(1).starts_with(marker)) continue;
-    if (split_fields(line.substr(1 + marker.size()), blanks, words) && words.size() > 1 &&
-        !visit(words, lines.number()))
+    if (split_fields(line.substr(1 + marker.size()), {}, words) && words.size() > 1 && !visit(words, lines.number()))
       return;
   }
+}
+
+/// Gives each endpoint the links of the switch that was written as a part of it.
+void merge_parts(const std::map<Vertex, Vertex>& parts, Graph& graph) {
+  const auto whole = [&](Vertex vertex) { return parts.contains(vertex) ? parts.at(vertex) : vertex; };
+  for (Link& link : graph.links) link = {whole(link.a), whole(link.b), link.capacity};
+  keep_links(graph, [&](std::size_t i) { return graph.links[i].a != graph.links[i].b; });
+  std::vector<Vertex> gone;
+  for (const auto& [part, endpoint] : parts) {
+    if (!parts.contains(endpoint)) gone.push_back(part);
+  }
+  remove_vertices(graph, gone);
 }
 
 }  // namespace
@@ -34,8 +46,11 @@ std::string percent_encoded(std::string_view text) {
         code <= ' ' || code == 0x7f || c == '"' || c == '%' || c == '#' || c == '{' || (c == '/' && word.empty());
     word += special ? text_of("%{:02X}", code) : std::string(1, c);
   }
-  // A line that starts with % is a comment.
-  return word.empty() || word.front() == '%' || word.front() == '_' ? '_' + word : word;
+  // A line that starts with % is a comment, and a bracket that starts a name may run on into the next.
+  const bool open_bracket = word.find_first_of("([") == 0 &&
+                            std::ranges::count_if(word, [](char c) { return c == '(' || c == '['; }) >
+                                std::ranges::count_if(word, [](char c) { return c == ')' || c == ']' || c == '}'; });
+  return word.empty() || word.front() == '%' || word.front() == '_' || open_bracket ? '_' + word : word;
 }
 
 std::string percent_decoded(std::string_view word) {
@@ -69,6 +84,8 @@ void Annotator::cables(Vertex id_a, Vertex id_b, const std::vector<double>& capa
   add(line);
 }
 
+void Annotator::part(Vertex id, Vertex endpoint_id) { add(text_of("part {} {}", id, endpoint_id)); }
+
 void Annotator::unit(const Graph& graph) {
   if (graph.unit_Bps > 0) add(text_of("unit {}", graph.unit_Bps));
 }
@@ -87,6 +104,11 @@ Annotations read_annotations(GraphBuilder& builder) {
   visit_annotations(builder.file(), [&](const auto& words, std::size_t line) {
     if (words[0] == "unit") found.unit_Bps = builder.capacity(words[1], line);
     if (words[0] == "capacity-speed") found.capacity_Bps = builder.capacity(words[1], line);
+    if (words[0] == "part" && words.size() == 3) {
+      const auto part = builder.names().find(words[1]);
+      const auto endpoint = builder.names().find(words[2]);
+      if (part && endpoint) found.parts[*part] = *endpoint;
+    }
     if (words[0] == "node" && words.size() > 3) {
       const Vertex vertex = builder.node(words[1]);
       builder.graph().roles[vertex] = builder.role(words[2]);
@@ -108,6 +130,7 @@ void apply(const Annotations& annotations, Graph& graph) {
   for (std::size_t i = 0; annotations.capacity_Bps > 0 && i < graph.links.size(); ++i) {
     graph.links[i].capacity = graph.links[i].capacity == 0 ? 1 : graph.links[i].capacity / annotations.capacity_Bps;
   }
+  if (!annotations.parts.empty()) return merge_parts(annotations.parts, graph);
   if (annotations.cables.empty()) return;
   // A link that was deleted from the file by hand stays deleted.
   std::vector<Link> links;

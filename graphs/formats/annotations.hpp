@@ -25,6 +25,8 @@ class Annotator {
   void node(const std::string& id, const Graph& graph, Vertex vertex);
   /// Stands in place of the file's own links between two nodes.
   void cables(Vertex id_a, Vertex id_b, const std::vector<double>& capacities);
+  /// A switch that stands for the forwarding that an endpoint does.
+  void part(Vertex id, Vertex endpoint_id);
   void unit(const Graph& graph);
   /// The file's speeds are capacities times this.
   void capacity_speed(double speed_Bps) { add(text_of("capacity-speed {}", speed_Bps)); }
@@ -41,6 +43,7 @@ class Annotator {
 struct Annotations {
   std::map<Vertex, std::string> names;
   Bundles cables;
+  std::map<Vertex, Vertex> parts;  ///< the endpoint of each switch that is a part of one
   double unit_Bps = 0;
   double capacity_Bps = 0;
 };

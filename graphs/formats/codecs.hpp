@@ -7,6 +7,9 @@
 
 namespace tailbound::graphs {
 
+/// Names a file that is recognised, and holds no network.
+void refuse_foreign_file(const TextFile& file);
+
 void read_edge_list(GraphBuilder& builder);
 [[nodiscard]] std::string write_edge_list(const Graph& graph, Warnings& warnings);
 
@@ -25,11 +28,23 @@ void read_graphml(GraphBuilder& builder);
 void read_dot(GraphBuilder& builder);
 [[nodiscard]] std::string write_dot(const Graph& graph, Warnings& warnings);
 
-[[nodiscard]] bool is_infiniband(const TextFile& file);
-void read_infiniband(GraphBuilder& builder);
+[[nodiscard]] bool is_gml(const TextFile& file);
+void read_gml(GraphBuilder& builder);
+
+[[nodiscard]] bool is_ibnetdiscover(const TextFile& file);
+void read_ibnetdiscover(GraphBuilder& builder);
+
+[[nodiscard]] bool is_ib_ports(const TextFile& file);
+void read_ib_ports(GraphBuilder& builder);
+
+[[nodiscard]] bool is_iblinkinfo(const TextFile& file);
+void read_iblinkinfo(GraphBuilder& builder);
 
 [[nodiscard]] bool is_slurm(const TextFile& file);
 void read_slurm(GraphBuilder& builder);
+
+[[nodiscard]] bool is_slurm_yaml(const TextFile& file);
+void read_slurm_yaml(GraphBuilder& builder);
 
 [[nodiscard]] bool is_simai(const TextFile& file);
 void read_simai(GraphBuilder& builder);

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <map>
+#include <memory>
+#include <optional>
 #include <set>
 
 #include "graphs/formats/codecs.hpp"
@@ -18,38 +20,64 @@ class DotReader {
 
   void read() {
     strict_ = tokens_.take("strict");
-    if (tokens_.take("digraph")) {
-      builder_.warn("it is a digraph, and each edge is taken as one full-duplex link");
-    } else {
-      tokens_.expect("graph");
-    }
+    directed_ = tokens_.take("digraph");
+    if (!directed_) tokens_.expect("graph");
     if (!tokens_.sees("{")) static_cast<void>(tokens_.take_name());
-    read_body({}, 0);
+    Subgraph root;
+    read_body(root, {}, 0);
+    if (directed_) builder_.merge_directions();
     while (tokens_.take(";")) continue;
     if (!tokens_.at_end()) builder_.warn(tokens_.line(), "ignored all that follows the first graph");
   }
 
  private:
-  /// The attributes that matter. As defaults, they last to the end of their subgraph.
+  /// The attributes that matter.
   struct Attributes {
-    std::optional<Role> role;
-    std::optional<double> capacity;
-    std::string label;
+    std::array<std::optional<std::string>, role_attributes.size()> roles;
+    std::optional<std::string> capacity, label;
+
+    [[nodiscard]] Attributes over(const Attributes& defaults) const {
+      Attributes both{.capacity = capacity ? capacity : defaults.capacity, .label = label ? label : defaults.label};
+      for (std::size_t i = 0; i < roles.size(); ++i) both.roles[i] = roles[i] ? roles[i] : defaults.roles[i];
+      return both;
+    }
+  };
+  struct Defaults {
+    Attributes node, edge;
+
+    [[nodiscard]] Defaults over(const Defaults& outer) const { return {node.over(outer.node), edge.over(outer.edge)}; }
+  };
+  /// One that is opened again keeps all of this.
+  struct Subgraph {
+    Defaults own;
+    std::set<Vertex> members;
+    std::map<std::string, std::unique_ptr<Subgraph>> named;
   };
   struct End {
     Vertex vertex;
     std::string port;
-    bool operator==(const End&) const = default;
   };
 
   void set(Attributes& attributes, const std::string& key) {
     const std::size_t line = tokens_.line();
     const std::string value = tokens_.take_name();
-    if (lower(key) == "role") attributes.role = builder_.role(value);
-    if (lower(key) == "capacity") attributes.capacity = builder_.capacity(value, line);
+    const auto place =
+        static_cast<std::size_t>(std::ranges::find(role_attributes, lower(key)) - role_attributes.begin());
+    if (place < role_attributes.size()) attributes.roles[place] = value;
+    if (lower(key) == "capacity") attributes.capacity = value;
     builder_.skip_attribute(key);
-    if (key == "label" && value != "\\N") attributes.label = value;
+    if (key == "label") attributes.label = value == "\\N" ? "" : value;
     if (key == "unit_Bps") builder_.graph().unit_Bps = builder_.capacity(value, line);
+  }
+
+  void describe(Vertex vertex, const Attributes& attributes) {
+    role_sources_.resize(builder_.graph().vertices(), role_attributes.size());
+    for (std::size_t i = 0; i < role_attributes.size() && i <= role_sources_[vertex]; ++i) {
+      if (!attributes.roles[i] || (attributes.roles[i]->empty() && i < role_sources_[vertex])) continue;
+      builder_.graph().roles[vertex] = builder_.role(*attributes.roles[i]);
+      role_sources_[vertex] = i;
+    }
+    builder_.set_label(vertex, attributes.label.value_or(""));
   }
 
   Attributes read_attributes() {
@@ -64,81 +92,101 @@ class DotReader {
     return attributes;
   }
 
-  /// A subgraph, or nodes with commas between. Empty for a graph's `key=value`.
-  std::vector<End> read_operand(const Attributes& defaults, int depth) {
-    if (tokens_.take("subgraph") || tokens_.sees("{")) {
-      const std::string name = tokens_.sees("{") ? "" : tokens_.take_name();
-      std::vector<End> members = tokens_.sees("{") ? read_body(defaults, depth + 1) : subgraphs_[name];
-      return name.empty() ? members : subgraphs_[name] = members;
+  std::vector<End> read_subgraph(Subgraph& parent, const Defaults& defaults, int depth) {
+    Subgraph nameless;
+    Subgraph* subgraph = &nameless;
+    if (!tokens_.sees("{")) {
+      std::unique_ptr<Subgraph>& slot = parent.named[tokens_.take_name()];
+      if (!slot) slot = std::make_unique<Subgraph>();
+      subgraph = slot.get();
     }
+    if (tokens_.sees("{")) read_body(*subgraph, defaults, depth + 1);
+    std::vector<End> ends;
+    for (const Vertex vertex : subgraph->members) ends.push_back({vertex, ""});
+    return ends;
+  }
+
+  /// A subgraph, or nodes with commas between. Empty for a graph's `key=value`.
+  std::vector<End> read_operand(Subgraph& parent, const Defaults& defaults, int depth) {
+    if (tokens_.take("subgraph") || tokens_.sees("{")) return read_subgraph(parent, defaults, depth);
     std::vector<End> ends;
     do {
       const std::string name = tokens_.take_name();
-      if (Attributes unused; tokens_.take("=")) return set(unused, name), ends;
-      ends.push_back(
-          {builder_.node(name, defaults.role.value_or(Role::endpoint)), tokens_.take(":") ? tokens_.take_name() : ""});
+      if (Attributes unused; tokens_.take("=")) {
+        set(unused, name);
+        break;
+      }
+      const Vertex next = builder_.graph().vertices();
+      ends.push_back({builder_.node(name), tokens_.take(":") ? tokens_.take_name() : ""});
+      if (ends.back().vertex == next) describe(next, defaults.node);
       if (tokens_.take(":")) static_cast<void>(tokens_.take_name());  // a compass point
     } while (tokens_.take(","));
     return ends;
   }
 
-  void link_all(const std::vector<End>& tails, const std::vector<End>& heads, double capacity, std::size_t line) {
+  void link_all(const std::vector<End>& tails, const std::vector<End>& heads, const Attributes& given,
+                const Attributes& defaults, std::size_t line) {
+    std::vector<Link>& links = builder_.graph().links;
     const double count = static_cast<double>(tails.size()) * static_cast<double>(heads.size());
     if (count > 1)
-      check_graph_size(text_of("{}:{}", builder_.file().name, line), 0,
-                       count + static_cast<double>(builder_.graph().links.size()));
+      check_graph_size(text_of("{}:{}", builder_.file().name, line), 0, count + static_cast<double>(links.size()));
+    const double capacity = builder_.capacity_or_speed(given.capacity.value_or(defaults.capacity.value_or("")), line);
     for (const End& tail : tails) {
       for (const End& head : heads) {
-        if (strict_ && !pairs_.emplace(std::minmax(tail.vertex, head.vertex)).second) continue;
-        builder_.link({tail.vertex, head.vertex, capacity}, line, {tail.port, head.port});
+        // In a strict graph, an edge that is named again only takes the new attributes.
+        const std::pair ends = directed_ ? std::pair(tail.vertex, head.vertex)
+                                         : std::pair<Vertex, Vertex>(std::minmax(tail.vertex, head.vertex));
+        const std::size_t link = strict_ && ends.first != ends.second
+                                     ? strict_links_.try_emplace(ends, links.size()).first->second
+                                     : links.size();
+        if (link == links.size()) {
+          builder_.link({tail.vertex, head.vertex, capacity}, line, {tail.port, head.port});
+        } else if (given.capacity) {
+          links[link].capacity = capacity;
+        }
       }
     }
   }
 
-  /// Returns the nodes that it mentions.
-  std::vector<End> read_body(Attributes defaults, int depth) {
-    if (depth > deepest_subgraph)
-      builder_.file().fault(tokens_.line(), "subgraphs nest deeper than the limit of {}", deepest_subgraph);
-    std::vector<End> members;
-    for (tokens_.expect("{"); !tokens_.take("}");) {
-      check_cancelled();
-      if (tokens_.take(";")) continue;
-      if (tokens_.take("node") || tokens_.take("edge") || tokens_.take("graph")) {
-        const Attributes given = read_attributes();
-        defaults = {given.role ? given.role : defaults.role, given.capacity ? given.capacity : defaults.capacity};
-        continue;
-      }
-      const std::size_t line = tokens_.line();
-      std::vector<std::vector<End>> chain{read_operand(defaults, depth)};
-      while (tokens_.take("--")) chain.push_back(read_operand(defaults, depth));
-      const Attributes given = read_attributes();
-      for (std::size_t i = 0; i < chain.size(); ++i) {
-        if (i > 0) link_all(chain[i - 1], chain[i], given.capacity.value_or(defaults.capacity.value_or(1)), line);
-        for (const End& end : chain[i]) {
-          if (depth > 0) members.push_back({end.vertex, ""});
-          if (chain.size() > 1) continue;
-          if (given.role) builder_.graph().roles[end.vertex] = *given.role;
-          builder_.set_label(end.vertex, given.label);
-        }
+  void read_statement(Subgraph& subgraph, const Defaults& defaults, int depth) {
+    const std::size_t line = tokens_.line();
+    std::vector<std::vector<End>> chain{read_operand(subgraph, defaults, depth)};
+    while (tokens_.take("--")) chain.push_back(read_operand(subgraph, defaults, depth));
+    const Attributes given = read_attributes();
+    for (std::size_t i = 0; i < chain.size(); ++i) {
+      if (i > 0) link_all(chain[i - 1], chain[i], given, defaults.edge, line);
+      for (const End& end : chain[i]) {
+        if (depth > 0) subgraph.members.insert(end.vertex);
+        if (chain.size() == 1) describe(end.vertex, given);
       }
     }
-    std::ranges::sort(members, {}, &End::vertex);
-    members.erase(std::unique(members.begin(), members.end()), members.end());
-    return members;
+  }
+
+  void read_body(Subgraph& subgraph, const Defaults& outer, int depth) {
+    if (depth > deepest_subgraph)
+      builder_.file().fault(tokens_.line(), "subgraphs nest deeper than the limit of {}", deepest_subgraph);
+    Defaults defaults = subgraph.own.over(outer);
+    for (tokens_.expect("{"); !tokens_.take("}"); check_cancelled()) {
+      if (const bool of_nodes = tokens_.take("node"); of_nodes || tokens_.take("edge")) {
+        Attributes& own = of_nodes ? subgraph.own.node : subgraph.own.edge;
+        own = read_attributes().over(own);
+        defaults = subgraph.own.over(outer);
+      } else if (tokens_.take("graph")) {
+        read_attributes();
+      } else if (!tokens_.take(";")) {
+        read_statement(subgraph, defaults, depth);
+      }
+    }
   }
 
   GraphBuilder& builder_;
   DotTokens tokens_;
   bool strict_ = false;
-  std::set<std::pair<Vertex, Vertex>> pairs_;
-  std::map<std::string, std::vector<End>> subgraphs_;
+  bool directed_ = false;
+  std::map<std::pair<Vertex, Vertex>, std::size_t> strict_links_;
+  std::vector<std::uint8_t>
+      role_sources_;  // by vertex: the place among `role_attributes` of the one that gave its role
 };
-
-std::string dot_quoted(const std::string& text) {
-  std::string result = "\"";
-  for (const char c : text) result.append(c == '"' || c == '\\' ? "\\" : "") += c;
-  return result + '"';
-}
 
 }  // namespace
 
@@ -155,26 +203,5 @@ bool is_dot(const TextFile& file) {
 }
 
 void read_dot(GraphBuilder& builder) { DotReader(builder).read(); }
-
-std::string write_dot(const Graph& graph, Warnings& /*warnings*/) {
-  std::string text = "graph fabric {\n";
-  if (graph.unit_Bps > 0) text += text_of("  unit_Bps=\"{}\";\n", graph.unit_Bps);
-  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    check_cancelled_at(vertex);
-    const std::string label = graph.label(vertex);
-    text += text_of("  {} [role={}{}];\n", dot_quoted(graph.name(vertex)), name_of(graph.roles[vertex]),
-                    label.empty() ? "" : ", label=" + dot_quoted(label));
-  }
-  const auto end = [&](Vertex vertex, const std::string& port) {
-    return dot_quoted(graph.name(vertex)) + (port.empty() ? "" : ':' + dot_quoted(port));
-  };
-  for (std::size_t i = 0; i < graph.links.size(); ++i) {
-    check_cancelled_at(i);
-    const Link& link = graph.links[i];
-    text += text_of("  {} -- {}{};\n", end(link.a, graph.ports_of(i).a), end(link.b, graph.ports_of(i).b),
-                    link.capacity == 1 ? "" : text_of(" [capacity=\"{}\"]", link.capacity));
-  }
-  return text + "}\n";
-}
 
 }  // namespace tailbound::graphs

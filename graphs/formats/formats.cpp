@@ -5,23 +5,31 @@
 #include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
+namespace {
+
+bool is_edge_list(const TextFile& file) {
+  refuse_foreign_file(file);
+  return true;
+}
+
+}  // namespace
 
 const std::vector<FileFormat>& file_formats() {
   // The first that recognises a file reads it.
   static const std::vector<FileFormat> table{
-      {"graphml", {".graphml", ".xml"}, is_graphml, read_graphml, write_graphml},
-      {"mtx", {}, is_matrix_market, read_matrix_market, nullptr},
+      {"graphml", {".graphml", ".xml"}, is_graphml, read_graphml, write_graphml, 800},
+      {"mtx", {}, is_matrix_market, read_matrix_market},
       {"dot", {".dot", ".gv"}, is_dot, read_dot, write_dot},
-      {"slurm", {}, is_slurm, read_slurm, nullptr},
-      {"ibnetdiscover", {}, is_infiniband, read_infiniband, nullptr},
+      {"gml", {}, is_gml, read_gml},
+      {"slurm", {}, is_slurm, read_slurm},
+      {"slurm-yaml", {}, is_slurm_yaml, read_slurm_yaml},
+      {"iblinkinfo", {}, is_iblinkinfo, read_iblinkinfo},
+      {"ibnetdiscover-ports", {}, is_ib_ports, read_ib_ports},
+      {"ibnetdiscover", {}, is_ibnetdiscover, read_ibnetdiscover},
       {"anynet", {".anynet"}, is_anynet, read_anynet, write_anynet},
       {"simai", {".simai"}, is_simai, read_simai, write_simai},
       {"metis", {".graph", ".mgraph", ".metis"}, is_metis, read_metis, write_metis},
-      {"edges",
-       {".edges", ".txt", ".el"},
-       [](const TextFile& /*file*/) { return true; },
-       read_edge_list,
-       write_edge_list}};
+      {"edges", {".edges", ".txt", ".el"}, is_edge_list, read_edge_list, write_edge_list}};
   return table;
 }
 
@@ -30,6 +38,9 @@ Graph read_graph(const TextFile& file, Warnings& warnings, const std::string& fr
   const FileFormat& format =
       named.empty() ? *std::ranges::find_if(file_formats(), [&](const FileFormat& one) { return one.recognises(file); })
                     : choose_entry(from.empty() ? file.name : mention("from"), named, file_formats());
+  // A program's name stands for each of its formats.
+  if (from == "ibnetdiscover" && is_ib_ports(file)) return read_graph(file, warnings, "ibnetdiscover-ports");
+  if (from == "slurm" && is_slurm_yaml(file)) return read_graph(file, warnings, "slurm-yaml");
   GraphBuilder builder(file, warnings);
   format.read(builder);
   Graph graph = builder.finish();

@@ -20,7 +20,8 @@ struct FileFormat {
   bool (*recognises)(const TextFile& file);
   void (*read)(GraphBuilder& builder);
   /// Null if it is only read. Warns of whatever the format cannot hold.
-  std::string (*write)(const Graph& graph, Warnings& warnings);
+  std::string (*write)(const Graph& graph, Warnings& warnings) = nullptr;
+  double bytes_to_write = 300;  ///< of memory, for each node and link
 };
 
 [[nodiscard]] const std::vector<FileFormat>& file_formats();

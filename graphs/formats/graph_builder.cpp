@@ -5,9 +5,10 @@
 #include <utility>
 
 #include "graphs/formats/annotations.hpp"
+#include "graphs/formats/directions.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/fields.hpp"
-#include "support/text/units.hpp"
+#include "support/text/unit_names.hpp"
 
 namespace tailbound::graphs {
 
@@ -33,8 +34,18 @@ void GraphBuilder::link(const Link& link, std::size_t line, Ports ports) {
   graph_.ports.back() = std::move(ports);
 }
 
+void GraphBuilder::merge_directions() {
+  const Pairing pairing = pair_opposite_links(graph_);
+  if (pairing.pairs == 0) return warn("it is a directed graph, and each edge is taken as one full-duplex link");
+  warn(text_of("it is a directed graph, so {} listed in both directions {} taken once{}",
+               counted(static_cast<double>(pairing.pairs), "link"), pairing.pairs == 1 ? "is" : "are",
+               pairing.unequal == 0
+                   ? ""
+                   : text_of("; of {} the two capacities differ, and the smaller counts", pairing.unequal)));
+}
+
 void GraphBuilder::skip_attribute(std::string_view name) {
-  for (const char* word : {"weight", "bandwidth", "bw", "speed", "linkspeed", "rate"}) {
+  for (const char* word : {"weight", "bandwidth", "bw", "speed", "linkspeed", "linkspeedraw", "rate"}) {
     if (lower(name) == word)
       warn(text_of("ignored the attribute {}; a link's capacity is the attribute capacity", name));
   }
@@ -53,6 +64,24 @@ double GraphBuilder::capacity(std::string_view text, std::size_t line) const {
     file_.fault(line, "the capacity {} is not a number from {} to {:g}", in_quotes(text), least, most);
   }
   return *value;
+}
+
+double GraphBuilder::capacity_or_speed(std::string_view text, std::size_t line) {
+  text = trim(text);
+  if (text.empty()) return 0;
+  // Links are sold as 100G.
+  const auto speed =
+      is_letter(text.back())
+          ? parse_spelled_quantity(text_of("{}{}", text, text.ends_with('G') ? "bps" : ""), Unit::bytes_per_second)
+          : std::nullopt;
+  if (speed && (*speed < 1e-3 || *speed > 1e18))
+    file_.fault(line, "the speed {} is not one that a link could have", in_quotes(text));
+  const double value = speed ? *speed : capacity(text, line);
+  (speed ? speeds_ : bare_capacities_) = true;
+  if (speeds_ && bare_capacities_)
+    file_.fault(line, "the capacity {} has {} unit, unlike those before it; give every one a unit, or none",
+                in_quotes(text), speed ? "a" : "no");
+  return value;
 }
 
 Vertex GraphBuilder::whole(std::string_view what, std::string_view text, std::size_t line, double least,
@@ -111,6 +140,9 @@ Graph GraphBuilder::finish() {
   if (!graph_.ports.empty()) graph_.ports.resize(graph_.links.size());
   graph_.names = names_.take_names();
   if (speeds_ && annotations.capacity_Bps == 0) speeds_to_capacities();
+  for (std::size_t i = 0; !speeds_ && i < graph_.links.size(); ++i) {
+    if (graph_.links[i].capacity == 0) graph_.links[i].capacity = 1;
+  }
   apply(annotations, graph_);
   if (graph_.count(Role::endpoint) == 0) {
     warn("it has no endpoint, so every switch is taken as one");
@@ -123,7 +155,7 @@ bool WordLines::next(bool blank_too) {
   while (lines_.next()) {
     const std::string_view line = trim(lines_.text());
     if (line.starts_with('%') || line.starts_with('#')) continue;
-    if (!split_fields(line, blanks, words_)) words_ = {line};
+    if (!split_fields(line, {}, words_)) words_ = {line};
     if (blank_too || !words_.empty()) return true;
   }
   words_.clear();
@@ -139,7 +171,8 @@ Role GraphBuilder::role(std::string_view text) {
   for (const Role known : {Role::endpoint, Role::network_switch, Role::idle_host}) {
     if (name == name_of(known)) return known;
   }
-  if (!name.empty() && name != "host" && !std::exchange(strange_role_, true))
+  if (name.ends_with("switch") || name == "sw") return Role::network_switch;
+  if (!is_one_of(name, {"", "host", "server", "node", "gpu", "hca", "ca"}) && !std::exchange(strange_role_, true))
     warn(text_of("took the role {}, and any other that is not switch or idle, for an endpoint's", in_quotes(text)));
   return Role::endpoint;
 }

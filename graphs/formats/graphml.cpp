@@ -1,5 +1,6 @@
 #include <map>
 #include <pugixml.hpp>
+#include <set>
 
 #include "graphs/formats/codecs.hpp"
 #include "support/base/cancellation.hpp"
@@ -24,51 +25,82 @@ struct Elements : pugi::xml_tree_walker {
     return true;
   }
 
-  /// The value, or else the default, of the attribute that keys call `name`.
+  /// The value, or else the default, of the attribute that keys call `name`. NetworkX writes a key for each of its
+  /// types.
   [[nodiscard]] std::string_view data(pugi::xml_node element, std::string_view name) const {
-    const auto keys = keys_by_name.find(std::pair(tag_of(element), name));
-    if (keys == keys_by_name.end()) return {};
-    for (const pugi::xml_node child : element.children()) {
-      if (std::string_view(child.attribute("key").value()) == keys->second.attribute("id").value())
+    const auto [first, end] = keys_by_name.equal_range({tag_of(element), name});
+    std::string_view fallback;
+    for (auto key = first; key != end; ++key) {
+      if (const pugi::xml_node child = element.find_child_by_attribute("key", key->second.attribute("id").value()))
         return child.child_value();
+      if (fallback.empty()) fallback = key->second.child("default").child_value();
     }
-    return keys->second.child("default").child_value();
+    return fallback;
   }
 
-  std::map<std::pair<std::string_view, std::string_view>, pugi::xml_node> keys_by_name;
-};
-
-/// Line numbers for offsets that mostly ascend.
-class LineCounter {
- public:
-  explicit LineCounter(std::string_view text) : text_(text) {}
-
-  std::size_t at(std::ptrdiff_t offset) {
-    const std::size_t end = std::min<std::size_t>(offset, text_.size());
-    if (end < counted_) counted_ = 0, line_ = 1;
-    line_ += std::ranges::count(text_.substr(counted_, end - counted_), '\n');
-    counted_ = end;
-    return line_;
-  }
-
- private:
-  std::string_view text_;
-  std::size_t counted_ = 0;
-  std::size_t line_ = 1;
+  std::multimap<std::pair<std::string_view, std::string_view>, pugi::xml_node> keys_by_name;
 };
 
 void find_keys(Elements& elements, GraphBuilder& builder) {
+  std::vector<std::pair<std::string_view, std::string_view>> known{
+      {"node", "label"}, {"node", "name"}, {"edge", "capacity"}, {"graph", "unit_bps"}};
+  for (const std::string_view name : role_attributes) known.emplace_back("node", name);
   for (const pugi::xml_node key : elements.by_tag["key"]) {
     const std::string name = lower(key.attribute("attr.name").as_string(key.attribute("id").value()));
     const std::string_view owner = key.attribute("for").as_string("all");
     if (owner == "edge" || owner == "all") builder.skip_attribute(name);
-    for (const auto& known : {std::pair<std::string_view, std::string_view>{"node", "role"},
-                              {"node", "label"},
-                              {"node", "name"},
-                              {"edge", "capacity"},
-                              {"graph", "unit_bps"}}) {
-      if (name == known.second && (owner == known.first || owner == "all")) elements.keys_by_name[known] = key;
+    for (const auto& one : known) {
+      if (name == one.second && (owner == one.first || owner == "all")) elements.keys_by_name.emplace(one, key);
     }
+  }
+}
+
+/// The nodes that only group others in a drawing: each holds a graph, and has no edge of its own.
+std::set<std::string_view> group_boxes(Elements& elements) {
+  std::set<std::string_view> boxes;
+  for (const pugi::xml_node graph : elements.by_tag["graph"]) {
+    if (tag_of(graph.parent()) == "node") boxes.insert(graph.parent().attribute("id").value());
+  }
+  for (const pugi::xml_node edge : elements.by_tag["edge"]) {
+    for (const char* end : {"source", "target"}) boxes.erase(edge.attribute(end).value());
+  }
+  return boxes;
+}
+
+void read_nodes(Elements& elements, GraphBuilder& builder) {
+  LineCounter lines(builder.file().text);
+  const std::set<std::string_view> boxes = group_boxes(elements);
+  for (const pugi::xml_node node : elements.by_tag["node"]) {
+    check_cancelled();
+    const std::string_view id = node.attribute("id").value();
+    if (boxes.contains(id)) continue;
+    if (id.empty() || builder.names().find(id))
+      builder.file().fault(lines.at(node.offset_debug()), "a node's id {} is empty or used twice", in_quotes(id));
+    std::string_view role;
+    for (const std::string_view attribute : role_attributes)
+      role = role.empty() ? elements.data(node, attribute) : role;
+    const Vertex vertex = builder.node(id, builder.role(role));
+    for (const char* attribute : {"name", "label"}) builder.set_label(vertex, elements.data(node, attribute));
+  }
+}
+
+/// Those with a direction, or else those without.
+void read_edges(Elements& elements, bool directed, GraphBuilder& builder) {
+  LineCounter lines(builder.file().text);
+  for (const pugi::xml_node edge : elements.by_tag["edge"]) {
+    check_cancelled();
+    const bool by_default = std::string_view(edge.parent().attribute("edgedefault").value()) == "directed";
+    if (edge.attribute("directed").as_bool(by_default) != directed) continue;
+    const std::size_t line = lines.at(edge.offset_debug());
+    const auto end = [&](const char* attribute) {
+      const auto vertex = builder.names().find(edge.attribute(attribute).value());
+      if (!vertex)
+        builder.file().fault(line, "an edge's {} {} is not a node of the file", attribute,
+                             in_quotes(edge.attribute(attribute).value()));
+      return *vertex;
+    };
+    builder.link({end("source"), end("target"), builder.capacity_or_speed(elements.data(edge, "capacity"), line)}, line,
+                 {edge.attribute("sourceport").value(), edge.attribute("targetport").value()});
   }
 }
 
@@ -77,7 +109,7 @@ void find_keys(Elements& elements, GraphBuilder& builder) {
 bool is_graphml(const TextFile& file) {
   const std::size_t start = file.text.find_first_not_of(" \t\n");
   return start != std::string::npos && file.text[start] == '<' &&
-         (file.text.find("graphml") != std::string::npos || file.text.compare(start, 5, "<?xml") == 0);
+         (contains(file.text, "graphml") || contains(file.text, "</") || file.text.compare(start, 5, "<?xml") == 0);
 }
 
 void read_graphml(GraphBuilder& builder) {
@@ -87,6 +119,12 @@ void read_graphml(GraphBuilder& builder) {
   const pugi::xml_parse_result parsed =
       document.load_buffer(file.text.data(), file.text.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!parsed) file.fault(lines.at(parsed.offset), "this is not well-formed XML: {}", lower(parsed.description()));
+  if (const std::string_view root = tag_of(document.document_element()); root != "graphml" && root != "graph") {
+    refuse("{}: it is XML whose outer element is {}, and only GraphML is read; {}", file.name, in_quotes(root),
+           root == "system" || root == "topology"
+               ? "NCCL's and hwloc's files describe one host, so give what ibnetdiscover prints"
+               : "export the graph as GraphML");
+  }
   Elements elements;
   document.traverse(elements);
   find_keys(elements, builder);
@@ -96,75 +134,10 @@ void read_graphml(GraphBuilder& builder) {
     const std::string_view unit = trim(elements.data(graph, "unit_bps"));
     if (!unit.empty()) builder.graph().unit_Bps = builder.capacity(unit, lines.at(graph.offset_debug()));
   }
-  for (const pugi::xml_node node : elements.by_tag["node"]) {
-    const std::string_view id = node.attribute("id").value();
-    if (id.empty() || builder.names().find(id))
-      file.fault(lines.at(node.offset_debug()), "a node's id {} is empty or used twice", in_quotes(id));
-    const Vertex vertex = builder.node(id, builder.role(elements.data(node, "role")));
-    for (const char* attribute : {"name", "label"}) builder.set_label(vertex, elements.data(node, attribute));
-  }
-  for (const pugi::xml_node edge : elements.by_tag["edge"]) {
-    check_cancelled();
-    const std::size_t line = lines.at(edge.offset_debug());
-    const auto end = [&](const char* attribute) {
-      const auto vertex = builder.names().find(edge.attribute(attribute).value());
-      if (!vertex)
-        file.fault(line, "an edge's {} {} is not a node of the file", attribute,
-                   in_quotes(edge.attribute(attribute).value()));
-      return *vertex;
-    };
-    const std::string_view capacity = trim(elements.data(edge, "capacity"));
-    builder.link({end("source"), end("target"), capacity.empty() ? 1 : builder.capacity(capacity, line)}, line,
-                 {edge.attribute("sourceport").value(), edge.attribute("targetport").value()});
-  }
-}
-
-std::string write_graphml(const Graph& graph, Warnings& /*warnings*/) {
-  pugi::xml_document document;
-  const auto add = [](pugi::xml_node parent, const char* tag,
-                      std::initializer_list<std::pair<const char*, std::string>> attributes) {
-    pugi::xml_node element = parent.append_child(tag);
-    for (const auto& [name, value] : attributes) {
-      if (!value.empty()) element.append_attribute(name) = value.c_str();
-    }
-    return element;
-  };
-  const auto data = [&](pugi::xml_node parent, const char* key, const std::string& value) {
-    if (!value.empty()) add(parent, "data", {{"key", key}}).text() = value.c_str();
-  };
-  const pugi::xml_node root = add(document, "graphml", {{"xmlns", "http://graphml.graphdrawing.org/xmlns"}});
-  for (const auto& [name, owner] : {std::pair<std::string, std::string>{"unit_Bps", "graph"},
-                                    {"role", "node"},
-                                    {"label", "node"},
-                                    {"capacity", "edge"}}) {
-    add(root, "key",
-        {{"id", name}, {"for", owner}, {"attr.name", name}, {"attr.type", owner == "node" ? "string" : "double"}});
-  }
-  const pugi::xml_node body = add(root, "graph", {{"edgedefault", "undirected"}});
-  if (graph.unit_Bps > 0) data(body, "unit_Bps", text_of("{}", graph.unit_Bps));
-  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    check_cancelled_at(vertex);
-    const pugi::xml_node node = add(body, "node", {{"id", graph.name(vertex)}});
-    data(node, "role", name_of(graph.roles[vertex]));
-    data(node, "label", graph.label(vertex));
-  }
-  for (std::size_t i = 0; i < graph.links.size(); ++i) {
-    check_cancelled_at(i);
-    const Link& link = graph.links[i];
-    const Ports ports = graph.ports_of(i);
-    data(add(body, "edge",
-             {{"source", graph.name(link.a)},
-              {"target", graph.name(link.b)},
-              {"sourceport", ports.a},
-              {"targetport", ports.b}}),
-         "capacity", text_of("{}", link.capacity));
-  }
-  struct : pugi::xml_writer {
-    std::string text;
-    void write(const void* bytes, std::size_t size) override { text.append(static_cast<const char*>(bytes), size); }
-  } out;
-  document.save(out, " ");
-  return out.text;
+  read_nodes(elements, builder);
+  read_edges(elements, true, builder);
+  if (!builder.graph().links.empty()) builder.merge_directions();
+  read_edges(elements, false, builder);
 }
 
 }  // namespace tailbound::graphs

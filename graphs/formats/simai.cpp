@@ -2,9 +2,7 @@
 // `a b rate delay error` for each link.
 
 #include <algorithm>
-#include <numeric>
 
-#include "graphs/formats/annotations.hpp"
 #include "graphs/formats/codecs.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/units.hpp"
@@ -64,38 +62,6 @@ void read_simai(GraphBuilder& builder) {
                                       announced, listed, std::min<std::size_t>(announced, listed)));
   }
   builder.capacities_are_speeds();
-}
-
-std::string write_simai(const Graph& graph, Warnings& warnings) {
-  constexpr double nominal_Bps = 12.5e9;
-  const double unit_Bps = graph.unit_Bps > 0 ? graph.unit_Bps : nominal_Bps;
-  warnings.add("lossy-format",
-               text_of("SimAI's format needs more than the topology has, so every link is given a delay of 1 "
-                       "us{}, and the hosts are A100s, one to a server",
-                       graph.unit_Bps > 0 ? "" : " and 100 Gb/s for a capacity of 1"));
-  // The simulators want the hosts first.
-  std::vector<Vertex> order(graph.vertices());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_partition(order.begin(), order.end(),
-                        [&](Vertex vertex) { return graph.roles[vertex] != Role::network_switch; });
-  std::vector<Vertex> id(order.size());
-  std::vector<std::string> switches;
-  // They read no further than the links, so the comments come last.
-  Annotator comments('#', "simai");
-  comments.unit(graph);
-  comments.capacity_speed(unit_Bps);
-  for (Vertex i = 0; i < order.size(); ++i) {
-    id[order[i]] = i;
-    if (graph.roles[order[i]] == Role::network_switch) switches.push_back(std::to_string(i));
-    if (graph.name(order[i]) != std::to_string(i) || graph.roles[order[i]] == Role::idle_host ||
-        !graph.label(order[i]).empty())
-      comments.node(std::to_string(i), graph, order[i]);
-  }
-  std::string text =
-      text_of("{} 1 0 {} {} A100\n{}\n", order.size(), switches.size(), graph.links.size(), join(switches, " "));
-  for (const Link& link : graph.links)
-    text += text_of("{} {} {:.15g}Gbps 0.001ms 0\n", id[link.a], id[link.b], link.capacity * unit_Bps * 8 / 1e9);
-  return text + comments.text();
 }
 
 }  // namespace tailbound::graphs

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "graphs/formats/codecs.hpp"
+#include "graphs/formats/slurm_tree.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/host_list.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -53,10 +52,11 @@ std::vector<Statement> read_statements(const TextFile& file) {
 }  // namespace
 
 bool is_slurm(const TextFile& file) {
-  for (WordLines lines(file); lines.next() && lines.number() < 10'000;) {
-    const std::string first = lower(lines.words().front());
-    if (lines.text().find('=') != std::string_view::npos &&
-        (first.starts_with("switchname") || first.starts_with("blockname")))
+  for (WordLines lines(file); lines.next() && lines.number() < 10 * recognised_lines;) {
+    const std::size_t equals = lines.text().find('=');
+    if (equals != std::string_view::npos &&
+        is_one_of(lower(trim(lines.text().substr(0, equals))),
+                  {"switchname", "blockname", "blocksizes", "ringname", "torusname", "aggregatedblock"}))
       return true;
   }
   return false;
@@ -64,41 +64,23 @@ bool is_slurm(const TextFile& file) {
 
 void read_slurm(GraphBuilder& builder) {
   const TextFile& file = builder.file();
-  std::vector<Statement> statements = read_statements(file);
-  for (auto& [line, values] : statements) {
-    if (values.contains("blockname") || values.contains("blocksizes")) {
-      file.fault(line, "the block plug-in describes no links; give the tree plug-in's file, or an ibnetdiscover dump");
-    }
-    const std::string& name = values["switchname"];
-    if (name.empty() || builder.names().find(name))
-      file.fault(line, "SwitchName={} is missing or was given before", in_quotes(name));
-    builder.node(name, Role::network_switch);
-  }
-  std::set<std::pair<Vertex, Vertex>> linked;
-  for (Vertex parent = 0; parent < statements.size(); ++parent) {
-    auto& [line, values] = statements[parent];
-    // scontrol lists every node below an upper switch too.
-    if (values.contains("level") && !values["switches"].empty()) values.erase("nodes");
-    for (const auto& [key, list] : values) {
-      if (key == "switchname" || key == "level") continue;
-      if (key == "linkspeed") builder.warn("ignored LinkSpeed, which has no unit");
-      if (key == "linkspeed") continue;
-      if (key != "nodes" && key != "switches") file.fault(line, "the key {} is not known", in_quotes(key));
-      for (const std::string& name : expand_host_list(text_of("{}:{}", file.name, line), list)) {
-        const Vertex child = builder.node(name);
-        if ((child < statements.size()) != (key == "switches")) {
-          file.fault(line, "{} {}", in_quotes(name),
-                     key == "nodes" ? "is a switch, and is listed among Nodes" : "has no SwitchName line");
-        }
-        if (linked.insert(std::minmax(parent, child)).second) builder.link({child, parent}, line);
+  std::vector<SlurmSwitch> switches;
+  for (auto& [line, values] : read_statements(file)) {
+    for (const auto& [key, value] : values) {
+      for (const char* plugin : {"block", "ring", "torus"}) {
+        if (key.starts_with(plugin)) refuse_slurm_plugin(file, line, plugin);
       }
-      if (static_cast<double>(linked.size()) > 2 * most_hosts)
-        file.fault(line, "the file makes more links than the limit of {}", number_text(2 * most_hosts));
     }
+    for (const auto& [key, value] : values) {
+      if (key == "linkspeed") builder.warn("ignored LinkSpeed, which has no unit");
+      if (!is_one_of(key, {"switchname", "level", "linkspeed", "nodes", "switches"}))
+        file.fault(line, "the key {} is not known", in_quotes(key));
+    }
+    const auto list = [](const std::string& text) { return text == "(null)" ? "" : text; };
+    switches.push_back({line, values["switchname"], list(values["nodes"]), list(values["switches"])});
+    if (values.contains("level")) switches.back().level = builder.whole("the level", values["level"], line, 0, 1000);
   }
-  builder.warn(
-      "topology.conf has no link counts, so one link is assumed wherever it joins two things; real uplinks are usually "
-      "more");
+  build_slurm_tree(switches, builder);
 }
 
 }  // namespace tailbound::graphs

@@ -220,12 +220,16 @@ class Solver {
 
 }  // namespace
 
+void check_bracket_size(const WeightedGraph& collapsed, const std::string& name) {
+  const double links = static_cast<double>(collapsed.arcs()) / 2;
+  require_memory(text_of("{} with `gap`", name), 8.0 * static_cast<double>(collapsed.sources().size() + 64) * links,
+                 0.8 * usable_memory());
+}
+
 Bracket close_bracket(const WeightedGraph& collapsed, const BracketGoal& goal, kernels::Engine& engine,
                       const std::string& name) {
+  check_bracket_size(collapsed, name);
   const FlowProblem problem(collapsed);
-  require_memory(text_of("{} with `gap`", name),
-                 8.0 * static_cast<double>(problem.sources.size() + 64) * static_cast<double>(problem.links()),
-                 0.8 * usable_memory());
   Solver solver(problem, goal, engine);
   if (!solver.run(name)) return {};
 

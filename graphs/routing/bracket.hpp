@@ -22,6 +22,9 @@ struct Bracket {
   std::vector<double> load;     ///< of each arc, under the routing found; empty if time ran out before there was one
 };
 
+/// Refuses a bracket that would not fit in memory.
+void check_bracket_size(const WeightedGraph& collapsed, const std::string& name);
+
 /// Drives a routing of all-to-all and a lower bound together. The endpoints must all reach each other.
 [[nodiscard]] Bracket close_bracket(const WeightedGraph& collapsed, const BracketGoal& goal, kernels::Engine& engine,
                                     const std::string& name);

@@ -33,7 +33,7 @@ int experiment_main(const Experiment& experiment, int argc, const char* const* a
     if (error) refuse("`out_dir={}`: cannot make it: {}", folder, error.message());
     const std::string path = std::filesystem::path(folder) / (experiment.name + ".csv");
     const std::string picture = std::filesystem::path(path).replace_extension(".svg");
-    invocation.check_destinations(path, picture);
+    static_cast<void>(invocation.check_destinations(path, picture));
 
     const Report report = invocation.run(
         inputs, [&](const RunOptions& options) { return experiment.run(options, inputs.given("quick")); });

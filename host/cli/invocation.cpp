@@ -3,7 +3,6 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -85,15 +84,17 @@ void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
   say_warnings(warnings);
 }
 
-void Invocation::check_destinations(const std::string& rows, const std::string& plot,
-                                    const std::string& checkpoint) const {
+std::vector<commands::Destination> Invocation::check_destinations(const std::string& rows,
+                                                                  const std::string& plot) const {
   if (!plot.empty()) static_cast<void>(plot_format(plot));
-  const std::array paths{rows, rows.empty() || is_stream(rows) ? "" : record_path(rows), plot, checkpoint};
-  for (const std::string& path : paths) {
-    if (path.empty() || !leads()) continue;
-    if (std::ranges::count(paths, path) > 1) refuse("{}: two flags would write to it", path);
-    check_writable(path);
+  std::vector<commands::Destination> destinations{
+      {rows, "--out"},
+      {rows.empty() || is_stream(rows) ? "" : record_path(rows), "the record beside --out"},
+      {plot, "--plot"}};
+  for (const commands::Destination& destination : destinations) {
+    if (leads() && !destination.path.empty()) check_writable(destination.path);
   }
+  return destinations;
 }
 
 Report Invocation::run(const commands::Inputs& hardware, const std::function<Report(const RunOptions&)>& work) {

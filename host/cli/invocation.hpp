@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "host/commands/inputs.hpp"
+#include "host/commands/destinations.hpp"
 #include "tailbound/program.hpp"
 
 namespace tailbound::cli {
@@ -22,8 +22,9 @@ class Invocation {
   /// Whether this is the process that prints and writes.
   [[nodiscard]] bool leads() const { return !launch_ || launch_->rank() == 0; }
 
-  /// Refuses paths at which `save`, `save_plot` or a checkpoint would fail. Any may be empty.
-  void check_destinations(const std::string& rows, const std::string& plot, const std::string& checkpoint = "") const;
+  /// The files that `save` and `save_plot` would write. Refuses paths at which they would fail. Either may be empty.
+  [[nodiscard]] std::vector<commands::Destination> check_destinations(const std::string& rows,
+                                                                      const std::string& plot) const;
 
   /// Runs some work with progress, on the hardware that `hardware` names. Then it writes the work's files, and prints
   /// its warnings and notes.

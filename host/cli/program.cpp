@@ -67,7 +67,10 @@ int run_and_write(const CommandInfo& command, Arguments arguments, Invocation& i
     if (plot.empty() && (argument.name == "x" || argument.name == "y" || argument.name == "title"))
       refuse("`{}={}` needs `plot`", argument.name, printable(argument.text));
   }
-  invocation.check_destinations(out, plot, checkpoint);
+  std::vector<commands::Destination> destinations = invocation.check_destinations(out, plot);
+  destinations.push_back({checkpoint, "--checkpoint"});
+  if (invocation.leads())
+    refuse_overwriting(choose_entry("the command", command.name, commands::all_commands()), arguments, destinations);
   if (!checkpoint.empty()) invocation.stop_on_signals();
 
   const Report report = invocation.run(

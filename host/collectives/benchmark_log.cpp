@@ -27,9 +27,9 @@ std::vector<BenchmarkCurve> read_any_table(const TextFile& file, const Benchmark
   const auto collective = finder.find({"collective", {"collective", "op", "operation"}}, Fit::exact);
   std::map<std::pair<std::string, std::optional<double>>, std::vector<TimedSize>> points;
   while (table.next()) {
-    const std::pair key{collective ? lower(table.label(*collective)) : "",
+    const std::pair key{collective ? lower(table.name(*collective)) : "",
                         ranks ? table.quantity(*ranks, Unit::count) : std::nullopt};
-    points[key].push_back({table.required(size, Unit::bytes), table.required(time, Unit::seconds)});
+    points[key].push_back({table.required(size, Unit::bytes), table.quantity(time, Unit::seconds).value_or(0)});
   }
   std::vector<BenchmarkCurve> curves;
   for (const auto& [key, own] : points) {
@@ -80,8 +80,10 @@ std::vector<BenchmarkCurve> read_benchmark_log(const TextFile& file, const Bench
     const std::size_t rows = curve.points.size();
     curve.points = tidied(curve.points);
     if (curve.points.size() < rows)
-      warnings.add("dropped-rows",
-                   file.name + ": dropped the rows of size or time 0, and took the median of any repeats");
+      warnings.add(
+          "dropped-rows",
+          file.name +
+              ": dropped the rows whose size is 0 or whose time is 0 or missing, and took the median of any repeats");
     if (curve.points.size() > most_sizes)
       refuse("{}: a table has {} sizes, and the limit is {}", file.name, curve.points.size(), most_sizes);
     if (curve.points.empty()) continue;

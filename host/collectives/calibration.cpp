@@ -71,12 +71,12 @@ std::vector<BenchmarkCurve> read_benchmark(const InputFile& file, Context& conte
   known.collective = lower(hints.collective) == "pingpong" ? "pingpong" : collectives::operation_in(hints.collective);
   if (known.collective.empty() && !hints.collective.empty())
     known.collective = choose_entry(mention("collective"), hints.collective, collectives::operations()).name;
-  return collectives::read_benchmark_log(read_text_file(file), known, context.engine().warnings());
+  return collectives::read_benchmark_log(context.engine().read(file), known, context.engine().warnings());
 }
 
 LinkModel read_link(const InputFile& file, Context& context) {
   const auto call = context.engine().enter();
-  const TextFile text = read_text_file(file);
+  const TextFile text = context.engine().read(file);
   Warnings of_tables;
   std::vector<double> latencies_s;
   std::vector<double> bandwidths_Bps;

@@ -74,15 +74,24 @@ void run_aas(Inputs& inputs, Report& report) {
                       .bandwidth_Bps = point.find("bandwidth"),
                       .injection_Bps = point.find("injection")});
   }
-  const std::vector<Network> networks =
-      given_networks(inputs, [&](const Network& /*network*/) { return graphs::need_of(options); });
+  const auto check_network = [&](const Network& network) {
+    if (prices.front().size_bytes || prices.front().total_bytes)
+      static_cast<void>(in_seconds({.network = summarise(network, context)}, prices.front()));
+    if (options.gap) graphs::check_gap_fits(network, context.engine());
+  };
+  const std::vector<Network> networks = given_networks(
+      inputs, [&](const Network& /*network*/) { return graphs::need_of(options); }, check_network);
+  check_cable_list(inputs, networks);
+  if (options.list_cut) {
+    double nodes = 0;
+    for (const Network& network : networks) nodes += network.definition().topology->vertices;
+    require_rows(mention("write_cut"), nodes, networks.size() > 1 ? 12 : 3);
+  }
   limit_combinations("the lists together", static_cast<double>(networks.size() * prices.size()));
   Table cut;
   Table cables;
   for (std::size_t i = 0; i < networks.size(); ++i) {
     context.begin_part(i, networks.size());
-    static_cast<void>(in_seconds({.network = summarise(networks[i], context)},
-                                 prices.front()));  // so that it refuses before the work
     const AllToAllBounds bounds = all_to_all(networks[i], context, options);
     for (const Messages& messages : prices) report.table.add(row_of(networks[i], bounds, messages));
     const Row which = networks.size() > 1 ? network_input_columns().row({networks[i], bounds.network}) : Row();

@@ -91,7 +91,7 @@ void run_calibrate(Inputs& inputs, Report& report) {
 
 Command calibrate_command() {
   return {.name = "calibrate",
-          .summary = "Fit latency and bandwidth to the output of nccl-tests, OSU or Intel MPI Benchmarks",
+          .summary = "Fit latency and bandwidth to the output of nccl-tests, OSU, Intel MPI Benchmarks or perftest",
           .examples = {"osu_latency.out", "allreduce_8.txt allreduce_32.txt --predict 1024"},
           .parameters =
               Parameters{input_file("files", "the output of a benchmark, or any table of sizes and times")

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "support/base/format.hpp"
+#include "support/base/memory.hpp"
 
 namespace tailbound::commands {
 
@@ -46,6 +47,13 @@ ColumnInfos joined(const std::vector<ColumnInfos>& tables) {
 bool describes(const ColumnInfo& info, const std::string& column) {
   return info.name.ends_with('*') ? column.starts_with(std::string_view(info.name).substr(0, info.name.size() - 1))
                                   : column == info.name;
+}
+
+void require_rows(const std::string& what, double rows, double columns) {
+  constexpr double bytes_per_row = 100;
+  constexpr double text_per_cell = 30;
+  require_memory(text_of("{}, with {},", what, counted(rows, "row")),
+                 rows * (bytes_per_row + columns * (sizeof(Cell) + text_per_cell)));
 }
 
 Row with_evidence(Row row, Evidence evidence) {

@@ -102,6 +102,9 @@ class Columns {
   std::vector<Column<Source>> columns_;
 };
 
+/// Refuses a table that would not fit in memory, together with its text.
+void require_rows(const std::string& what, double rows, double columns);
+
 /// How far to trust a row. Every command's last column.
 enum class Evidence { computed, simulated, measured };
 

@@ -32,15 +32,30 @@ Row distance_row(const Network& network, const HopDistances& found, const Row& r
       Evidence::computed);
 }
 
+void check_histogram_rows(double rows) {
+  constexpr double most_rows = 1e7;
+  constexpr double columns = 8;
+  if (rows > most_rows)
+    refuse("`histogram` would have {} rows or more, and the limit is {}", number_text(rows), number_text(most_rows));
+  require_rows(mention("histogram"), rows, columns);
+}
+
 void run_distances(Inputs& inputs, Report& report) {
   const DistanceOptions options{.force_sweep = forces_sweep(inputs), .histogram = inputs.given("histogram")};
   const std::vector<Network> networks =
       given_networks(inputs, [&](const Network& network) { return graphs::need_of(network, options); });
+  double known_rows = 0;
+  for (const Network& network : networks) {
+    if (const graphs::Formulas* formulas = network.definition().formulas())
+      known_rows += Integer(formulas->distances.diameter).to_double();
+  }
+  if (options.histogram) check_histogram_rows(known_rows);
   for (std::size_t i = 0; i < networks.size(); ++i) {
     inputs.context().begin_part(i, networks.size());
     HopDistances found = hop_distances(networks[i], inputs.context(), options);
     if (!options.histogram) report.table.add(row_of(networks[i], found));
     if (options.histogram && found.pairs.empty()) found.pairs.emplace_back(0);
+    if (options.histogram) check_histogram_rows(static_cast<double>(report.table.size() + found.pairs.size()));
     for (std::size_t hops = 1; hops <= found.pairs.size(); ++hops) {
       check_cancelled_at(hops);
       report.table.add(distance_row(networks[i], found, pair_columns().row({hops, found.pairs[hops - 1]})));

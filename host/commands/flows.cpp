@@ -1,9 +1,9 @@
 #include <unistd.h>
 
 #include "host/commands/network_parameters.hpp"
+#include "kernels/engine.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/lists.hpp"
-#include "support/text/text_file.hpp"
 #include "tailbound/rows.hpp"
 
 namespace tailbound::commands {
@@ -26,7 +26,7 @@ Values pattern_values(const Argument& argument, const Inputs& inputs) {
   if (inputs.given("size"))
     refuse("`pattern={}` and `size` do not go together, as a file's flows have their own sizes", printable(name));
   // It is read once, since standard input can be.
-  TextFile file = read_text_file(file_of(argument));
+  TextFile file = inputs.context().engine().read(file_of(argument));
   return {PatternSource(InputFile{file.name, std::make_shared<const std::string>(std::move(file.text))})};
 }
 
@@ -93,6 +93,10 @@ void run_flows(Inputs& inputs, Report& report) {
       given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; });
   const std::size_t rows = networks.size() * points.size();
   limit_combinations("the lists together", static_cast<double>(rows));
+  check_cable_list(inputs, networks, points.size());
+  for (auto network = networks.rbegin(); rows > 1 && network != networks.rend(); ++network) {
+    for (const Point& point : points) check(flow_model(*network, point, context), context);
+  }
   Table cables;
   for (const Network& network : networks) {
     for (const Point& point : points) {

@@ -54,6 +54,7 @@ Inputs::Inputs(const Parameters& parameters, const Arguments& arguments, Context
     if (parameters[place].info.required && slots_[place].arguments.empty()) throw InputError(parameters[place].missing);
   }
   for (const std::size_t place : order_) check_company(place);
+  for (const std::size_t place : order_) static_cast<void>(values(place));
 }
 
 void Inputs::take(const Argument& argument) {

@@ -53,8 +53,8 @@ class Point {
 /// error.
 class Inputs : public Point {
  public:
-  /// Reads the numbers, and refuses arguments that are unknown, empty, repeated, missing or in conflict. Specs and
-  /// files are read when they are first asked for, with `context`.
+  /// Refuses arguments that are unknown, empty, repeated, missing or in conflict. Then it reads each with `context`, so
+  /// that a fault in one is refused before any work, and even where the command has no use for it.
   Inputs(const Parameters& parameters, const Arguments& arguments, Context* context = nullptr);
   Inputs(const Inputs&) = delete;
   Inputs& operator=(const Inputs&) = delete;

@@ -9,6 +9,7 @@
 #include "graphs/formats/formats.hpp"
 #include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
+#include "support/text/host_list.hpp"
 #include "support/text/lists.hpp"
 
 namespace tailbound::commands {
@@ -67,6 +68,18 @@ Values trial_values(const Argument& argument, const Inputs& /*inputs*/) {
   return values;
 }
 
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const graphs::FileFormat& format : graphs::file_formats()) names.push_back(format.name);
+  return names;
+}
+
+void check_format(const Argument& argument) {
+  static_cast<void>(choose(mention("from"), argument.text, format_names()));
+}
+
+void check_host_list(const Argument& argument) { count_hosts(mention(argument.name), argument.text); }
+
 Parameter topology_parameter(bool positional) {
   std::string specs;
   for (const graphs::Family& family : graphs::families()) specs += "\n  " + family.name + ":" + family.example;
@@ -81,8 +94,6 @@ Parameter topology_parameter(bool positional) {
 }  // namespace
 
 Parameters network_parameters(bool positional) {
-  std::vector<std::string> formats;
-  for (const graphs::FileFormat& format : graphs::file_formats()) formats.push_back(format.name);
   return in_group(
       "network",
       {topology_parameter(positional),
@@ -98,10 +109,11 @@ Parameters network_parameters(bool positional) {
               "draw everything random this many times, and give a row for each")
            .numeric()
            .needs("topology"),
-       text("remove", "NAMES", "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"),
-       text("endpoints", "NAMES", "the only hosts that send and receive, such as one job's, as a Slurm host list"),
-       text("from", "FORMAT",
-            "the format of the files: " + alternatives(formats) + " (default: told from the content)")});
+       checked_text("remove", "NAMES", check_host_list, "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"),
+       checked_text("endpoints", "NAMES", check_host_list,
+                    "the only hosts that send and receive, such as one job's, as a Slurm host list"),
+       checked_text("from", "FORMAT", check_format,
+                    "the format of the files: " + alternatives(format_names()) + " (default: told from the content)")});
 }
 
 Parameter sweep_parameter() {
@@ -125,7 +137,8 @@ Parameter links_out_parameter() {
   return output_file("links_out", "write a table of the cables there, the most loaded first");
 }
 
-std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::Need(const Network&)>& need) {
+std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::Need(const Network&)>& need,
+                                    const std::function<void(const Network&)>& check) {
   if (mixes_counts_and_shares(inputs.all<FailureAmount>("fail_links")))
     inputs.plot_instead("fail_links", "failed_links");
   if (mixes_counts_and_shares(inputs.all<FailureAmount>("fail_nodes")))
@@ -141,7 +154,23 @@ std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::
     check_buildable(network, need(network));
     networks.push_back(network);
   }
+  // Last to first, since the engine keeps the network that it built last. Trials differ in nothing that is refused.
+  for (auto network = networks.rbegin(); network != networks.rend(); ++network) {
+    if (network->definition().trial > 1) continue;
+    if (network->definition().damaged()) static_cast<void>(summarise(*network, inputs.context()));
+    if (check) check(*network);
+  }
   return networks;
+}
+
+void check_cable_list(const Inputs& inputs, const std::vector<Network>& networks, std::size_t lists_each) {
+  constexpr double own_columns = 8;
+  constexpr double input_columns = 16;  // which say whose cable it is
+  if (!inputs.given("links_out")) return;
+  double links = 0;
+  for (const Network& network : networks)
+    links += network.definition().topology->links * static_cast<double>(lists_each);
+  require_rows(mention("links_out"), links, own_columns + (networks.size() * lists_each > 1 ? input_columns : 0));
 }
 
 JobFabric fabric_of(const Network& network, const Point& point) {

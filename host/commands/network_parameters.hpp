@@ -18,9 +18,14 @@ namespace tailbound::commands {
 [[nodiscard]] Parameters fabric_parameters();
 [[nodiscard]] Parameter links_out_parameter();
 
-/// One for each combination of topology, failures and trial. Refuses any that could not be built, before any is.
+/// One for each combination of topology, failures and trial. Before any work, it refuses one that could not be built or
+/// damaged as asked, and calls `check` for the first trial of each.
 [[nodiscard]] std::vector<Network> given_networks(Inputs& inputs,
-                                                  const std::function<graphs::Need(const Network&)>& need);
+                                                  const std::function<graphs::Need(const Network&)>& need,
+                                                  const std::function<void(const Network&)>& check = nullptr);
+
+/// Refuses a `links_out` whose rows would not fit in memory.
+void check_cable_list(const Inputs& inputs, const std::vector<Network>& networks, std::size_t lists_each = 1);
 
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point);
 

@@ -13,45 +13,74 @@
 namespace tailbound::commands {
 namespace {
 
-/// The file that the argument carries or that has that name, or else the files that the name matches as a pattern, for
-/// a log kept as one file per rank.
-std::vector<InputFile> matching_files(const Argument& argument, const std::string& pattern) {
-  const InputFile named{pattern, file_of(argument).contents};
-  if (named.contents || access(pattern.c_str(), F_OK) == 0) return {named};
+/// The file that has that name, or else the files that the name matches as a pattern, for a log kept as one file per
+/// rank.
+std::vector<std::string> matching_paths(const std::string& pattern) {
+  if (access(pattern.c_str(), F_OK) == 0) return {pattern};
   glob_t found{};
-  std::vector<InputFile> files;
-  if (glob(pattern.c_str(), 0, nullptr, &found) == 0) {
-    for (std::size_t i = 0; i < found.gl_pathc; ++i) files.push_back({found.gl_pathv[i]});
-  }
+  std::vector<std::string> paths{pattern};
+  if (glob(pattern.c_str(), 0, nullptr, &found) == 0) paths.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
-  return files.empty() ? std::vector{named} : files;
+  return paths;
 }
 
-StepLog traced_log(const Argument& argument, const Settings& settings, Warnings& warnings) {
+std::vector<InputFile> matching_files(const Argument& argument, const std::string& pattern,
+                                      const kernels::Engine& engine) {
+  if (const auto contents = file_of(argument).contents) return {{pattern, contents}};
+  const std::string agreed = engine.from_first([&] {
+    std::vector<std::string> paths = matching_paths(pattern);
+    return saved(paths);
+  });
+  std::vector<InputFile> files;
+  for (const std::string& path : loaded<std::vector<std::string>>(agreed)) files.push_back({path});
+  return files;
+}
+
+std::vector<Settings> trace_settings(const Argument& argument) {
+  return read_settings(text_of("`noise=trace`"), split_spec(argument.text).settings,
+                       {{.name = "file", .required = true, .text = true},
+                        {.name = "tail", .choices = {"fit", "none"}},
+                        {.name = "suspects", .choices = {"keep", "drop"}},
+                        {.name = "time-column", .text = true},
+                        {.name = "rank-column", .text = true},
+                        {.name = "step-column", .text = true},
+                        {.name = "skip-steps", .domain = domains::count}});
+}
+
+Settings detour_settings(const Argument& argument) {
+  return read_settings(text_of("`noise=detours`"), split_spec(argument.text).settings,
+                       {{.name = "file", .required = true, .text = true}})
+      .front();
+}
+
+std::vector<std::string> noise_paths(const Argument& argument) {
+  const std::string name = lower(trim(split_spec(argument.text).name));
+  try {
+    if (name == "detours") return {detour_settings(argument).text("file")};
+    return name == "trace" ? matching_paths(trace_settings(argument).front().text("file")) : std::vector<std::string>();
+  } catch (InputError& error) {
+    error.blame(argument.name);
+    throw;
+  }
+}
+
+StepLog traced_log(const Argument& argument, const Settings& settings, kernels::Engine& engine) {
   const auto skipped = static_cast<std::size_t>(settings.find("skip-steps").value_or(0));
   if (const auto* log = std::get_if<std::shared_ptr<const StepLog>>(&argument.data))
-    return logs::tidied(**log, skipped, warnings);
-  return logs::read_log_files({.files = matching_files(argument, settings.text("file")),
+    return logs::tidied(**log, skipped, engine.warnings());
+  return logs::read_log_files({.files = matching_files(argument, settings.text("file"), engine),
                                .rank_column = settings.text("rank-column"),
                                .step_column = settings.text("step-column"),
                                .time_column = settings.text("time-column"),
                                .skip_steps = skipped},
-                              "time-column=", warnings);
+                              "time-column=", engine);
 }
 
 std::vector<Noise> read_trace(const Argument& argument, Context& context) {
-  const auto all = read_settings(text_of("`noise=trace`"), split_spec(argument.text).settings,
-                                 {{.name = "file", .required = true, .text = true},
-                                  {.name = "tail", .choices = {"fit", "none"}},
-                                  {.name = "suspects", .choices = {"keep", "drop"}},
-                                  {.name = "time-column", .text = true},
-                                  {.name = "rank-column", .text = true},
-                                  {.name = "step-column", .text = true},
-                                  {.name = "skip-steps", .domain = domains::count}});
   std::vector<Noise> noises;
   std::optional<StepLog> log;
-  for (const Settings& settings : all) {
-    if (!log || settings.find("skip-steps")) log = traced_log(argument, settings, context.engine().warnings());
+  for (const Settings& settings : trace_settings(argument)) {
+    if (!log || settings.find("skip-steps")) log = traced_log(argument, settings, context.engine());
     const TraceOptions options{.fit_tail = settings.text("tail") != "none",
                                .keep_suspects = settings.text("suspects") != "drop"};
     noises.push_back(noise::renamed(Noise::from_log(*log, context, options), settings));
@@ -60,9 +89,7 @@ std::vector<Noise> read_trace(const Argument& argument, Context& context) {
 }
 
 Noise read_detour_spec(const Argument& argument, Context& context) {
-  const Settings settings = read_settings(text_of("`noise=detours`"), split_spec(argument.text).settings,
-                                          {{.name = "file", .required = true, .text = true}})
-                                .front();
+  const Settings settings = detour_settings(argument);
   return noise::renamed(Noise::from_detours(read_detours({settings.text("file"), file_of(argument).contents}, context)),
                         settings);
 }
@@ -155,10 +182,12 @@ std::vector<Noise> read_noise(const Argument& spec, Context& context, bool cv_is
 
 Parameters noise_parameters() {
   constexpr ParameterKind repeated = ParameterKind::repeated;
+  Parameter noise = custom("noise", repeated, "SPEC", noise_values, noise_help())
+                        .by_default("normal:cv=0.02")
+                        .taking(ParameterData::log);
+  noise.paths = noise_paths;
   return {
-      custom("noise", repeated, "SPEC", noise_values, noise_help())
-          .by_default("normal:cv=0.02")
-          .taking(ParameterData::log),
+      noise,
       custom("sick", repeated, "SPEC", sick_values,
              "slow nodes: count=N,factor=X for lasting ones, or prob=P,factor=X[,episode=STEPS] for random ones"),
       custom("spike", repeated, "SPEC", spike_values, "rare delays of single ranks: prob=P,delay=TIME"),

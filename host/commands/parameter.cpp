@@ -129,6 +129,15 @@ Parameter text(const std::string& name, const std::string& value_name, const std
       name, value_name, [](const Argument& argument, const Inputs& /*inputs*/) { return Values{argument.text}; }, help);
 }
 
+Parameter checked_text(const std::string& name, const std::string& value_name, void (*check)(const Argument& argument),
+                       const std::string& help) {
+  const auto read = [check](const Argument& argument, const Inputs& /*inputs*/) {
+    check(argument);
+    return Values{argument.text};
+  };
+  return single(name, value_name, read, help);
+}
+
 Parameter names(const std::string& name, const std::string& value_name, const std::string& help) {
   const auto read = [](const Argument& argument, const Inputs& /*inputs*/) {
     Values values;

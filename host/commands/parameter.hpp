@@ -28,6 +28,8 @@ struct Parameter {
   std::string missing;  ///< the refusal of a required parameter that was left out
   std::vector<std::string> needed;
   std::vector<std::string> excluded;
+  /// The paths that an argument reads. If it is null, that is the text of one that takes data.
+  std::function<std::vector<std::string>(const Argument& argument)> paths;
 
   /// `refusal` replaces the usual one.
   [[nodiscard]] Parameter required(const std::string& refusal = "") const;
@@ -73,6 +75,9 @@ using Parameters = std::vector<Parameter>;
 [[nodiscard]] Parameter word(const std::string& name, const std::vector<std::string>& choices, const std::string& help);
 [[nodiscard]] Parameter words(const std::string& name, const std::vector<std::string>& choices,
                               const std::string& help);
+/// Text that `check` must not refuse, even where it has no effect.
+[[nodiscard]] Parameter checked_text(const std::string& name, const std::string& value_name,
+                                     void (*check)(const Argument& argument), const std::string& help);
 /// Its value is an `InputFile`.
 [[nodiscard]] Parameter input_file(const std::string& name, const std::string& help);
 /// A path that is checked before the work starts.

@@ -81,6 +81,7 @@ void run_partition(Inputs& inputs, Report& report) {
   if (!bill && rows > most_listed_ranks)
     refuse("`ranks={}`: that lists {} ranks, and the limit is {}; `bill` has none",
            printable(inputs.arguments("ranks").front().text), number_text(rows), number_text(most_listed_ranks));
+  if (!bill) require_rows(text_of("`ranks={}`", printable(inputs.arguments("ranks").front().text)), rows, 8);
   for (const Point& point : points) {
     const auto layout = point.get<Layout>("layout");
     const PartitionModel partition{

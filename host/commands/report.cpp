@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "support/base/strings.hpp"
+#include "support/text/atomic_file.hpp"
 #include "tailbound/run.hpp"
 
 namespace tailbound {
@@ -38,6 +39,10 @@ void Report::append(const Context& context, Naming naming) {
   for (const std::string& note : context.notes()) add_once(notes, note);
   add_work(work, context.work());
 }
+
+void check_destination(const std::string& path) { check_writable(path); }
+
+void save(const OutputFile& file) { write_atomically(file.path, file.bytes); }
 
 std::string version() { return TAILBOUND_VERSION; }
 

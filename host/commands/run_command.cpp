@@ -1,5 +1,6 @@
 // From arguments to a report, for any command.
 
+#include "host/commands/destinations.hpp"
 #include "host/commands/presentation.hpp"
 #include "host/commands/shared_parameters.hpp"
 #include "kernels/backends/registry.hpp"
@@ -65,21 +66,23 @@ Report answer(const Command& command, Arguments arguments, RunOptions options, N
   check_column_names(command, shared);
   options = with_hardware(options, shared);
   if (command.resumable) options.checkpoint = shared.find<std::string>("checkpoint").value_or(options.checkpoint);
+  if (!options.cluster || options.cluster->rank() == 0)
+    refuse_overwriting(command, arguments, {{options.checkpoint, mention("checkpoint")}});
   Context context(std::make_unique<kernels::Engine>(
       command.uses_backend ? options : without_devices(options),
       command.resumable ? checkpoint_identity(command, arguments, options.seed) : ""));
   kernels::Engine& engine = context.engine();
-  Inputs inputs(command.parameters, arguments, &context);
+  std::optional<Inputs> inputs;
   Report report;
   try {
     const auto call = engine.enter();
-    command.run(inputs, report);
+    command.run(inputs.emplace(command.parameters, arguments, &context), report);
   } catch (const Cancelled&) {
     engine.save_and_stop();
   }
   engine.conclude();
-  warn_of_idle_inputs(command, inputs, engine);
-  present(command, inputs, shared, report);
+  warn_of_idle_inputs(command, *inputs, engine);
+  present(command, *inputs, shared, report);
   report.append(context, naming);
   return report;
 }

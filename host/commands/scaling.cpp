@@ -1,5 +1,6 @@
 #include "host/commands/shared_parameters.hpp"
 #include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 #include "tailbound/speedup.hpp"
 
 namespace tailbound::commands {
@@ -86,7 +87,14 @@ void add_run_rows(const Inputs& inputs, Report& report) {
                                                      .rank_column = inputs.text("rank_column"),
                                                      .time_column = inputs.text("time_column"),
                                                      .rate_column = inputs.text("rate_column")});
-  for (const auto& [column, value] : groups.front().group) report.plot.series.push_back(column);
+  const ColumnInfos results = joined({run_columns().infos(), prediction_error_columns().infos(), {evidence_column()}});
+  for (const auto& [column, value] : groups.front().group) {
+    if (std::ranges::count(results, column, &ColumnInfo::name) > 0 ||
+        std::ranges::count(report.plot.series, column) > 0)
+      refuse("{}: the runs are grouped by {}, and the rows already have a column of that name; rename it in the file",
+             groups.front().name, in_quotes(column));
+    report.plot.series.push_back(column);
+  }
   for (const ScalingRuns& runs : groups) {
     for (const ScalingPoint& point : analyse_scaling(runs, inputs.context(), options)) {
       report.table.add(with_evidence(group_columns().row(runs) + run_columns().row(point),
@@ -109,7 +117,8 @@ Command scaling_command() {
       .examples = {"--serial 2% --ranks 8:1024:x2", "--serial 2% --target-efficiency 50%", "runs.csv --predict 4096"},
       .parameters =
           Parameters{
-              input_file("file", "a table of runs: ranks, and a time or a throughput").positional(),
+              input_file("file", "a table of runs (ranks, and a time or a throughput), or an input file of Extra-P")
+                  .positional(),
               numbers("serial", domains::share, "for a law: the share of the work that one rank must do")
                   .excludes("file"),
               numbers("comm", domains::share, "the share of one rank's time that communication always takes")

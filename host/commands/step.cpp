@@ -1,5 +1,6 @@
 #include <array>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "host/commands/link_parameters.hpp"
@@ -100,12 +101,24 @@ std::vector<std::optional<BarrierModel>> straggler_models(const Inputs& inputs) 
 }
 
 /// One empty fabric unless there is a topology.
-std::vector<std::optional<JobFabric>> job_fabrics(Inputs& inputs) {
+std::vector<std::optional<JobFabric>> job_fabrics(Inputs& inputs, const std::vector<Point>& plans) {
   if (!inputs.given("topology")) return {std::nullopt};
   std::vector<std::optional<JobFabric>> fabrics;
   for (const Network& network :
        given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; })) {
     for (const Point& point : inputs.sweep("fabric")) fabrics.emplace_back(fabric_of(network, point));
+  }
+  std::set<std::int64_t> jobs;
+  for (const Point& plan : plans)
+    jobs.insert(static_cast<std::int64_t>(std::min(plan.get("dp") * plan.get("tp") * plan.get("pp"), largest_count)));
+  for (auto fabric = fabrics.rbegin(); fabrics.size() * jobs.size() > 1 && fabric != fabrics.rend(); ++fabric) {
+    // Rings of one rank have no flows, so this asks only whether the job has room.
+    check(FlowModel{.fabric = **fabric,
+                    .pattern = RingAllReduceTraffic{.ring_ranks = 1},
+                    .ranks = *jobs.rbegin(),
+                    .size_bytes = 1,
+                    .bandwidth_Bps = 1},
+          inputs.context());
   }
   return fabrics;
 }
@@ -117,7 +130,7 @@ void run_step(Inputs& inputs, Report& report) {
     refuse("`match_mfu` and `network_slowdown` do not go together without `solve=overlap`; give one");
   const std::vector<Point> points = inputs.sweep();
   const auto stragglers = straggler_models(inputs);
-  const auto fabrics = job_fabrics(inputs);
+  const auto fabrics = job_fabrics(inputs, points);
   const double rows = static_cast<double>(points.size()) * static_cast<double>(stragglers.size() * fabrics.size());
   limit_combinations("the lists together", rows);
 

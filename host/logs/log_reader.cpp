@@ -1,7 +1,8 @@
-// Reads long, wide and JSON Lines step logs.
+// Reads long and wide step logs.
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "host/logs/samples.hpp"
 #include "host/logs/step_log.hpp"
@@ -22,12 +23,17 @@ struct LogColumns {
 
 bool has_digit(const std::string& name) { return std::ranges::any_of(name, is_digit); }
 
+/// Those that are not within a JSON object.
+std::span<const std::string> outer_columns(const TableReader& table) {
+  return std::span(table.columns()).first(table.columns().size() - table.layout().nested_columns);
+}
+
 /// The first few cells of a column, if they are all whole numbers.
 std::vector<double> whole_numbers_in(TableReader table, std::size_t column) {
   std::vector<double> numbers;
   while (numbers.size() < 50 && table.next()) {
-    const std::string_view label = table.label(column);
-    if (label.empty() || label.size() > 15 || !std::ranges::all_of(label, is_digit)) return {};
+    const std::string_view label = table.numbered_name(column);
+    if (label.size() > 15 || !is_digits(label)) return {};
     numbers.push_back(*parse_number(label));
   }
   return numbers;
@@ -35,7 +41,7 @@ std::vector<double> whole_numbers_in(TableReader table, std::size_t column) {
 
 /// Finds the step of a wide log, and its columns of times.
 void find_wide_columns(const TableReader& table, LogColumns& columns, Warnings& warnings) {
-  const auto& names = table.columns();
+  const auto names = outer_columns(table);
   const std::string& file = table.file().name;
   const std::vector<double> first =
       columns.step || names.size() < 2 ? std::vector<double>() : whole_numbers_in(table, 0);
@@ -60,7 +66,7 @@ void find_wide_columns(const TableReader& table, LogColumns& columns, Warnings& 
   }
 }
 
-LogColumns find_log_columns(const TableReader& table, const LogFiles& source, const std::string& time_setting,
+LogColumns find_log_columns(TableReader& table, const LogFiles& source, const std::string& time_setting,
                             Warnings& warnings) {
   const Wanted step{"step",
                     {"step", "iteration", "iter", "globalstep", "timestep", "it", "batch"},
@@ -83,13 +89,15 @@ LogColumns find_log_columns(const TableReader& table, const LogFiles& source, co
     return column ? column : finder.find(wanted, Fit::exact);
   };
   LogColumns columns{.step = exactly(step), .rank = exactly(rank)};
-  const auto& names = table.columns();
+  const auto names = outer_columns(table);
   const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
   if (columns.rank || !source.time_column.empty() || numbered < 2 || 2 * numbered < names.size()) {
     columns.host = exactly(host);
     columns.time = columns.rank || columns.host ? finder.require(time) : finder.find(time);
   }
   if (!columns.time) {
+    if (names.empty()) columns.time = finder.require(time);
+    table.needs_first_column();
     if (!columns.step && names.front().empty()) columns.step = 0;  // as pandas writes its index
     if (!columns.step && !has_digit(names.front())) columns.step = finder.find(step);
     if (names.size() < (columns.step ? 3 : 2) && table.has_header()) columns.time = finder.require(time);
@@ -138,13 +146,13 @@ std::string rank_of_column(const std::string& name) {
 /// A row of 0, 1, 2 and so on is a header, though it has no words.
 bool numbers_its_columns(TableReader& table) {
   for (std::size_t i = 0; i < table.columns().size(); ++i) {
-    if (table.label(i) != std::to_string(i)) return false;
+    if (table.numbered_name(i) != std::to_string(i)) return false;
   }
   return table.columns().size() > 1;
 }
 
 void note_host(TableReader& table, std::size_t column, std::uint32_t rank, Samples& samples) {
-  const std::string_view host = table.label(column);
+  const std::string_view host = table.name(column);
   samples.hosts.resize(std::max<std::size_t>(samples.hosts.size(), rank + 1));
   std::string& known = samples.hosts[rank];
   if (!known.empty() && !host.empty() && known != host) {
@@ -164,42 +172,56 @@ void read_samples(TableReader& table, const LogColumns& columns, const std::stri
     const bool alone = columns.times.size() == 1;
     timed.emplace_back(i, columns.rank ? 0 : samples.ranks.add(alone ? own_rank : rank_of_column(table.columns()[i])));
   }
-  const auto label = [&](std::size_t column) {
-    const std::string_view text = table.label(column);
-    if (text.empty()) file.fault(table.line(), "the column {} has no value", in_quotes(table.columns()[column]));
-    return text;
+  const bool ranks_are_hosts = columns.rank == columns.host;
+  const auto rank_name = [&] {
+    return ranks_are_hosts ? table.name(*columns.rank) : table.numbered_name(*columns.rank);
   };
-  std::size_t missing = 0;
-  for (std::size_t row = 0; table.next(); ++row) {
+  std::size_t empty_times = 0;
+  std::size_t nameless = 0;
+  std::size_t first_nameless = 0;
+  std::size_t row = 0;
+  for (; table.next(); ++row) {
     if (row == 0 && !table.has_header() && numbers_its_columns(table)) continue;
     for (auto [column, rank] : timed) {
       const auto time = table.quantity(column, Unit::seconds);
-      missing += time ? 0 : 1;
+      empty_times += time ? 0 : 1;
       if (!time) continue;
+      if ((columns.step && table.lacks(*columns.step)) || (columns.rank && table.lacks(*columns.rank))) {
+        if (nameless++ == 0) first_nameless = table.line();
+        break;
+      }
       const std::uint32_t step =
-          columns.step ? samples.steps.add(label(*columns.step)) : samples.steps.add(std::to_string(row));
-      if (columns.rank) rank = samples.ranks.add(label(*columns.rank));
+          columns.step ? samples.steps.add(table.numbered_name(*columns.step)) : samples.steps.add(std::to_string(row));
+      if (columns.rank) rank = samples.ranks.add(rank_name());
       if (columns.host) note_host(table, *columns.host, rank, samples);
       samples.all.push_back({*time, step, rank, static_cast<std::uint32_t>(samples.files.size()),
                              static_cast<std::uint32_t>(table.line())});
     }
   }
-  if (missing > 0)
+  if (nameless > 0 && 2 * nameless >= row)
+    file.fault(first_nameless,
+               "{} of its {} rows have no step or no rank, the first here; if cells were merged, fill them in",
+               nameless, row);
+  if (nameless > 0)
+    warnings.add("dropped-rows", text_of("{}:{}: skipped {} without a step or a rank, the first here", file.name,
+                                         first_nameless, counted(static_cast<double>(nameless), "row")));
+  if (empty_times > 0)
     warnings.add("dropped-rows",
-                 text_of("{}: skipped {}", file.name, counted(static_cast<double>(missing), "empty time")));
+                 text_of("{}: skipped {}", file.name, counted(static_cast<double>(empty_times), "empty time")));
   samples.files.push_back(file.name);
 }
 
 }  // namespace
 
-StepLog read_log_files(const LogFiles& source, const std::string& time_setting, Warnings& warnings) {
+StepLog read_log_files(const LogFiles& source, const std::string& time_setting, kernels::Engine& engine) {
+  Warnings& warnings = engine.warnings();
   if (source.files.empty()) refuse("a step log is missing: give one file, or one for each rank");
   std::vector<std::string> paths(source.files.size());
   std::ranges::transform(source.files, paths.begin(), &InputFile::path);
   const std::vector<std::string> ranks = paths.size() == 1 ? std::vector<std::string>{"0"} : ranks_of_files(paths);
   Samples samples;
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    const TextFile file = read_text_file(source.files[i]);
+    const TextFile file = engine.read(source.files[i]);
     TableReader table(file, warnings);
     read_samples(table, find_log_columns(table, source, time_setting, warnings), ranks[i], samples, warnings);
   }
@@ -212,7 +234,7 @@ namespace tailbound {
 
 StepLog read_step_log(const LogFiles& source, Context& context) {
   const auto call = context.engine().enter();
-  return logs::read_log_files(source, mention("time_column"), context.engine().warnings());
+  return logs::read_log_files(source, mention("time_column"), context.engine());
 }
 
 }  // namespace tailbound

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "support/base/warnings.hpp"
+#include "kernels/engine.hpp"
 #include "tailbound/logs.hpp"
 
 namespace tailbound::logs {
@@ -12,7 +12,7 @@ namespace tailbound::logs {
 inline constexpr double most_cells = 1e9;
 
 /// `time_setting` is what a message suggests when the column of times is in doubt.
-[[nodiscard]] StepLog read_log_files(const LogFiles& source, const std::string& time_setting, Warnings& warnings);
+[[nodiscard]] StepLog read_log_files(const LogFiles& source, const std::string& time_setting, kernels::Engine& engine);
 
 /// Refuses a log whose sizes disagree, that has a negative or infinite time, or that has a step or rank without a time.
 void check_log(const StepLog& log);

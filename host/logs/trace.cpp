@@ -29,11 +29,14 @@ Noise Noise::from_log(const StepLog& log, Context& context, const TraceOptions& 
   logs::check_log(log);
   const auto trace = std::make_shared<const noise::Trace>(
       make_trace(log.name, logs::model_log(log, options.keep_suspects, warnings), options.fit_tail, warnings));
-  return Noise({.family = "trace",
-                .settings = Settings().with({.name = "file"}, log.name),
-                .work = [work = trace->residuals.distribution()](double /*mean_s*/) { return work; },
-                .trace = trace,
-                .fingerprint = checksum_of(trace->factors) ^ checksum_of(std::vector{trace->mean_s})});
+  return Noise(
+      {.family = "trace",
+       .settings = Settings().with({.name = "file"}, log.name),
+       .work = [work = trace->residuals.distribution()](double /*mean_s*/) { return work; },
+       .trace = trace,
+       .fingerprint = {
+           .of_content = checksum_of(std::vector{checksum_of(log.times_s), static_cast<std::uint32_t>(log.steps)}),
+           .of_first_release = checksum_of(trace->factors) ^ checksum_of(std::vector{trace->mean_s})}});
 }
 
 }  // namespace tailbound

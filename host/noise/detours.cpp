@@ -73,14 +73,14 @@ noise::Distribution work_with_detours(const DetourLayout& trace, double work_s) 
 
 Detours read_detours(const InputFile& file, Context& context) {
   const auto call = context.engine().enter();
-  const TextFile text = read_text_file(file);
+  const TextFile text = context.engine().read(file);
   TableReader table(text, context.engine().warnings());
   if (table.columns().size() != 2)
     refuse("{}: a detour trace has two columns, a start and a duration, and this has {}", text.name,
            table.columns().size());
-  const auto seconds = [&](std::size_t column) {
-    return table.required(column, Unit::number) * scale_in_name(table.columns()[column], Unit::seconds).value_or(1e-9);
-  };
+  table.needs_first_column();
+  for (const std::size_t column : {0, 1}) table.assume_unit(column, Unit::seconds, 1e-9);
+  const auto seconds = [&](std::size_t column) { return table.required(column, Unit::seconds); };
   Detours detours{.name = text.name};
   while (table.next()) {
     const double start = seconds(0);
@@ -97,7 +97,7 @@ Noise Noise::from_detours(const Detours& detours) {
   return Noise({.family = "detours",
                 .settings = Settings().with({.name = "file"}, detours.name),
                 .work = [trace](double mean_s) { return work_with_detours(*trace, mean_s); },
-                .fingerprint = checksum_of(trace->places_s) ^ checksum_of(trace->durations_s)});
+                .fingerprint = {checksum_of(trace->places_s) ^ checksum_of(trace->durations_s)}});
 }
 
 }  // namespace tailbound

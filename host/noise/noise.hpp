@@ -7,6 +7,7 @@
 
 #include "host/noise/empirical.hpp"
 #include "host/noise/families.hpp"
+#include "support/runtime/checkpoint.hpp"
 #include "tailbound/noise.hpp"
 
 namespace tailbound::noise {
@@ -28,7 +29,7 @@ struct Definition {
   /// In units of the mean, which only operating-system noise depends on.
   std::function<Distribution(double mean_s)> work;
   std::shared_ptr<const Trace> trace;  ///< null unless it comes from a log
-  std::uint32_t fingerprint = 0;       ///< of the data that it was made from
+  Fingerprint fingerprint;             ///< of the data that it was made from
 };
 
 inline const Key cv_key{"cv", {.high = 1e6}};

@@ -1,19 +1,35 @@
 #include "host/output/json.hpp"
 
+#include <rapidjson/prettywriter.h>
+#include <rapidjson/stringbuffer.h>
+
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "host/output/cells.hpp"
 #include "kernels/backends/cpu/cpu_backend.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::output {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using JsonWriter = rapidjson::PrettyWriter<rapidjson::StringBuffer>;
 
-/// A file's name need not be valid UTF-8.
-std::string dumped(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+/// A name need not be valid UTF-8, and JSON must be.
+void write_text(JsonWriter& writer, std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const std::size_t length = character_length(text);
+    valid += length == 0 ? "\ufffd" : text.substr(0, length);
+    text.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+}
+
+std::string dumped(std::string_view text) {
+  rapidjson::StringBuffer buffer;
+  JsonWriter writer(buffer);
+  write_text(writer, text);
+  return buffer.GetString();
 }
 
 std::string json_cell(const Cell& cell, bool boolean) {
@@ -42,20 +58,34 @@ std::string run_record(const Report& report, const std::vector<std::string>& arg
                        double wall_s) {
   const Work& work = report.work;
   const bool ran = !work.backend.empty();
-  const Json record{{"version", version()},
-                    {"arguments", arguments},
-                    {"seed", options.seed},
-                    {"backend", ran ? work.backend : "none"},
-                    {"hardware", ran ? work.hardware : kernels::processor_name()},
-                    {"threads", ran ? work.threads : 1},
-                    {"processes", options.cluster ? options.cluster->size() : 1},
-                    {"wall_s", wall_s},
-                    {"kernel_s", work.kernel_s},
-                    {"work", work.amount},
-                    {"work_unit", ran ? Json(work.unit) : Json()},
-                    {"work_per_s", work.kernel_s > 0 && work.amount > 0 ? Json(work.amount / work.kernel_s) : Json()},
-                    {"warnings", report.warnings}};
-  return dumped(record, 2) + "\n";
+  rapidjson::StringBuffer buffer;
+  JsonWriter record(buffer);
+  record.SetIndent(' ', 2);
+  const auto at = [&](const char* key) -> JsonWriter& {
+    record.Key(key);
+    return record;
+  };
+  const auto write_list = [&](const char* key, const std::vector<std::string>& texts) {
+    at(key).StartArray();
+    for (const std::string& text : texts) write_text(record, text);
+    record.EndArray();
+  };
+  record.StartObject();
+  write_text(at("version"), version());
+  write_list("arguments", arguments);
+  at("seed").Uint64(options.seed);
+  write_text(at("backend"), ran ? work.backend : "none");
+  write_text(at("hardware"), ran ? work.hardware : kernels::processor_name());
+  at("threads").Int(ran ? work.threads : 1);
+  at("processes").Int(options.cluster ? options.cluster->size() : 1);
+  at("wall_s").Double(wall_s);
+  at("kernel_s").Double(work.kernel_s);
+  at("work").Double(work.amount);
+  ran ? at("work_unit").String(work.unit.c_str()) : at("work_unit").Null();
+  work.kernel_s > 0 && work.amount > 0 ? at("work_per_s").Double(work.amount / work.kernel_s) : at("work_per_s").Null();
+  write_list("warnings", report.warnings);
+  record.EndObject();
+  return std::string(buffer.GetString()) + "\n";
 }
 
 }  // namespace tailbound::output

@@ -128,6 +128,13 @@ std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
       repeats.empty() ? "" : data_block(repeats));
 }
 
+/// gnuplot escapes < and & in a text, but not the end of a CDATA section, which XML forbids there too.
+std::string well_formed(std::string svg) {
+  for (std::size_t at = svg.find("]]>"); at != std::string::npos; at = svg.find("]]>", at))
+    svg.replace(at + 2, 1, "&gt;");
+  return svg;
+}
+
 }  // namespace
 
 std::optional<std::string> draw(const Table& table, const Plot& plot, const std::string& format,
@@ -159,7 +166,7 @@ std::optional<std::string> draw(const Table& table, const Plot& plot, const std:
       "nomirror\nset title {}\n{}",
       terminal, kind == "png" ? 11 : 14, title, bars ? bars_script(data.curves, plot) : curves_script(data, plot));
   const auto result = run_program({"gnuplot", "-d"}, script);
-  if (result && result->succeeded) return result->output;
+  if (result && result->succeeded) return kind == "svg" ? well_formed(result->output) : result->output;
   add_once(warnings, result ? "gnuplot failed, so no plot was drawn: " +
                                   in_quotes(trim(result->errors.substr(
                                       result->errors.size() - std::min<std::size_t>(result->errors.size(), 100))))

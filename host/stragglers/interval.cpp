@@ -4,6 +4,7 @@
 
 #include "host/noise/special.hpp"
 #include "host/noise/tabulate.hpp"
+#include "host/stragglers/rare_steps.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 #include "support/numerics/statistics.hpp"
@@ -13,17 +14,6 @@ namespace {
 
 /// With fewer of anything than this, their mean is not yet close to normal.
 constexpr double enough = 30;
-/// What moves the mean by less than this share of the half-width does not harm the interval.
-constexpr double harmless_share = 0.25;
-/// A run that happens to meet a rare event has a wide interval, so the event is also held against this share of the
-/// mean.
-constexpr double harmless_shift = 1e-3;
-
-struct RareEvent {
-  const char* name;
-  double per_step;
-  double cost;  ///< at most, to the steps that it strikes
-};
 
 /// Dropping K ranks leaves a step that is late only if K + 1 are.
 double step_tail_index(const Scenario& scenario) {
@@ -35,44 +25,24 @@ double student_half(double deviation, double count, double miss = 0.05) {
 }
 
 std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcome, double half) {
-  const Fleet& fleet = scenario.fleet;
-  const std::string noise = scenario.model.noise.spec();
   const char* advice = outcome.distribution ? "; trust exact_mean_s" : "";
   const auto steps = static_cast<double>(scenario.steps);
   const auto rounds = static_cast<double>(outcome.sample->rounds.count());
-  // A replica that ends before an episode does sees only part of it.
-  const auto replicas = static_cast<double>(std::max<std::size_t>(outcome.sample->growth.size(), 1));
-  const double episode = std::clamp(fleet.sick.episode, 1.0, std::max(steps / replicas, 1.0));
-  for (const RareEvent& event :
-       {RareEvent{"a sick node", fleet.sick.prob * static_cast<double>(fleet.nodes()) / episode,
-                  (fleet.sick.factor - 1) * outcome.mean() * episode},
-        RareEvent{"a spike", fleet.spike.prob * static_cast<double>(fleet.ranks), fleet.spike.delay}}) {
-    if (event.per_step * steps < enough &&
-        event.per_step * event.cost > std::min(harmless_share * half, harmless_shift * outcome.mean())) {
-      return text_of(
-          "at {} ranks {} is a rare event that matters to the mean, and is expected only {:.2g} times in {} steps, "
-          "so the interval may miss; use `steps={:.0f}` or more",
-          fleet.ranks, event.name, event.per_step * steps, steps, std::ceil(enough / event.per_step));
-    }
+  if (step_tail_index(scenario) < 3) {
+    return text_of("`noise={}`: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
+                   scenario.model.noise.spec(), advice);
   }
   if (rounds < enough) {
     return text_of("{} are too few for the interval to be trusted",
                    counted(rounds, rounds == steps ? "step" : "round"));
   }
-  if (step_tail_index(scenario) < 3) {
-    return text_of("`noise={}`: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
-                   noise, advice);
-  }
-  const auto& distribution = outcome.distribution;
-  const auto unseen = [&] {
-    return distribution->excess_over(distribution->quantiles(1e-6)(noise::TailProbability::of_above(1 / rounds)),
-                                     half / 1e4);
-  };
-  if (distribution && unseen() > harmless_share * half) {
-    return text_of("`noise={}`: steps too rare to be expected in {} matter to the mean, so the interval may miss{}",
-                   noise, counted(steps, "step"), advice);
-  }
-  return std::nullopt;
+  const auto rare = find_rare_step(scenario, outcome, half / 2);
+  if (!rare) return std::nullopt;
+  return text_of(
+      "at {} ranks {} is a rare event that matters to the mean, and is expected only {:.2g} times in {} steps, "
+      "so the interval may miss; use `steps={:.0f}` or more{}",
+      scenario.fleet.ranks, rare->what, rare->probability * steps, steps, std::ceil(enough / rare->probability),
+      outcome.distribution ? ", or trust exact_mean_s" : "");
 }
 
 /// While ranks still spread apart, the latest clock grows too fast and the mean clock too slowly.

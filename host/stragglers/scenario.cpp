@@ -1,8 +1,11 @@
 #include "host/stragglers/scenario.hpp"
 
+#include <numeric>
+
 #include "host/stragglers/method.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
 
 namespace tailbound::stragglers {
 namespace {
@@ -39,6 +42,25 @@ void check_fleet(const Fleet& fleet) {
     refuse("`rank_spread={}`: the fastest of {} ranks would have the factor {:.3g}, and a factor must be above 0",
            number_text(fleet.rank_spread), fleet.ranks, fastest);
   }
+}
+
+/// A job with fewer ranks than its log takes ranks from evenly among the log's fast and slow ones, and keeps its mean.
+std::shared_ptr<const std::vector<double>> traced_factors(const std::shared_ptr<const noise::Trace>& trace,
+                                                          std::int64_t ranks) {
+  if (!trace) return nullptr;
+  const std::vector<double>& all = trace->factors;
+  if (ranks >= std::ssize(all)) return {trace, &all};
+  std::vector<std::size_t> order(all.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t rank) { return all[rank]; });
+  std::vector<std::size_t> taken(ranks);
+  for (std::size_t i = 0; i < taken.size(); ++i) taken[i] = order[(2 * i + 1) * all.size() / (2 * taken.size())];
+  std::ranges::sort(taken);
+  std::vector<double> factors(taken.size());
+  std::ranges::transform(taken, factors.begin(), [&](std::size_t rank) { return all[rank]; });
+  const double mean = mean_of(factors);
+  for (double& factor : factors) factor /= mean;
+  return std::make_shared<const std::vector<double>>(std::move(factors));
 }
 
 void warn_of_inputs(const Scenario& scenario, Warnings& warnings) {
@@ -88,18 +110,17 @@ Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& 
                     .sync = plan_sync(model.sync, model.ranks, warnings),
                     .mean_s = mean_s,
                     .steps = static_cast<std::uint64_t>(model.steps.value_or(0))};
-  scenario.fleet = {
-      .ranks = model.ranks,
-      .ranks_per_node = std::min(model.ranks_per_node.value_or(1), model.ranks),
-      .work = noise.work(mean_s),
-      .traced = noise.trace ? std::shared_ptr<const std::vector<double>>(noise.trace, &noise.trace->factors) : nullptr,
-      .rank_spread = model.rank_spread.value_or(0),
-      .sick = {.count = sick.count.value_or(0),
-               .prob = sick.prob.value_or(0),
-               .factor = sick.factor,
-               .episode = sick.episode.value_or(0)},
-      .spike = {.prob = spike.prob, .delay = spike.delay_s / mean_s},
-      .seed = seed};
+  scenario.fleet = {.ranks = model.ranks,
+                    .ranks_per_node = std::min(model.ranks_per_node.value_or(1), model.ranks),
+                    .work = noise.work(mean_s),
+                    .traced = traced_factors(noise.trace, model.ranks),
+                    .rank_spread = model.rank_spread.value_or(0),
+                    .sick = {.count = sick.count.value_or(0),
+                             .prob = sick.prob.value_or(0),
+                             .factor = sick.factor,
+                             .episode = sick.episode.value_or(0)},
+                    .spike = {.prob = spike.prob, .delay = spike.delay_s / mean_s},
+                    .seed = seed};
   check_fleet(scenario.fleet);
   settle_method(scenario, warnings);
   warn_of_inputs(scenario, warnings);

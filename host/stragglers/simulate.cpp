@@ -36,9 +36,9 @@ kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays&
                          .fingerprint = [&] { return scenario.model.noise.definition().fingerprint; }};
   return engine.run<kernels::StepTally>(job, [&](const kernels::Backend& backend) {
     const std::shared_ptr sampler = backend.sampler(arrays);
-    const auto run = [=](ChunkRange range, kernels::StepTally& /*tally*/) {
+    const auto run = [=, &engine](ChunkRange range, kernels::StepTally& /*tally*/) {
       const std::uint64_t first = range.first * chunk_steps;
-      sampler->sample(first, std::min(range.count * chunk_steps, steps - first));
+      engine.abandonable([&] { sampler->sample(first, std::min(range.count * chunk_steps, steps - first)); });
     };
     return kernels::Worker<kernels::StepTally>{run, [=](kernels::StepTally& tally) { sampler->collect(tally); }};
   });

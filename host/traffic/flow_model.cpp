@@ -90,11 +90,15 @@ std::vector<double> busy_seconds(const traffic::Fabric& fabric, const traffic::R
   return seconds;
 }
 
-}  // namespace
+/// A model, checked and ready to simulate.
+struct PlacedFlows {
+  std::shared_ptr<const graphs::NetworkCase> drawn;
+  double bandwidth_Bps;
+  traffic::Fabric fabric;
+  traffic::Pattern pattern;
+};
 
-FlowResult evaluate(const FlowModel& model, Context& context) {
-  kernels::Engine& engine = context.engine();
-  const auto call = engine.enter();
+PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine) {
   check_field("ranks", model.ranks, domains::positive_count);
   check_field("size", model.size_bytes, domains::size);
   check_field("bandwidth", model.bandwidth_Bps, domains::rate);
@@ -103,24 +107,41 @@ FlowResult evaluate(const FlowModel& model, Context& context) {
   const NetworkSummary& summary = drawn->summary;
   const std::optional<double> bandwidth = model.bandwidth_Bps ? model.bandwidth_Bps : summary.unit_Bps;
   if (!bandwidth) refuse("`bandwidth` is missing, and {} gives no link speeds", summary.name);
-
   const double ranks = model.ranks ? static_cast<double>(*model.ranks) : summary.census.endpoints.to_double();
-  const traffic::Fabric fabric(*drawn->built, model.fabric.routing, model.fabric.placement, ranks, drawn->stream,
-                               summary.name);
-  const traffic::Pattern pattern = pattern_of(model, fabric);
-  const traffic::Result simulated = simulate_flows(fabric, pattern, *bandwidth, model.force_events, engine);
+  traffic::Fabric fabric(*drawn->built, model.fabric.routing, model.fabric.placement, ranks, drawn->stream,
+                         summary.name);
+  traffic::Pattern pattern = pattern_of(model, fabric);
+  check_flow_count(fabric, pattern);
+  return {drawn, *bandwidth, std::move(fabric), std::move(pattern)};
+}
+
+}  // namespace
+
+void check(const FlowModel& model, Context& context) {
+  const auto call = context.engine().enter();
+  const PlacedFlows placed = place_flows(model, context.engine());
+  // Only routing them shows whether any flow has to cross from one part of a network to another.
+  if (placed.drawn->summary.census.components != 1)
+    static_cast<void>(simulate_flows(placed.fabric, placed.pattern, placed.bandwidth_Bps, false, context.engine()));
+}
+
+FlowResult evaluate(const FlowModel& model, Context& context) {
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  const auto [drawn, bandwidth, fabric, pattern] = place_flows(model, engine);
+  const traffic::Result simulated = simulate_flows(fabric, pattern, bandwidth, model.force_events, engine);
   const double latency_s = pattern.count == 0 ? 0 : pattern.latencies * model.latency_s;
-  FlowResult result{.network = summary,
+  FlowResult result{.network = drawn->summary,
                     .ranks = fabric.ranks(),
-                    .bandwidth_Bps = *bandwidth,
+                    .bandwidth_Bps = bandwidth,
                     .flows = pattern.count,
                     .time_s = simulated.time_s + latency_s,
                     .ideal_s = simulated.ideal_s + latency_s,
                     .used_events = model.force_events || !pattern.equal};
   if (result.ideal_s > 0) result.slowdown = result.time_s / result.ideal_s;
   if (std::holds_alternative<AllToAllTraffic>(model.pattern))
-    result.lower_bound_s = engine.cache<JobBound>().of(*drawn, fabric, engine) * pattern.bytes / *bandwidth;
-  if (model.list_cables) result.cables = by_load(drawn->built->cables, busy_seconds(fabric, simulated, *bandwidth));
+    result.lower_bound_s = engine.cache<JobBound>().of(*drawn, fabric, engine) * pattern.bytes / bandwidth;
+  if (model.list_cables) result.cables = by_load(drawn->built->cables, busy_seconds(fabric, simulated, bandwidth));
   return result;
 }
 

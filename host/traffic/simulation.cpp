@@ -96,11 +96,15 @@ RoutedFlows route_flows(const Fabric& fabric, const Pattern& pattern, double ban
   return routed;
 }
 
-Result simulate_flows(const Fabric& fabric, const Pattern& pattern, double bandwidth_Bps, bool force_events,
-                      kernels::Engine& engine) {
+void check_flow_count(const Fabric& fabric, const Pattern& pattern) {
   if (pattern.count > most_flows)
     refuse("{}: the pattern has {} flows, and the limit is {}", fabric.name, number_text(pattern.count),
            number_text(most_flows));
+}
+
+Result simulate_flows(const Fabric& fabric, const Pattern& pattern, double bandwidth_Bps, bool force_events,
+                      kernels::Engine& engine) {
+  check_flow_count(fabric, pattern);
   Result result;
   if (pattern.equal && !force_events) {
     // The flows on the busiest link keep the least rate from start to end.

@@ -28,6 +28,9 @@ struct RoutedFlows {
   std::vector<double> capacities_Bps;  ///< by directed link
 };
 
+/// Refuses a pattern with more flows than the limit.
+void check_flow_count(const Fabric& fabric, const Pattern& pattern);
+
 /// Refuses a pattern too large for memory, before it allocates.
 [[nodiscard]] RoutedFlows route_flows(const Fabric& fabric, const Pattern& pattern, double bandwidth_Bps);
 

@@ -26,6 +26,8 @@ class RankNames {
     }
   }
 
+  [[nodiscard]] bool has(std::string_view name) const { return names_.find(name).has_value(); }
+
   /// Refuses, with the file and line, a name that is no rank's or that several share.
   [[nodiscard]] std::uint32_t find(std::string_view name, const TextFile& file, std::size_t line) const {
     std::optional<double> rank = names_.find(name);
@@ -59,7 +61,7 @@ TransferList read_transfers(const InputFile& file, const Network& network, Conte
   const graphs::Graph& graph = drawn->built->cables;
   const std::int64_t endpoints = graph.count(graphs::Role::endpoint);
   const RankNames names(graph, std::min(ranks.value_or(endpoints), endpoints));
-  const TextFile text = read_text_file(file);
+  const TextFile text = context.engine().read(file);
   TableReader table(text, warnings);
   ColumnFinder finder(table);
   const bool bare = !table.has_header() && table.columns().size() >= 3;
@@ -70,7 +72,11 @@ TransferList read_transfers(const InputFile& file, const Network& network, Conte
   const auto start = bare && table.columns().size() > 3
                          ? 3
                          : finder.find({"start", {"start", "starttime", "begin", "time"}, "", "", Unit::seconds});
-  const auto rank_in = [&](std::size_t column) { return names.find(table.label(column), text, table.line()); };
+  const auto rank_in = [&](std::size_t column) {
+    // A spreadsheet may have made 7.0 of 7.
+    const bool as_written = names.has(table.text(column)) || !names.has(table.numbered_name(column));
+    return names.find(as_written ? table.text(column) : table.numbered_name(column), text, table.line());
+  };
   std::vector<Transfer> flows;
   while (table.next()) {
     const Transfer flow{rank_in(source), rank_in(destination), table.required(bytes, Unit::bytes),

@@ -35,7 +35,7 @@ struct BenchmarkHints {
   std::string rank_column{}, time_column{};
 };
 
-/// Reads the output of nccl-tests, the OSU micro-benchmarks and Intel MPI Benchmarks, or any table of sizes and times.
+/// Reads the output of nccl-tests, rccl-tests, OSU, Intel MPI Benchmarks and perftest, or any table of sizes and times.
 [[nodiscard]] std::vector<BenchmarkCurve> read_benchmark(const InputFile& file, Context& context,
                                                          const BenchmarkHints& hints = {});
 

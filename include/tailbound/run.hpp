@@ -17,6 +17,12 @@ struct OutputFile {
   std::string bytes{};
 };
 
+/// Refuses a path that `save` could not write, so that it is known before the work.
+void check_destination(const std::string& path);
+/// Replaces the file in one step, as the command line does. A stream such as /dev/stdout is written to, and not
+/// replaced.
+void save(const OutputFile& file);
+
 struct Report {
   Table table{};
   std::vector<std::string> warnings{};  ///< reasons to doubt a row, and whatever was dropped or assumed

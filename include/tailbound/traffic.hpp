@@ -83,6 +83,8 @@ struct FlowResult {
 };
 
 [[nodiscard]] FlowResult evaluate(const FlowModel& model, Context& context);
+/// Refuses what `evaluate` would, so that a series can be checked before any of it is run.
+void check(const FlowModel& model, Context& context);
 
 }  // namespace tailbound
 #pragma GCC visibility pop

@@ -19,7 +19,7 @@ class StepTally;
 class Sampler {
  public:
   virtual ~Sampler() = default;
-  /// Tallies `step_time` of the steps [first, first + count).
+  /// Tallies `step_time` of the steps [first, first + count). If up to 16,384 are cancelled, it has tallied none.
   virtual void sample(std::uint64_t first, std::uint64_t count) = 0;
   /// Moves all that it has tallied into `tally`.
   virtual void collect(StepTally& tally) = 0;

@@ -80,7 +80,7 @@ struct DrawNoise {
   }
 };
 
-/// Apart from `DrawNoise`, so that its branches and registers do not to_csr on the hot loop.
+/// Apart from `DrawNoise`, so that its branches and registers do not weigh on the hot loop.
 struct DrawEvents {
   static constexpr const char* label = "draw_events";
   SpanGrid grid;

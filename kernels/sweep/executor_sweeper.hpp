@@ -8,6 +8,7 @@
 #include "kernels/backends/backend.hpp"
 #include "kernels/backends/workspace.hpp"
 #include "kernels/sweep/level_kernels.hpp"
+#include "support/base/cancellation.hpp"
 
 namespace tailbound::kernels {
 
@@ -50,6 +51,7 @@ class ExecutorSweeper final : public Sweeper {
     const std::uint32_t pushed = graph_.sparse_levels(batch.count);
     std::vector<std::uint64_t> reached;
     for (std::uint64_t changed = batch.count; changed != 0;) {
+      check_cancelled();
       std::vector<LevelCount> counts(tuning::levels_per_look + 1);
       counts.front().changed = changed;
       executor.upload(counts_, counts.data(), counts.size() * sizeof(LevelCount));

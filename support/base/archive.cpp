@@ -1,7 +1,8 @@
 #include "support/base/archive.hpp"
 
+#include <zlib.h>
+
 #include <array>
-#include <boost/crc.hpp>
 #include <charconv>
 
 #include "tailbound/errors.hpp"
@@ -42,9 +43,7 @@ void Archive::bytes(std::string& value) {
 }
 
 std::uint32_t checksum(std::string_view bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
+  return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 }  // namespace support

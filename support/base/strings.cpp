@@ -1,6 +1,7 @@
 #include "support/base/strings.hpp"
 
 #include <array>
+#include <bit>
 
 #include "support/base/format.hpp"
 
@@ -11,6 +12,19 @@ std::string lower(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return result;
+}
+
+std::string squeezed(std::string_view text) {
+  std::string result = lower(text);
+  std::erase_if(result, [](char c) { return !is_letter(c) && !is_digit(c); });
+  return result;
+}
+
+std::vector<std::string_view> split_words(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size())))
+    words.push_back(text.substr(0, text.find_first_of(" \t")));
+  return words;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -39,11 +53,33 @@ std::string alternatives(std::vector<std::string> names) {
   return join(names, ", ") + " or " + last;
 }
 
-std::string printable(std::string_view text) {
+std::size_t character_length(std::string_view text) {
+  const auto byte = [&](std::size_t i) -> char32_t { return static_cast<unsigned char>(text[i]); };
+  const auto length = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text.front())));
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = byte(0) & 0x7f >> length;
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((byte(i) & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte(i) & 0x3f);
+  }
+  constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code < 0xe000;
+  return code < least[length] || code > 0x10ffff || surrogate || code == 0xfffe || code == 0xffff ? 0 : length;
+}
+
+std::string printable(std::string_view text, std::string_view kept) {
   std::string result;
-  for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
-    result += code < 0x20 || code == 0x7f ? text_of("\\x{:02x}", code) : std::string(1, c);
+  while (!text.empty()) {
+    const auto code = static_cast<unsigned char>(text.front());
+    const std::size_t length = character_length(text);
+    const bool control = (code < 0x20 || code == 0x7f) && kept.find(text.front()) == std::string_view::npos;
+    if (control || length == 0) {
+      result += text_of("\\x{:02x}", code);
+    } else {
+      result += text.substr(0, length);
+    }
+    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
 }

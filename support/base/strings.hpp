@@ -20,6 +20,25 @@ inline namespace support {
 
 [[nodiscard]] std::string lower(std::string_view text);
 
+/// In lower case, and without the marks between words: "Msg_Size" is "msgsize".
+[[nodiscard]] std::string squeezed(std::string_view text);
+
+[[nodiscard]] constexpr bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+[[nodiscard]] inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+/// Whether it is one digit or more, and nothing else.
+[[nodiscard]] inline bool is_digits(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, is_digit);
+}
+
+/// The runs of characters between blanks.
+[[nodiscard]] std::vector<std::string_view> split_words(std::string_view text);
+
 /// The trimmed parts, empty ones included.
 [[nodiscard]] std::vector<std::string_view> split(std::string_view text, char separator);
 
@@ -28,8 +47,12 @@ inline namespace support {
 /// "a, b or c".
 [[nodiscard]] std::string alternatives(std::vector<std::string> names);
 
-/// Spells out control characters, so that a user's text cannot break a line or steer a terminal.
-[[nodiscard]] std::string printable(std::string_view text);
+/// The bytes of the UTF-8 character that `text` starts with; 0 if they are none, or one that XML forbids.
+[[nodiscard]] std::size_t character_length(std::string_view text);
+
+/// Spells out control characters other than those `kept`, and bytes that are not UTF-8. A user's text can then neither
+/// break a line or an XML file, nor steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text, std::string_view kept = "");
 
 /// A user's text for a message: in quotes, and cut short if it is long.
 [[nodiscard]] std::string in_quotes(std::string_view text);

@@ -3,6 +3,7 @@
 // The file that lets a run go on where it stopped. docs/formats.md has its format.
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,13 @@
 
 namespace tailbound {
 inline namespace support {
+
+/// Of what a job read from files, so that its checkpoint is not used with other ones.
+struct Fingerprint {
+  std::uint32_t of_content = 0;
+  /// What checkpoints hold in its place if they come from the first release, which took only each rank's mean of a log.
+  std::optional<std::uint32_t> of_first_release;
+};
 
 /// How far one job has come. A request's jobs run in an order that its arguments fix.
 struct JobState {

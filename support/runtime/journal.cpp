@@ -6,7 +6,7 @@
 
 #include "support/base/strings.hpp"
 #include "support/text/atomic_file.hpp"
-#include "support/text/text_file.hpp"
+#include "support/text/file_bytes.hpp"
 
 namespace tailbound {
 inline namespace support {
@@ -49,16 +49,15 @@ Journal::Journal(const RunOptions& options, const std::string& arguments)
   unsaved_ = !resumed_;
   if (!resumed_) return;
   Checkpoint found = decode_checkpoint(path, std::string_view(bytes).substr(1));
-  if (!same_arguments(found.arguments, state_.arguments))
+  if (!same_arguments(printable(found.arguments), state_.arguments))
     refuse("{}: it is the checkpoint of other arguments, and was left as it is: {}", path, found.arguments);
   state_ = std::move(found);
 }
 
 std::string Journal::from_first(const std::function<std::string()>& bytes) const {
-  const std::string own = leads() ? bytes() : "";
-  return options_.cluster
-             ? options_.cluster->combine(own, [](const std::string& first, const std::string&) { return first; })
-             : own;
+  std::string own = leads() ? bytes() : "";
+  if (!options_.cluster) return own;
+  return options_.cluster->combine(own, [](const std::string& first, const std::string&) { return first; });
 }
 
 /// A tenth of the run so far. Other processes hear of a signal only when their wave ends, so theirs are kept short.
@@ -107,12 +106,17 @@ bool Journal::run_wave(JobState& job, const ChunkPlan& plan, const Work& work, c
   return result.stop;
 }
 
-std::string Journal::run(const ChunkPlan& plan, std::uint32_t fingerprint, const Work& work,
+std::string Journal::run(const ChunkPlan& plan, Fingerprint fingerprint, const Work& work,
                          const Cluster::Merge& merge) {
+  const std::string identity = text_of("{} {}", plan.chunks, fingerprint.of_content);
+  if (from_first([&] { return identity; }) != identity)
+    refuse("process {} was given other data or other arguments than the first", options_.cluster->rank());
   if (next_job_ == state_.jobs.size())
-    state_.jobs.push_back({plan.chunks, fingerprint, {{0, plan.chunks}}, "", std::exchange(next_tables_, "")});
+    state_.jobs.push_back(
+        {plan.chunks, fingerprint.of_content, {{0, plan.chunks}}, "", std::exchange(next_tables_, "")});
   JobState& job = state_.jobs[next_job_++];
-  if (job.chunks != plan.chunks || job.fingerprint != fingerprint) {
+  if (job.fingerprint == fingerprint.of_first_release) job.fingerprint = fingerprint.of_content;
+  if (job.chunks != plan.chunks || job.fingerprint != fingerprint.of_content) {
     refuse("{}: it is the checkpoint of other arguments, as an input file has changed since; it was left as it is",
            options_.checkpoint);
   }

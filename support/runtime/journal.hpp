@@ -24,12 +24,15 @@ class Journal {
   using Work = std::function<std::string(ChunkPlan& part)>;
 
   /// The next job's saved tally.
-  [[nodiscard]] std::string run(const ChunkPlan& plan, std::uint32_t fingerprint, const Work& work,
+  [[nodiscard]] std::string run(const ChunkPlan& plan, Fingerprint fingerprint, const Work& work,
                                 const Cluster::Merge& merge);
 
   /// The tables that the next job is to use: those of the checkpoint, or else the first process's. Another processor's
   /// libm might have made them differently.
   [[nodiscard]] std::string agree(const std::function<std::string()>& own_tables);
+
+  /// What `bytes` gives in the first process, which alone calls it.
+  [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;
 
   /// Saves, if anything is new.
   void save();
@@ -41,7 +44,6 @@ class Journal {
   [[nodiscard]] bool resumed() const { return resumed_; }
 
  private:
-  [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;
   [[nodiscard]] bool leads() const { return !options_.cluster || options_.cluster->rank() == 0; }
   [[nodiscard]] double wave_s() const;
   /// Returns whether any process was asked to stop.

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "support/text/text_file.hpp"
+#include "support/text/file_bytes.hpp"
 
 namespace tailbound {
 inline namespace support {
@@ -35,8 +35,9 @@ std::optional<ProgramResult> run_program(std::vector<std::string> arguments, std
   if (error != 0) return std::nullopt;
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  for (const File& stream : streams) std::rewind(stream.get());
-  return ProgramResult{status == 0, read_all(arguments[0], streams[1].get()), read_all(arguments[0], streams[2].get())};
+  for (const File& stream : streams) lseek(fileno(stream.get()), 0, SEEK_SET);
+  return ProgramResult{status == 0, read_all(arguments[0], fileno(streams[1].get())),
+                       read_all(arguments[0], fileno(streams[2].get()))};
 }
 
 }  // namespace support

@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "support/text/table_reader.hpp"
+#include "support/text/unit_names.hpp"
 
 namespace tailbound {
 inline namespace support {
-
-/// What the unit in a column's name is worth in SI units: 0.001 for "Time (ms)".
-[[nodiscard]] std::optional<double> scale_in_name(std::string_view name, Unit unit);
 
 /// How well a column's name fits, from worst to best.
 enum class Fit { none, loose, word, exact };
@@ -24,11 +22,15 @@ struct Wanted {
   std::string settled_by;          ///< the parameter that settles a doubt, if any does
   std::string chosen;              ///< its value
   Unit unit = Unit::number;        ///< a name with a unit of time or size fits loosely by that alone
+  bool free_text = false;          ///< its cells may start with #
 };
 
 class ColumnFinder {
  public:
-  explicit ColumnFinder(const TableReader& table) : table_(table), taken_(table.columns().size()) {}
+  explicit ColumnFinder(TableReader& table) : table_(&table), file_name_(table.file().name), layout_(table.layout()) {}
+  /// Among the names that a file of another shape has.
+  ColumnFinder(std::string file_name, std::vector<std::string> names)
+      : file_name_(std::move(file_name)), layout_{.columns = std::move(names), .header_line = 1} {}
 
   /// Takes the column that fits best, if one fits at least as well as `least`. Refuses a tie.
   std::optional<std::size_t> find(const Wanted& wanted, Fit least = Fit::loose);
@@ -38,8 +40,10 @@ class ColumnFinder {
  private:
   [[noreturn]] void give_up(const Wanted& wanted, const std::string& why) const;
 
-  const TableReader& table_;
-  std::vector<bool> taken_;
+  TableReader* table_ = nullptr;
+  std::string file_name_;
+  TableLayout layout_;
+  std::vector<bool> taken_ = std::vector<bool>(layout_.columns.size());
 };
 
 /// The number of ranks in a run.

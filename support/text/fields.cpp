@@ -16,15 +16,42 @@ std::size_t closing_quote(std::string_view line, std::size_t open) {
   return at;
 }
 
+/// The place of the bracket that closes the one at `open`; `open` itself if none does.
+std::size_t closing_bracket(std::string_view line, std::size_t open) {
+  constexpr std::size_t longest = 1000;
+  int depth = 0;
+  for (std::size_t at = open; at < std::min(line.size(), open + longest); ++at) {
+    depth +=
+        static_cast<int>(contains("([{", line.substr(at, 1))) - static_cast<int>(contains(")]}", line.substr(at, 1)));
+    if (depth == 0) return at;
+  }
+  return open;
+}
+
 }  // namespace
 
-bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+bool starts_as_number(std::string_view cell) {
+  const auto first = std::ranges::find_if(cell, [](char c) { return c != '+' && c != '-' && c != '.'; });
+  return first != cell.end() && is_digit(*first);
+}
+
+bool is_missing(std::string_view cell) {
+  if (cell.empty()) return true;
+  if (cell.size() > 4 || is_digit(cell.back())) return false;
+  return is_one_of(lower(cell), {"-", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none"});
+}
+
+bool split_fields(std::string_view line, const Splitting& how, Cells& fields) {
+  const char separator = how.separator;
   const auto separates = [separator](char c) { return separator == blanks ? is_blank(c) : c == separator; };
   // "Step #,Rank #" and "time, #procs, x" hold no comment.
   const auto starts_comment = [&](std::size_t at) {
     if (line[at] != '#' || (at > 0 && !is_blank(line[at - 1]))) return false;
+    const bool is_first = fields.empty() && trim(line.substr(0, at)).empty();
+    if (how.comments == Hash::none || (is_first && how.comments == Hash::after_first_cell)) return false;
+    if (separator == blanks || is_first) return true;
     const std::string_view rest = line.substr(at + 1);
-    if (separator == blanks || trim(line.substr(0, at)).empty()) return true;
+    if (rest.starts_with("N/A")) return false;
     const std::size_t next = rest.find_first_not_of(' ');
     return next != std::string_view::npos && rest[next] != separator &&
            (next > 0 || rest.find(separator) == std::string_view::npos);
@@ -35,7 +62,8 @@ bool split_fields(std::string_view line, char separator, std::vector<std::string
     if (at == line.size() || starts_comment(at)) break;
     const std::size_t start = at;
     const bool has_quotes = line[at] == '"';
-    const std::size_t close = has_quotes ? closing_quote(line, at) : at;
+    const bool has_brackets = how.brackets && (line[at] == '(' || line[at] == '[' || line[at] == '{');
+    const std::size_t close = has_quotes ? closing_quote(line, at) : has_brackets ? closing_bracket(line, at) : at;
     if (close == std::string_view::npos) return false;
     at = close;
     while (at < line.size() && line[at] > '#' && line[at] != separator) ++at;  // most bytes, and quickly

@@ -13,9 +13,25 @@ inline namespace support {
 /// As a separator: any run of spaces and tabs.
 inline constexpr char blanks = ' ';
 
+using Cells = std::vector<std::string_view>;
+
+/// Which # starts a comment.
+enum class Hash { any, after_first_cell, none };
+
+/// How a line falls into cells.
+struct Splitting {
+  char separator = blanks;
+  Hash comments = Hash::any;
+  bool brackets = false;  ///< they protect separators too, as in "(0, 1)"
+};
+
 /// Splits `line` into trimmed fields, which view it. Double quotes protect separators and are taken off; a `#` that
 /// starts the line or follows a blank ends it; empty fields at the end are dropped. False if a quote is left open.
-bool split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields);
+bool split_fields(std::string_view line, const Splitting& how, Cells& fields);
+
+[[nodiscard]] bool starts_as_number(std::string_view cell);
+/// Empty, or a spelling of "not available".
+[[nodiscard]] bool is_missing(std::string_view cell);
 
 /// In double quotes, with its own doubled.
 [[nodiscard]] std::string csv_quoted(std::string_view text);

@@ -1,7 +1,9 @@
 #include "support/text/host_list.hpp"
 
 #include <cstdint>
+#include <span>
 
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/units.hpp"
@@ -12,6 +14,7 @@ namespace {
 
 /// The bytes of all the names together.
 constexpr double most_host_bytes = 1e9;
+constexpr std::size_t most_brackets = 100;
 
 struct NumberRange {
   std::uint64_t first, last;
@@ -71,35 +74,43 @@ double count_names(const std::vector<HostPart>& parts) {
   return count;
 }
 
+void visit_names(std::span<const HostPart> parts, const std::string& stem,
+                 const std::function<void(std::string_view)>& visit) {
+  const HostPart& part = parts.front();
+  if (part.ranges.empty()) return visit(stem + std::string(part.text));
+  for (const auto& [first, last, width] : part.ranges) {
+    for (std::uint64_t number = first; number <= last; ++number) {
+      check_cancelled_at(number);
+      visit_names(parts.subspan(1), text_of("{}{}{:0{}}", stem, part.text, number, width), visit);
+    }
+  }
+}
+
 }  // namespace
 
-std::vector<std::string> expand_host_list(std::string_view what, std::string_view text) {
-  std::vector<std::string> names;
+double count_hosts(std::string_view what, std::string_view text) {
+  double total = 0;
   for (std::string_view rest = trim(text); !rest.empty();) {
     const std::string_view before = rest;
     const std::vector<HostPart> parts = take_pattern(what, rest);
+    if (parts.size() > most_brackets + 1)
+      refuse("{}: {} has more brackets than the limit of {}", what, in_quotes(before), most_brackets);
     const double count = count_names(parts);
-    if (count + static_cast<double>(names.size()) > most_hosts ||
-        count * static_cast<double>(before.size() - rest.size()) > most_host_bytes) {
+    total += count;
+    if (total > most_hosts || count * static_cast<double>(before.size() - rest.size()) > most_host_bytes) {
       refuse("{}: {} makes {} names, and the limit is {} or 1 GB", what, in_quotes(before), number_text(count),
              number_text(most_hosts));
     }
-    std::vector<std::string> stems(1);
-    for (const HostPart& part : parts) {
-      std::vector<std::string> longer;
-      for (const std::string& stem : stems) {
-        if (part.ranges.empty()) longer.push_back(stem + std::string(part.text));
-        for (const auto& [first, last, width] : part.ranges) {
-          for (std::uint64_t number = first; number <= last; ++number)
-            longer.push_back(text_of("{}{}{:0{}}", stem, part.text, number, width));
-        }
-      }
-      stems = std::move(longer);
-    }
-    if (!stems.front().empty())
-      names.insert(names.end(), std::make_move_iterator(stems.begin()), std::make_move_iterator(stems.end()));
   }
-  return names;
+  return total;
+}
+
+void visit_hosts(std::string_view what, std::string_view text, const std::function<void(std::string_view)>& visit) {
+  count_hosts(what, text);
+  for (std::string_view rest = trim(text); !rest.empty();) {
+    const std::vector<HostPart> parts = take_pattern(what, rest);
+    if (parts.size() > 1 || !parts.front().text.empty()) visit_names(parts, "", visit);
+  }
 }
 
 }  // namespace support

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <string>
+#include <functional>
 #include <string_view>
-#include <vector>
 
 namespace tailbound {
 inline namespace support {
@@ -10,8 +9,13 @@ inline namespace support {
 /// The most names in a host list.
 inline constexpr double most_hosts = 1e7;
 
-/// The names of a Slurm host list such as "login,r[0-1]b[09-10,12]". `what` starts a refusal.
-[[nodiscard]] std::vector<std::string> expand_host_list(std::string_view what, std::string_view text);
+// A Slurm host list is such as "login,r[0-1]b[09-10,12]". `what` starts a refusal.
+
+/// Checks a list, and expands nothing.
+double count_hosts(std::string_view what, std::string_view text);
+
+/// Calls `visit` with each name in turn, so that the caller can refuse one before the rest are made.
+void visit_hosts(std::string_view what, std::string_view text, const std::function<void(std::string_view)>& visit);
 
 }  // namespace support
 }  // namespace tailbound

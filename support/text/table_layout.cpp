@@ -1,49 +1,56 @@
-// Tells a table's separator, header and decimal mark from its text.
+#include "support/text/table_layout.hpp"
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
 #include "support/base/strings.hpp"
-#include "support/text/fields.hpp"
-#include "support/text/table_reader.hpp"
+#include "support/text/document.hpp"
+#include "support/text/unit_names.hpp"
 
 namespace tailbound {
 inline namespace support {
 namespace {
 
-/// The lines that a layout is told from.
-constexpr std::size_t layout_lines = 200;
-
 struct SplitLine {
   std::size_t number;
   std::string_view text;
-  std::vector<std::string_view> cells;
+  Cells cells;
 };
 
-bool starts_as_number(std::string_view cell) {
-  const std::size_t first = cell.find_first_not_of("+-.");
-  return first != std::string_view::npos && is_digit(cell[first]);
-}
+using SplitLines = std::vector<SplitLine>;
 
 /// With `comments`, the comment lines in place of the others, without their marks.
-std::vector<SplitLine> first_lines(const TextFile& file, char separator, bool comments = false) {
-  std::vector<SplitLine> found;
-  std::vector<std::string_view> cells;
+SplitLines first_lines(const TextFile& file, const TableLayout& layout, bool comments = false) {
+  SplitLines found;
+  Cells cells;
   for (Lines lines(file.text); found.size() < layout_lines && lines.number() < 100 * layout_lines && lines.next();) {
     std::string_view text = lines.text();
     if (comments != trim(text).starts_with('#')) continue;
     if (comments) text.remove_prefix(std::min(text.find_first_not_of("# \t"), text.size()));
-    if (split_cells(text, separator, cells) && !cells.empty()) found.push_back({lines.number(), text, cells});
+    if (layout.split(text, cells) && !cells.empty()) found.push_back({lines.number(), text, cells});
   }
   return found;
 }
 
-/// Under blanks, "Time (ms)" is one name.
-std::vector<std::string> names_in(const SplitLine& line, char separator) {
+/// A quote opens only at the start of a cell, under any separator, so 5" is no quote.
+bool occurs_outside_quotes(std::string_view line, char separator) {
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"' && (quoted || i == 0 || contains("\t;|, \"", line.substr(i - 1, 1)))) quoted = !quoted;
+    if (!quoted && line[i] == separator) return true;
+  }
+  return false;
+}
+
+/// Under blanks, "Time (ms)" is one name. The last name may start with #, as in "time, #wrong", if the rows need it.
+std::vector<std::string> names_in(const SplitLine& line, const TableLayout& layout, std::size_t width) {
+  Cells cells = line.cells;
+  if (Cells all; cells.size() + 1 == width && layout.split(line.text, all, Hash::none) && all.size() == width)
+    cells = all;
   std::vector<std::string> names;
-  for (const std::string_view cell : line.cells) {
-    if (separator == blanks && !names.empty() && cell.find_first_of("([") == 0) {
+  for (const std::string_view cell : cells) {
+    if (layout.separator == blanks && !names.empty() && cell.find_first_of("([") == 0) {
       names.back() += text_of(" {}", cell);
     } else {
       names.push_back(undoubled(cell));
@@ -52,8 +59,8 @@ std::vector<std::string> names_in(const SplitLine& line, char separator) {
   return names;
 }
 
-/// The first line that is as wide as most rows, and has numbers wherever most rows do.
-std::size_t first_row(const std::vector<SplitLine>& lines, std::size_t& width) {
+/// The first line that is as wide as most rows, and has no word wherever most rows have numbers.
+std::size_t first_row(const SplitLines& lines, std::size_t& width) {
   std::map<std::size_t, std::size_t> widths;
   std::vector<std::size_t> numbers;
   std::size_t rows = 0;
@@ -66,24 +73,35 @@ std::size_t first_row(const std::vector<SplitLine>& lines, std::size_t& width) {
   }
   const auto is_row = [&](const SplitLine& line) {
     for (std::size_t i = 0; i < width; ++i) {
-      if (2 * numbers[i] >= rows && (i >= line.cells.size() || !starts_as_number(line.cells[i]))) return false;
+      const bool fits = i < line.cells.size() &&
+                        (starts_as_number(line.cells[i]) || (!line.cells[i].empty() && is_missing(line.cells[i])));
+      if (2 * numbers[i] >= rows && !fits) return false;
     }
     return std::ranges::any_of(line.cells, starts_as_number);
   };
   return std::ranges::find_if(lines, is_row) - lines.begin();
 }
 
-/// The layout under one separator. Of the lines above the rows, the header is the one that fits them best.
-TableLayout layout_under(const TextFile& file, char separator) {
-  const std::vector<SplitLine> lines = first_lines(file, separator);
+/// A layout under one separator, and how well that fits.
+struct Candidate {
+  TableLayout layout;
+  std::tuple<bool, std::size_t, std::size_t, bool> merit;
+};
+
+void number_columns(TableLayout& layout, std::size_t width) {
+  for (std::size_t i = layout.columns.size(); i < width; ++i) layout.columns.push_back(std::to_string(i));
+}
+
+/// Of the lines above the rows of numbers, the header is the one that fits them best.
+Candidate fit_rows_of_numbers(const TextFile& file, TableLayout layout, const SplitLines& lines) {
+  const bool by_blanks = layout.separator == blanks;
   std::size_t width = 0;
   const std::size_t row = first_row(lines, width);
-  TableLayout layout{.separator = separator};
-  const auto choose_header = [&](const std::vector<SplitLine>& candidates, bool exact) {
+  const auto choose_header = [&](const SplitLines& candidates, bool exact) {
     std::tuple<bool, std::ptrdiff_t> best{false, 0};
     for (const SplitLine& line : candidates) {
       if (row < lines.size() && line.number >= lines[row].number) break;
-      std::vector<std::string> names = names_in(line, separator);
+      std::vector<std::string> names = names_in(line, layout, width);
       if (exact && width > 0 ? names.size() != width : names.size() < width) continue;
       const std::tuple fit{names.size() == width, std::ranges::count_if(names, [](const std::string& name) {
                              return !starts_as_number(name) && std::ranges::any_of(name, is_letter);
@@ -94,98 +112,110 @@ TableLayout layout_under(const TextFile& file, char separator) {
       layout.header_line = line.number;
     }
   };
-  choose_header(lines, separator == blanks);
-  if (layout.header_line == 0 && width > 0) choose_header(first_lines(file, separator, true), true);
+  choose_header(lines, by_blanks);
+  if (layout.header_line == 0 && width > 0) choose_header(first_lines(file, layout, true), true);
   // A line of names that is narrower than the rows is still their header, and they are at fault.
-  for (std::size_t i = row; layout.header_line == 0 && separator != blanks && i-- > 0;) {
+  for (std::size_t i = row; layout.header_line == 0 && !by_blanks && i-- > 0;) {
     if (lines[i].cells.size() < 2 || std::ranges::any_of(lines[i].cells, starts_as_number)) continue;
-    return {separator, names_in(lines[i], separator), lines[i].number, lines[i].number + 1};
+    layout.columns = names_in(lines[i], layout, width);
+    layout.header_line = lines[i].number;
   }
   // Only a title has this separator.
-  if (width == 1 && layout.columns.size() > 1 && separator != blanks) return {};
-  for (std::size_t i = layout.columns.size(); i < width; ++i) layout.columns.push_back(std::to_string(i));
+  if (width == 1 && layout.columns.size() > 1 && !by_blanks) return {};
+  if (layout.header_line == 0) number_columns(layout, width);
   layout.first_line = layout.header_line > 0 || row == lines.size() ? layout.header_line + 1 : lines[row].number;
-  return layout;
+  const bool several = layout.columns.size() > 1;
+  const std::size_t kind = several ? (by_blanks ? 2 : 3) : layout.columns.size();
+  return {layout, {several && width > 0 && layout.header_line > 0, several && layout.header_line > 0, kind, true}};
 }
 
-Marks marks_in(std::string_view cell) {
-  cell = cell.substr(0, cell.find_first_not_of("0123456789,."));
-  const std::size_t last = cell.find_last_of(",.");
-  if (last == std::string_view::npos || !is_digit(cell.front()) || !is_digit(cell.back())) return Marks::unknown;
-  const bool repeated = cell.find(cell[last]) != last;
-  const bool may_group = cell.size() - last == 4;
-  if (repeated && !may_group) return Marks::unknown;  // a date or an address
-  if (!repeated && may_group && last <= 3 && cell[0] != '0') return Marks::unknown;
-  return (cell[last] == ',') != repeated ? Marks::decimal_comma : Marks::decimal_point;
-}
-
-/// From the first number that shows it. A file with no comma inside any cell has decimal points.
-Marks marks_of(const TextFile& file, const TableLayout& layout) {
-  if (file.text.find(layout.separator == ',' ? '"' : ',') == std::string::npos) return Marks::decimal_point;
-  std::vector<std::string_view> cells;
-  bool points = false;
-  for (Lines lines(file.text); lines.next() && !(points && lines.number() > layout.first_line + layout_lines);) {
-    if (lines.number() < layout.first_line || !split_fields(lines.text(), layout.separator, cells)) continue;
-    for (const std::string_view cell : cells) {
-      if (marks_in(cell) == Marks::decimal_comma) return Marks::decimal_comma;
-      points = points || marks_in(cell) == Marks::decimal_point;
-    }
+/// Whether a line has only words, none of which comes again, and in some column the lines below have only numbers.
+bool is_words_above_numbers(const SplitLines& lines, std::size_t place, std::size_t name_columns) {
+  const Cells& words = lines[place].cells;
+  if (place + 1 == lines.size() || std::ranges::any_of(words, starts_as_number)) return false;
+  std::vector<bool> numbers(words.size(), true);
+  for (std::size_t below = place + 1; below < lines.size(); ++below) {
+    const Cells& cells = lines[below].cells;
+    if (std::ranges::find_first_of(cells, words) != cells.end() && cells != words) return false;
+    for (std::size_t i = 0; i < words.size() && cells != words; ++i)
+      numbers[i] = numbers[i] && i < cells.size() && starts_as_number(cells[i]) &&
+                   (i >= name_columns || is_digit(cells[i].back()));
   }
-  return points ? Marks::decimal_point : Marks::unknown;
+  const auto names_end = numbers.begin() + static_cast<std::ptrdiff_t>(std::min(name_columns, words.size()));
+  return std::find(numbers.begin(), names_end, false) == names_end ||
+         std::find(names_end, numbers.end(), true) != numbers.end();
 }
 
-std::optional<TableLayout> json_layout(const TextFile& file) {
-  TableLayout layout{.separator = '{', .marks = Marks::decimal_point};
-  for (Lines lines(file.text); lines.number() < layout_lines && lines.next();) {
-    const std::string_view text = trim(lines.text());
-    if (text.empty() || text.starts_with('#')) continue;
-    if (layout.header_line == 0 && !text.starts_with('{')) return std::nullopt;
-    layout.header_line = 1;
-    if (!scan_json_object(
-            text, [&](std::string_view key, std::string_view) { add_once(layout.columns, std::string(key)); })) {
-      file.fault(lines.number(), "{} is not a JSON object", in_quotes(text));
-    }
+/// Known names make a header, and so do words above numbers. Other words above the first row are a title.
+Candidate fit_rows_of_names(TableLayout layout, const SplitLines& lines) {
+  constexpr std::size_t most_above = 10;
+  const NameTable& names = *layout.names;
+  const auto top = lines.begin() + static_cast<std::ptrdiff_t>(std::min(lines.size(), most_above));
+  auto header = std::find_if(lines.begin(), top, [&](const SplitLine& line) { return names.is_header(line.cells); });
+  const bool known = header != top;
+  auto row = known ? header + 1 : lines.begin();
+  for (; !known && row != top && row + 1 != lines.end(); ++row) {
+    const bool above_numbers = is_words_above_numbers(lines, row - lines.begin(), names.name_columns);
+    const bool is_title =
+        !names.is_row(row->cells) && !starts_as_number(row->cells.front()) &&
+        (row->cells.size() != names.least_columns || std::ranges::none_of(row->cells, starts_as_number));
+    if (!above_numbers && !is_title) break;
+    header = above_numbers && row->cells.size() == (row + 1)->cells.size() ? row : top;
   }
-  return layout.header_line == 0 ? std::nullopt : std::optional(layout);
+  if (header != top) {
+    layout.columns = names_in(*header, layout, 0);
+    layout.header_line = header->number;
+  }
+  number_columns(layout, names.least_columns);
+  layout.first_line = row != lines.end() ? row->number : layout.header_line + 1;
+  const auto rows =
+      std::count_if(lines.begin(), lines.end(), [&](const SplitLine& line) { return names.is_row(line.cells); });
+  // Names such as 1,8 are common, so without a header blanks win a tie.
+  return {layout, {known, rows, known != (layout.separator == blanks), true}};
 }
 
 }  // namespace
 
-bool split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
-  if (!split_fields(line, separator, cells)) return false;
-  for (std::size_t i = 1; separator == blanks && i < cells.size(); ++i) {
-    if (cells[i].empty() || starts_as_number(cells[i]) || !starts_as_number(cells[i - 1]) ||
-        !(cells[i].ends_with('s') || cells[i].ends_with('B')))
-      continue;
-    const std::string one = text_of("1{}", cells[i]);
-    if (!parse_quantity(one, Unit::seconds) && !parse_quantity(one, Unit::bytes)) continue;
+bool TableLayout::split(std::string_view line, Cells& cells, Hash comments) const {
+  if (names != nullptr && (line.starts_with('%') || line.starts_with("//"))) line = {};
+  if (!split_fields(line, {.separator = separator, .comments = comments, .brackets = names != nullptr}, cells))
+    return false;
+  for (std::size_t i = names != nullptr ? names->name_columns + 1 : 1; separator == blanks && i < cells.size(); ++i) {
+    if (starts_as_number(cells[i]) || !starts_as_number(cells[i - 1]) || !is_unit(cells[i])) continue;
     cells[i - 1] = {cells[i - 1].data(), cells[i].data() + cells[i].size()};
     cells.erase(cells.begin() + static_cast<std::ptrdiff_t>(i));
   }
   return true;
 }
 
-TableLayout find_layout(const TextFile& file, Warnings& warnings) {
-  if (const auto layout = json_layout(file)) return *layout;
-  TableLayout best;
-  const auto merit = [](const TableLayout& layout) {
-    return std::tuple(layout.columns.size() > 1 && layout.header_line > 0,
-                      layout.separator != blanks && layout.columns.size() > 1, !layout.columns.empty());
-  };
+TableLayout find_layout(const TextFile& file, Warnings& warnings, const NameTable* names) {
+  // The attributes that NetworkX writes after a link are not its columns.
+  if (const auto layout = names == nullptr || is_json(file) ? record_layout(file) : std::nullopt) return *layout;
+  Candidate best;
+  SplitLines best_lines;
   for (const char separator : {'\t', ';', '|', ',', blanks}) {
-    TableLayout layout = layout_under(file, separator);
-    if (merit(layout) > merit(best) || (best.columns.size() == 1 && layout.columns.size() > 1))
-      best = std::move(layout);
+    const TableLayout layout{.separator = separator, .names = names};
+    SplitLines lines = first_lines(file, layout);
+    const auto has_separator = [&](const SplitLine& line) { return occurs_outside_quotes(line.text, separator); };
+    if (separator != blanks && std::ranges::none_of(lines, has_separator)) continue;
+    Candidate candidate =
+        names != nullptr ? fit_rows_of_names(layout, lines) : fit_rows_of_numbers(file, layout, lines);
+    if (candidate.merit <= best.merit) continue;
+    best = std::move(candidate);
+    best_lines = std::move(lines);
   }
-  if (best.columns.empty()) refuse("{}: the file is empty", file.name);
-  best.marks = marks_of(file, best);
-  const std::vector<SplitLine> lines = first_lines(file, best.separator);
-  const std::size_t table_line = best.header_line > 0 ? best.header_line : best.first_line;
-  if (!lines.empty() && lines.front().number < table_line && !lines.front().text.starts_with("sep=")) {
-    warnings.add("title-row", text_of("{}:{}: took {} as a title; the table starts on line {}", file.name,
-                                      lines.front().number, in_quotes(lines.front().text), table_line));
+  TableLayout& layout = best.layout;
+  if (layout.columns.empty()) refuse("{}: the file is empty", file.name);
+  layout.marks = marks_of(file, layout);
+  const std::size_t table_line = layout.header_line > 0 ? layout.header_line : layout.first_line;
+  for (const SplitLine& line : best_lines) {
+    if (line.number >= table_line) break;
+    if (line.text.starts_with("sep=")) continue;
+    warnings.add("title-row", text_of("{}:{}: took {} as a title; the table starts on line {}", file.name, line.number,
+                                      in_quotes(line.text), table_line));
+    break;
   }
-  return best;
+  return layout;
 }
 
 }  // namespace support

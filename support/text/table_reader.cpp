@@ -1,20 +1,14 @@
 #include "support/text/table_reader.hpp"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "support/base/strings.hpp"
-#include "support/text/columns.hpp"
-#include "support/text/fields.hpp"
+#include "support/text/unit_names.hpp"
 
 namespace tailbound {
 inline namespace support {
 namespace {
-
-bool is_missing(std::string_view cell) {
-  constexpr auto spellings = std::to_array<std::string_view>({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"});
-  return std::ranges::find(spellings, lower(cell)) != spellings.end();
-}
 
 /// 1:02:03.5, 2-01:02:03 and 1m40s, as Slurm and `time` print.
 std::optional<double> parse_clock(std::string_view cell) {
@@ -38,59 +32,114 @@ std::optional<double> parse_clock(std::string_view cell) {
 
 }  // namespace
 
-TableReader::TableReader(const TextFile& file, Warnings& warnings)
+TableReader::TableReader(const TextFile& file, Warnings& warnings, TableLayout layout)
     : file_(file),
       warnings_(warnings),
-      layout_(find_layout(file, warnings)),
+      layout_(std::move(layout)),
       lines_(file.text),
-      scales_(layout_.columns.size()) {}
+      has_quotes_(layout_.syntax == Syntax::delimited && contains(file.text, "\"\"")),
+      hash_starts_rows_(has_header()),
+      scales_(columns().size()) {
+  if (layout_.syntax != Syntax::json) return;
+  json_.emplace(file);
+  values_.resize(columns().size());
+}
+
+/// Records mostly have their keys in one order, so it looks first at the column after the last one.
+std::optional<std::size_t> TableReader::column_named(std::string_view key) {
+  for (std::size_t tried = 0; tried < columns().size(); ++tried) {
+    if (++last_named_ == columns().size()) last_named_ = 0;
+    if (columns()[last_named_] == key) return last_named_;
+  }
+  return std::nullopt;
+}
+
+bool TableReader::next_object() {
+  for (std::string& value : values_) value.clear();
+  return json_->next([this](std::string_view key, std::string_view value, bool /*nested*/) {
+    if (const auto column = column_named(key)) values_[*column] = value;
+  });
+}
+
+bool TableReader::split_named_values() {
+  if (trim(lines_.text()).starts_with('#')) return false;
+  find_named_values(lines_.text(), pairs_);
+  if (pairs_.size() < 2 || pairs_.front().name != columns().front()) return false;
+  cells_.assign(columns().size(), {});
+  for (const auto& [key, value] : pairs_) {
+    if (const auto column = column_named(key)) cells_[*column] = value;
+  }
+  return true;
+}
+
+/// A line that starts with # and is otherwise like a row may be either, so the choice gets a warning.
+bool TableReader::split_hash_row() {
+  const std::string_view text = trim(lines_.text());
+  const bool like_a_row = text.size() > 1 && !is_blank(text[1]) &&
+                          layout_.split(text, cells_, Hash::after_first_cell) && cells_.size() > 1 &&
+                          cells_.size() == columns().size() &&
+                          std::any_of(cells_.begin() + 1, cells_.end(), starts_as_number);
+  if (!like_a_row) return false;
+  if (is_missing(cells_.front())) return true;
+  if (!std::exchange(warned_of_hash_, true)) {
+    warnings_.add("hash-row",
+                  text_of("{}:{}: took {}, and any other line like it, as a {}", file_.name, line(), in_quotes(text),
+                          hash_starts_rows_ ? "row; a comment has a blank after its #"
+                                            : "comment; a cell that starts with # needs quotes"));
+  }
+  return hash_starts_rows_;
+}
 
 bool TableReader::split_row() {
-  std::string_view text = lines_.text();
-  if (layout_.separator != '{') {
-    // A quoted cell may hold a few line ends.
-    for (const std::size_t first = line(); !split_cells(lines_.text(), layout_.separator, cells_);) {
-      if (line() > first + 20 || !lines_.extend()) file_.fault(first, "a quote is left open in {}", in_quotes(text));
-    }
-    if (cells_.size() > columns().size()) {
-      file_.fault(line(), "{} has {} cells under {} columns{}", in_quotes(text), cells_.size(), columns().size(),
-                  layout_.separator == ',' ? "; a comma inside a cell needs quotes" : "");
-    }
-    const bool rule = !cells_.empty() && cells_.back().starts_with("--") &&
-                      text.find_first_not_of("-=|:+,; \t") == std::string_view::npos;
-    // Files that were joined repeat their header.
-    return !cells_.empty() && !rule && !(has_header() && std::ranges::equal(cells_, columns()));
+  const std::string_view text = lines_.text();
+  // A quoted cell may hold a few line ends.
+  for (const std::size_t first = line(); !layout_.split(lines_.text(), cells_);) {
+    if (line() > first + 20 || !lines_.extend()) file_.fault(first, "a quote is left open in {}", in_quotes(text));
   }
-  if (trim(text).empty() || trim(text).starts_with('#')) return false;
-  cells_.assign(columns().size(), {});
-  const auto keep = [this](std::string_view key, std::string_view value) {
-    const auto column = std::ranges::find(columns(), key);
-    if (column != columns().end()) cells_[column - columns().begin()] = value;
-  };
-  if (!scan_json_object(text, keep)) file_.fault(line(), "{} is not a JSON object", in_quotes(text));
+  if (cells_.empty()) return trim(text).starts_with('#') && split_hash_row();
+  if (cells_.back().ends_with("--") || cells_.back().ends_with("-:") || cells_.back().ends_with("-+")) {
+    if (text.find_first_not_of("-=|:+,; \t") == std::string_view::npos) return false;
+  }
+  // Files that were joined repeat their header.
+  const auto leading =
+      static_cast<std::ptrdiff_t>(std::min<std::size_t>(columns().size(), layout_.names != nullptr ? 2 : 3));
+  if (has_header() && std::ssize(cells_) >= leading &&
+      std::equal(cells_.begin(), cells_.begin() + leading, columns().begin()))
+    return false;
+  if (cells_.size() > columns().size()) {
+    file_.fault(line(), "{} has {} cells under {} columns{}", in_quotes(text), cells_.size(), columns().size(),
+                layout_.separator == ',' ? "; a comma inside a cell needs quotes" : "");
+  }
   return true;
 }
 
 bool TableReader::next() {
+  if (json_) return next_object();
   while (lines_.next()) {
-    if (line() < layout_.first_line || !split_row()) continue;
+    if (line() < layout_.first_line || !(layout_.syntax == Syntax::delimited ? split_row() : split_named_values()))
+      continue;
     cells_.resize(columns().size());
     return true;
   }
   return false;
 }
 
-std::string_view TableReader::label(std::size_t column) {
-  std::string_view cell = cells_[column];
+std::string_view TableReader::text(std::size_t column) {
+  if (!has_quotes_) return raw(column);
+  return unquoted_ = undoubled(raw(column));
+}
+
+std::string_view TableReader::name(std::size_t column) { return lacks(column) ? "" : text(column); }
+
+std::string_view TableReader::numbered_name(std::size_t column) {
+  std::string_view cell = raw(column);
   const auto digits = static_cast<std::size_t>(std::ranges::find_if_not(cell, is_digit) - cell.begin());
   const bool zero_fraction = digits + 1 < cell.size() && digits + 4 != cell.size() &&
                              (cell[digits] == '.' || cell[digits] == ',') &&
                              cell.find_first_not_of('0', digits + 1) == std::string_view::npos;
-  if (digits > 0 && (digits == cell.size() || zero_fraction)) {
-    cell = cell.substr(0, digits);
-    return cell.substr(std::min(cell.find_first_not_of('0'), digits - 1));
-  }
-  return label_ = layout_.separator == '{' ? json_unescaped(cell) : undoubled(cell);
+  if (digits == 0 || (digits < cell.size() && !zero_fraction)) return name(column);
+  cell = cell.substr(0, digits);
+  return cell.substr(std::min(cell.find_first_not_of('0'), digits - 1));
 }
 
 std::string TableReader::plain_number(std::string_view cell, Unit unit) const {
@@ -122,26 +171,37 @@ double TableReader::scale_of(std::size_t column, Unit unit) const {
   };
   if (name.ends_with("min") && std::ranges::any_of(columns(), is_its_maximum)) return 1;
   const auto scale = scale_in_name(columns()[column], unit);
-  if (!scale && (unit == Unit::seconds || unit == Unit::bytes) && (name.ends_with(')') || name.ends_with(']'))) {
-    warnings_.add("unknown-unit",
-                  text_of("{}: the column {} names no known unit, so its bare numbers are taken as {}", file_.name,
-                          in_quotes(columns()[column]), unit == Unit::bytes ? "bytes" : "seconds"));
+  const std::string unknown =
+      scale || (unit != Unit::seconds && unit != Unit::bytes) ? "" : unknown_unit_in(columns()[column]);
+  if (!unknown.empty()) {
+    refuse("{}: {} in the column {} is not a known unit of {}", file_.name, in_quotes(unknown),
+           in_quotes(columns()[column]),
+           unit == Unit::bytes ? "size; convert it to one such as bytes, MB or bits"
+                               : "time; convert it to one such as s, ms or us");
   }
   return scale.value_or(1);
 }
 
+void TableReader::assume_unit(std::size_t column, Unit unit, double scale) {
+  const double named = scale_of(column, unit);
+  scales_[column] = scale_in_name(columns()[column], unit) ? named : scale;
+}
+
 std::optional<double> TableReader::quantity(std::size_t column, Unit unit) {
-  const std::string_view cell = cells_[column];
-  if (scales_[column] == 0) scales_[column] = scale_of(column, unit);
+  const std::string_view cell = raw(column);
+  const auto scaled = [&](double number) {
+    if (scales_[column] == 0) scales_[column] = scale_of(column, unit);
+    return number * scales_[column];
+  };
   auto value = layout_.marks == Marks::decimal_comma ? std::nullopt : parse_number(cell);
   if (value) {
-    *value *= scales_[column];
+    value = scaled(*value);
   } else if (is_missing(cell)) {
     return std::nullopt;
   } else {
     const std::string plain = plain_number(cell, unit);
     value = parse_number(plain);
-    value = value ? *value * scales_[column] : parse_quantity(plain, unit);
+    value = value ? scaled(*value) : parse_spelled_quantity(plain, unit);
     if (!value && unit == Unit::seconds) value = parse_clock(plain);
   }
   if (!value || *value < 0 || *value > 1e30) {

@@ -1,75 +1,85 @@
 #pragma once
 
-// The one reader of users' tables: delimited text as people save it, or JSON Lines. See docs/formats.md.
+// The one reader of users' tables: delimited text as people save it, JSON, or "name: value" lines. See docs/formats.md.
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "support/base/warnings.hpp"
-#include "support/text/text_file.hpp"
+#include "support/text/document.hpp"
+#include "support/text/named_values.hpp"
+#include "support/text/table_layout.hpp"
 #include "support/text/units.hpp"
 
 namespace tailbound {
 inline namespace support {
 
-/// How a file writes "one thousand and a half".
-enum class Marks { unknown, decimal_point, decimal_comma };
-
-struct TableLayout {
-  char separator = ',';  ///< '{' for JSON Lines
-  std::vector<std::string> columns;
-  std::size_t header_line = 0;  ///< 0 if there is none; the columns are then named by their numbers
-  std::size_t first_line = 1;   ///< of the rows
-  Marks marks = Marks::unknown;
-};
-
-[[nodiscard]] TableLayout find_layout(const TextFile& file, Warnings& warnings);
-
-/// `split_fields`, but under blanks a unit stays with its number, as in "100 ms".
-bool split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
-
-/// Calls `visit(key, value)` for each member of the JSON object that is all of `line`. Strings come without their
-/// quotes and with their escapes. False if it is no such object.
-bool scan_json_object(std::string_view line, const std::function<void(std::string_view, std::string_view)>& visit);
-
-[[nodiscard]] std::string json_unescaped(std::string_view text);
-
 class TableReader {
  public:
-  TableReader(const TextFile& file, Warnings& warnings);
+  TableReader(const TextFile& file, Warnings& warnings) : TableReader(file, warnings, find_layout(file, warnings)) {}
+  TableReader(const TextFile& file, Warnings& warnings, TableLayout layout);
 
   [[nodiscard]] const TextFile& file() const { return file_; }
+  [[nodiscard]] const TableLayout& layout() const { return layout_; }
   [[nodiscard]] const std::vector<std::string>& columns() const { return layout_.columns; }
   [[nodiscard]] bool has_header() const { return layout_.header_line > 0; }
 
+  /// A line such as "#101,1,100" is a row, unless this says that the first column could not hold "#101".
+  void needs_first_column() { hash_starts_rows_ = false; }
+
+  /// What a bare number of that column is worth in SI units, unless its name has a unit.
+  void assume_unit(std::size_t column, Unit unit, double scale);
+
   /// Moves to the next row; false at the end.
   bool next();
-  [[nodiscard]] std::size_t line() const { return lines_.number(); }
+  [[nodiscard]] std::size_t line() const { return json_ ? json_->line() : lines_.number(); }
 
-  /// A cell as a name: without quoting, and a whole number spelled plainly ("7" for "07" and "7.0"). It lasts until the
-  /// next call.
-  [[nodiscard]] std::string_view label(std::size_t column);
-  /// In SI units, by the unit in the cell or else in the column's name. Nothing for an empty cell or "NA". Refuses
-  /// anything else that is not such a quantity, or is negative.
+  /// For a message.
+  [[nodiscard]] std::string_view row_text() const { return json_ ? "an object without them" : lines_.text(); }
+
+  [[nodiscard]] bool lacks(std::size_t column) const { return is_missing(raw(column)); }
+
+  // A cell's text lasts until the next call.
+
+  /// Without its quoting, and otherwise as it stands.
+  [[nodiscard]] std::string_view text(std::size_t column);
+  /// The same, but empty for a missing cell such as "NaN".
+  [[nodiscard]] std::string_view name(std::size_t column);
+  /// The name of a thing that is usually numbered, such as a step: a whole number is spelled plainly, as "7" for "7.0".
+  [[nodiscard]] std::string_view numbered_name(std::size_t column);
+
+  /// In SI units, by the unit in the cell or else in the column's name. Nothing for a missing cell. Refuses anything
+  /// else that is not such a quantity, or is negative.
   [[nodiscard]] std::optional<double> quantity(std::size_t column, Unit unit);
-  /// The same, but refuses an empty cell too.
+  /// The same, but refuses a missing cell too.
   [[nodiscard]] double required(std::size_t column, Unit unit);
+  /// With a decimal point, and without thousands marks.
+  [[nodiscard]] std::string plain_number(std::string_view cell, Unit unit) const;
 
  private:
+  [[nodiscard]] std::string_view raw(std::size_t column) const { return json_ ? values_[column] : cells_[column]; }
+  [[nodiscard]] std::optional<std::size_t> column_named(std::string_view key);
+  bool next_object();
+  bool split_named_values();
   bool split_row();
+  bool split_hash_row();
   [[nodiscard]] double scale_of(std::size_t column, Unit unit) const;
-  [[nodiscard]] std::string plain_number(std::string_view cell, Unit unit) const;
 
   const TextFile& file_;
   Warnings& warnings_;
   TableLayout layout_;
   Lines lines_;
-  std::vector<std::string_view> cells_;
+  std::optional<JsonRecords> json_;
+  bool has_quotes_;
+  bool hash_starts_rows_;
+  bool warned_of_hash_ = false;
+  Cells cells_;
+  std::vector<std::string> values_;  // in place of the cells, for JSON
+  std::vector<NamedValue> pairs_;
+  std::size_t last_named_ = 0;
   std::vector<double> scales_;  // by column; 0 until it is first needed
-  std::string label_;
+  std::string unquoted_;
 };
 
 }  // namespace support

@@ -1,25 +1,18 @@
 #include "support/text/text_file.hpp"
 
-#include <sys/stat.h>
+#include <unistd.h>
 
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <memory>
 #include <utility>
 
-#include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
+#include "support/text/file_bytes.hpp"
 
 namespace tailbound {
 inline namespace support {
 namespace {
 
 using namespace std::string_view_literals;
-
-/// What a reader builds from a file is a few times its size.
-constexpr double memory_per_byte = 6;
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
   const auto unit = [&](std::size_t at) {
@@ -70,34 +63,35 @@ void drop_colour_codes(std::string& text) {
   text.resize(written);
 }
 
-void check_size(const std::string& name, double bytes) {
-  if (bytes > largest_file) refuse("{}: the file is larger than the limit of {}", name, bytes_text(largest_file));
-  require_memory(name, memory_per_byte * bytes);
+/// Names the files that people are likely to give by mistake.
+void refuse_binary_formats(const std::string& name, std::string_view bytes) {
+  struct Signature {
+    std::string_view start;
+    const char* advice;
+  };
+  constexpr std::size_t tar_mark = 257;
+  for (const auto& [start, advice] :
+       {Signature{"PK\x03\x04", "a spreadsheet or zip archive; save it as CSV"},
+        {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
+        {"PAR1\x15", "in the Parquet format; export it as CSV"},
+        {"\x89HDF", "in the HDF5 format; export it as CSV"},
+        {"SQLite format 3", "an SQLite database; export a table as CSV"},
+        {"BZh91AY&SY", "compressed with bzip2; pipe it through bzcat and give - as its name"},
+        {"\xfd"
+         "7zXZ",
+         "compressed with xz; pipe it through xzcat and give - as its name"},
+        {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat and give - as its name"}}) {
+    if (bytes.starts_with(start)) refuse("{}: the file is {}", name, advice);
+  }
+  if (bytes.size() > tar_mark && bytes[tar_mark - 1] == 0 && bytes.substr(tar_mark).starts_with("ustar"))
+    refuse("{}: the file is a tar archive; unpack it, and give the files in it", name);
 }
 
 }  // namespace
 
-std::string read_all(const std::string& name, std::FILE* file) {
-  std::string bytes;
-  struct stat status {};
-  if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode)) {
-    check_size(name, static_cast<double>(status.st_size));
-    bytes.reserve(status.st_size);
-  }
-  std::array<char, 1 << 16> block{};
-  while (const std::size_t count = std::fread(block.data(), 1, block.size(), file)) {
-    check_size(name, static_cast<double>(bytes.size() + count));
-    bytes.append(block.data(), count);
-    check_cancelled();
-  }
-  if (std::ferror(file) != 0) refuse("{}: cannot read it: {}", name, std::strerror(errno));
-  return bytes;
-}
-
 TextFile decode_text(std::string name, std::string bytes) {
-  if (bytes.starts_with("\x1f\x8b"))
-    refuse("{}: the file is compressed; pipe it through zcat and give - as its name", name);
-  if (bytes.starts_with("PK\x03\x04")) refuse("{}: the file is a spreadsheet or zip archive; save it as CSV", name);
+  if (bytes.starts_with("\x1f\x8b")) bytes = gunzipped(name, bytes);
+  refuse_binary_formats(name, bytes);
 
   // Without a BOM, UTF-16 shows in the zero byte of its first character.
   const bool big_endian = bytes.starts_with("\xfe\xff") || (bytes.size() > 1 && bytes[0] == 0);
@@ -115,16 +109,10 @@ TextFile decode_text(std::string name, std::string bytes) {
   return {std::move(name), std::move(bytes)};
 }
 
-TextFile read_text_file(const InputFile& file) {
-  if (file.contents) return decode_text(file.path, *file.contents);
-  return file.path == "-" ? decode_text("stdin", read_all("stdin", stdin))
-                          : decode_text(file.path, read_bytes(file.path));
-}
+std::string name_of(const InputFile& file) { return file.path == "-" && !file.contents ? "stdin" : file.path; }
 
-std::string read_bytes(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) refuse("{}: cannot read it: {}", path, std::strerror(errno));
-  return read_all(path, file.get());
+std::string bytes_of(const InputFile& file) {
+  return file.path == "-" ? read_all(name_of(file), STDIN_FILENO) : read_bytes(file.path);
 }
 
 }  // namespace support

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
-#include <cstdio>
 #include <string>
 #include <string_view>
 
@@ -11,9 +11,6 @@
 
 namespace tailbound {
 inline namespace support {
-
-/// The most bytes in an input file.
-inline constexpr double largest_file = 8e9;
 
 /// A user's file as UTF-8 with "\n" line ends, however it was saved.
 struct TextFile {
@@ -28,15 +25,33 @@ struct TextFile {
   }
 };
 
-/// Takes a BOM, UTF-16, CRLF, lone CRs, no-break spaces and colour codes. Refuses bytes that are not text.
+/// Takes gzip, a BOM, UTF-16, CRLF, lone CRs, no-break spaces and colour codes. Refuses bytes that are not text.
 [[nodiscard]] TextFile decode_text(std::string name, std::string bytes);
 
-/// Reads and decodes a file.
-[[nodiscard]] TextFile read_text_file(const InputFile& file);
+/// What messages call it.
+[[nodiscard]] std::string name_of(const InputFile& file);
+/// Of a file that has no `contents`, as they are saved. A model reads a file through `Engine::read`, so that all
+/// processes have the same.
+[[nodiscard]] std::string bytes_of(const InputFile& file);
 
-// The bytes as they are, within the same limit.
-[[nodiscard]] std::string read_bytes(const std::string& path);
-[[nodiscard]] std::string read_all(const std::string& name, std::FILE* file);
+/// Line numbers for offsets into a text, which mostly ascend.
+class LineCounter {
+ public:
+  explicit LineCounter(std::string_view text) : text_(text) {}
+
+  std::size_t at(std::size_t offset) {
+    const std::size_t end = std::min(offset, text_.size());
+    if (end < counted_) *this = LineCounter(text_);
+    line_ += std::ranges::count(text_.substr(counted_, end - counted_), '\n');
+    counted_ = end;
+    return line_;
+  }
+
+ private:
+  std::string_view text_;
+  std::size_t counted_ = 0;
+  std::size_t line_ = 1;
+};
 
 /// Walks the lines of a text.
 class Lines {

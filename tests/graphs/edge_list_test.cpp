@@ -34,6 +34,29 @@ TEST(EdgeLists, NamesMayHoldBlanksUnderAnotherSeparator) {
             "New York|Los Angeles|1 New York|Boston|1 Boston|Austin|1 ");
 }
 
+TEST(EdgeLists, WordsAboveNumbersAreAHeaderAndOtherWordsAreALink) {
+  EXPECT_EQ(edges_in("node_a,node_b\n1,2\n"), "1|2|1 ");
+  EXPECT_EQ(edges_in("host switch lanes\na b 2\n"), "a|b|2 ");
+  EXPECT_EQ(edges_in("left right\na b\n"), "left|right|1 a|b|1 ");
+  EXPECT_EQ(edges_in("s t\n1 s\n2 t\n"), "s|t|1 1|s|1 2|t|1 ");
+}
+
+TEST(EdgeLists, NamesAreTextAndMayBeTuples) {
+  EXPECT_EQ(edges_in("007 7\n1e3 1000\n1 s\nNaN 7\n"), "007|7|1 1e3|1000|1 1|s|1 ");
+  EXPECT_EQ(edges_in("(0, 1) ((0, 2), 'a') {'weight': 3}\n"), "(0, 1)|((0, 2), 'a')|3 ");
+  EXPECT_EQ(edges_in("(0, 1),(0, 2),1.5\n"), "(0, 1)|(0, 2)|1.5 ");
+}
+
+TEST(EdgeLists, ASpeedMayStandInTheHeaderOrInEachCell) {
+  for (const char* text :
+       {"src,dst,speed (Gb/s)\na,b,100\nb,c,100\nc,d,400\n", "a b 100 Gbps\nb c 100G\nc d 50GB/s\n"}) {
+    Warnings warnings;
+    EXPECT_EQ(edges_in(text), "a|b|1 b|c|1 c|d|4 ");
+    EXPECT_EQ(read_graph(decode_text("f", text), warnings).unit_Bps, 12.5e9);
+  }
+  EXPECT_REFUSED(edges_in("a b 100Gbps\nb c 2\n"), "f:2: the capacity '2' has no unit");
+}
+
 TEST(EdgeLists, ARepeatedLineIsAParallelLink) { EXPECT_EQ(edges_in("0 1\n1 0\n1 2\n"), "0|1|1 1|0|1 1|2|1 "); }
 
 TEST(EdgeLists, WhatIsDroppedGetsAWarning) {
@@ -45,7 +68,7 @@ TEST(EdgeLists, WhatIsDroppedGetsAWarning) {
 TEST(EdgeLists, AFaultNamesItsLine) {
   EXPECT_REFUSED(edges_in("0 1\n1 2\n2\n2 3\n"), "f:3:");
   EXPECT_REFUSED(edges_in("0 1\n1 2 -4\n"), "f:2: the capacity '-4'");
-  EXPECT_REFUSED(edges_in("0;1;1,000\n"), "thousands");
+  EXPECT_REFUSED(edges_in("0 1 1,000\n"), "thousands");
   EXPECT_REFUSED(edges_in("0 1\n\"1 2\n"), "f:2: a quote");
   EXPECT_REFUSED(edges_in("# nothing\n"), "f: the file has no");
 }

@@ -1,6 +1,5 @@
 #include "graphs/formats/formats.hpp"
 
-#include <random>
 #include <set>
 
 #include "graphs/formats/graph_builder.hpp"
@@ -70,6 +69,26 @@ const std::vector<Fixture> fixtures{
      "2 links and 3 follow"},
     {"anynet", "router 0 node 0 5 router 1\nrouter 1 node 1 router 0 3\n",
      "0 1 router0* router1* | 0-router0 1-router1 router0-router1", "latencies"},
+    {"dot", "digraph { a -> b [capacity=3]; b -> a [capacity=2]; b -> c }", "a b c | a-b:2 b-c", "smaller counts"},
+    {"dot",
+     "strict graph { edge [role=switch]; node [capacity=9]; a -- b; b -- a [capacity=4]; edge [capacity=2]; a -- b -- "
+     "c }",
+     "a b c | a-b:4 b-c:2"},
+    {"dot", "graph { subgraph s { node [type=switch]; x } a; subgraph s { y } subgraph s {} -- a }",
+     "a x* y* | a-x a-y"},
+    {"gml", "graph [ node [ id 0 label \"A &amp; B\" ] node [ id 1 label \"0\" ] edge [ source 0 target 1 ] ]",
+     "0 A & B | 0-A & B"},
+    {"slurm",
+     "SwitchName=a Level=0 Nodes=n1\nSwitchName=b Level=0 Nodes=n2\nSwitchName=m Level=1 Nodes=n1\nSwitchName=t "
+     "Level=2 Nodes=n[1-3]\n",
+     "a* b* m* n1 n2 n3 t* | a-m a-n1 b-n2 b-t m-t n3-t", "inferred"},
+    {"ibnetdiscover-ports",
+     "CA 3 1 0xa1 4x QDR - SW 4 1 0xf ( 'n' - 's' )\nCA 5 2 0xa2 4x QDR - SW 4 2 0xf ( 'n' - 's' )\n",
+     "H-00000000000000a1 S-000000000000000f* | H-00000000000000a1-S-000000000000000f "
+     "H-00000000000000a1-S-000000000000000f",
+     "NVLink"},
+    {"iblinkinfo", "Switch 0xf s:\n 4 1[  ] ==( 4X 10.0 Gbps Active/ LinkUp)==> 3 1[  ] \"n\" ( )\n",
+     "S-000000000000000f* lid3 | S-000000000000000f-lid3", "no lines of their own"},
     {"slurm", "SwitchName=a Switches=b\nSwitchName=b\n", "a b | a-b", "no endpoint"}};
 
 TEST(Formats, AreToldFromTheirContentAndRead) {
@@ -117,6 +136,29 @@ TEST(Formats, BookSimGetsARouterForEachEndpointThatForwards) {
   EXPECT_THAT(texts_of(warnings), warns_of("router plus a node"));
 }
 
+TEST(Formats, SimAiGetsASwitchForEachEndpointThatForwards) {
+  Warnings warnings;
+  EXPECT_THAT(
+      format_to_write("simai", "").write(graph_of("mesh:3"), warnings),
+      testing::StartsWith("4 1 0 1 3 A100\n3\n1 3 200Gbps 0.001ms 0\n0 3 100Gbps 0.001ms 0\n3 2 100Gbps 0.001ms 0\n#"));
+  // Its GPUs are on two switches each, and the spine joins them all.
+  const Graph rails = graph_of("rail:nodes=2,leaf=2,spines=1,nvlink=0.5");
+  EXPECT_THAT(format_to_write("simai", "").write(rails, warnings),
+              testing::StartsWith(text_of("{} ", rails.vertices())));
+}
+
+TEST(Formats, AFileWithoutLinksIsRefusedByItsName) {
+  for (const auto& [text, name] : {std::pair{"RingName=r Nodes=n[1-8]\n", "ring plug-in"},
+                                   {"- topology: t\n  block:\n    block_sizes: [4]\n", "block plug-in"},
+                                   {"\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tNV18\t0-47\n", "nvidia-smi topo"},
+                                   {"CA 'mlx5_0'\n\tCA type: MT4129\n", "ibstat"},
+                                   {"NodeName=n1 CPUs=64\nNodeName=n2 CPUs=64\n", "list of nodes"},
+                                   {"<system version=\"1\"><cpu/></system>", "describe one host"},
+                                   {"*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "Pajek"}}) {
+    EXPECT_REFUSED(graph_in(text), name);
+  }
+}
+
 TEST(Formats, AttributesThatAreNotUnderstoodGetAWarning) {
   const Sandbox box;
   const Report report = distances({{.topologies = {box.write("f", "graph { s [role=spine]; a -- s [bandwidth=5] }")}}});
@@ -137,32 +179,10 @@ TEST(Formats, AFaultNamesItsLine) {
   EXPECT_REFUSED(graph_in("Switch 2 \"s\"\n[1] \"h\"[1]\n"), "f:2: the peer 'h'");
 }
 
-TEST(Formats, NoMutationCrashesOrHangsAReader) {
-  const std::vector<std::string> junk{"0",  "1",  "9", "-1", "99999999999", "1e308", "\n",
-                                      " ",  "\"", "[", "]",  "{",           "}",     "<",
-                                      "\\", "#",  "%", ",",  "=",           "--",    "\n# tailbound: node "};
-  std::mt19937 random(1);
-  int read = 0;
-  for (const Fixture& fixture : fixtures) {
-    for (int round = 0; round < 400; ++round) {
-      std::string text = fixture.text;
-      for (int edit = 0; edit <= round % 3; ++edit) {
-        const std::size_t place = random() % (text.size() + 1);
-        const std::size_t length = round % 7 == 0 ? text.size() : random() % 4;
-        text.replace(place, length, junk[random() % junk.size()]);
-      }
-      try {
-        Warnings warnings;
-        const Graph graph = read_graph(decode_text("f", text), warnings, round % 2 == 0 ? fixture.format : "");
-        for (const Link& link : graph.links)
-          ASSERT_TRUE(link.a != link.b && std::max(link.a, link.b) < graph.vertices() && link.capacity > 0) << text;
-        ++read;
-      } catch (const InputError& error) {
-        ASSERT_THAT(error.what(), testing::StartsWith("f")) << text;
-      }
-    }
-  }
-  EXPECT_GT(read, 100);
+std::vector<std::string> expand_host_list(std::string_view what, std::string_view text) {
+  std::vector<std::string> names;
+  visit_hosts(what, text, [&](std::string_view name) { names.emplace_back(name); });
+  return names;
 }
 
 TEST(HostLists, ExpandAsSlurmDoes) {

@@ -224,11 +224,31 @@ TEST_F(Mpi, GoesOnFromTheCheckpointOfOneProcess) {
 }
 
 TEST_F(Mpi, AnErrorInOneProcessEndsThemAllWithOneMessage) {
-  box.write("net", "a b\n");
-  const auto [status, out, err] = mpirun(2, "distances net : -np 1 tailbound-mpi distances elsewhere");
+  const auto [status, out, err] = mpirun(2, "distances ring:4 : -np 1 tailbound-mpi distances ring:4 --fail-links 5");
   EXPECT_EQ(status, 2);
   EXPECT_EQ(out, "");
-  EXPECT_EQ(err, "error: elsewhere: cannot read it: No such file or directory\n");
+  EXPECT_EQ(err, "error: ring:4 with --fail-links 5: only 4 can fail\n");
+}
+
+TEST_F(Mpi, AllProcessesTakeTheFirstOnesCopyOfAFile) {
+  ASSERT_EQ(box.shell("mkdir stale empty; tailbound topology torus:16x16x16 --fail-links 9 --write net.txt;"
+                      "tailbound topology torus:16x16x16 --fail-links 900 --write stale/net.txt")
+                .status,
+            0);
+  const std::string rows = box.shell("tailbound distances net.txt").rows();
+  EXPECT_EQ(mpirun(1,
+                   "distances net.txt : -np 1 -wdir stale tailbound-mpi distances net.txt : -np 1 -wdir empty "
+                   "tailbound-mpi distances net.txt")
+                .rows(),
+            rows);
+  EXPECT_EQ(mpirun(3, "distances - <net.txt").rows(), box.shell("tailbound distances - <net.txt").rows());
+}
+
+TEST_F(Mpi, ProcessesThatWereGivenDifferentWorkAreRefused) {
+  const auto [status, out, err] =
+      mpirun(1, "distances torus:9x9 --fail-links 1 : -np 1 tailbound-mpi distances torus:9x9 --fail-links 2");
+  EXPECT_EQ(status, 2);
+  EXPECT_THAT(err, HasSubstr("other data or other arguments"));
 }
 
 TEST_F(Mpi, AFailureWithinAMergeEndsThePeersToo) {

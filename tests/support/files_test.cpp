@@ -2,6 +2,7 @@
 #include "support/text/fields.hpp"
 #include "support/text/text_file.hpp"
 #include "tests/helpers.hpp"
+#include "tests/readers/readers.hpp"
 
 namespace tailbound {
 namespace {
@@ -16,16 +17,18 @@ TEST(TextFiles, EveryEncodingGivesTheSameText) {
 }
 
 TEST(TextFiles, WhatIsNotTextIsNamed) {
-  EXPECT_REFUSED(decode_text("f", "\x1f\x8b\x08"), "compressed");
+  EXPECT_REFUSED(decode_text("f", "\x1f\x8b\x08"), "gzip file is cut short");
+  EXPECT_REFUSED(decode_text("f", readers::gzipped("a b\n").replace(11, 1, "?") + "more"), "gzip file is damaged");
+  EXPECT_REFUSED(decode_text("f", "\x28\xb5\x2f\xfd"), "zstdcat");
   EXPECT_REFUSED(decode_text("f", "abc\0def"s), "not text");
 }
 
 TEST(Fields, QuotesProtectSeparators) {
   std::vector<std::string_view> fields;
-  ASSERT_TRUE(split_fields(R"("a,""b""", c ,, d # note)", ',', fields));
+  ASSERT_TRUE(split_fields(R"("a,""b""", c ,, d # note)", {','}, fields));
   EXPECT_THAT(fields, testing::ElementsAre(R"(a,""b"")", "c", "", "d"));
   EXPECT_EQ(undoubled(fields[0]), R"(a,"b")");
-  EXPECT_FALSE(split_fields("\"open,b", ',', fields));
+  EXPECT_FALSE(split_fields("\"open,b", {','}, fields));
 }
 
 TEST(AtomicFiles, ReplaceThroughALinkAndLeaveNoDraft) {

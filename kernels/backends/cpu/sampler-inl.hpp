@@ -11,6 +11,7 @@
 #include "kernels/backends/cpu/look_up-inl.hpp"
 #include "kernels/backends/cpu/tuning.hpp"
 #include "kernels/barrier/step_time.hpp"
+#include "support/base/cancellation.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tailbound::kernels::cpu::HWY_NAMESPACE {
@@ -38,7 +39,10 @@ class StepGroups {
       if constexpr (Groups > 1) {
         look_up_group(tile_[group], 0, 1, latest);
       } else {
-        for (std::uint32_t span = 0; span < model_.spans(); ++span) add_span(span, latest);
+        for (std::uint32_t span = 0; span < model_.spans(); ++span) {
+          if (span % 1024 == 1023) check_cancelled();
+          add_span(span, latest);
+        }
       }
       for (std::uint32_t v = 0; v < group_vectors; ++v) hn::StoreU(latest[v], FloatTag(), times + v * lanes);
 
@@ -143,6 +147,7 @@ class StepGroups {
   HWY_NOINLINE void add_events(const Events& events, float* times) const {
     const std::uint32_t block_units = 1U << events.block_bits;
     for (std::uint32_t first = 0; first < events.units; first += block_units) {
+      check_cancelled_at(first >> events.block_bits);
       const std::uint32_t count = std::min(block_units, events.units - first);
       const WordVector threshold = splat(static_cast<std::uint32_t>(events.within[count - 1] >> 32));
       const WordGroup words = philox_.across_steps(first_step_, events.purpose, first >> events.block_bits);

@@ -5,6 +5,7 @@
 
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/barrier/step_time.hpp"
+#include "support/base/cancellation.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/backends/cpu/simd_sampler.cpp"

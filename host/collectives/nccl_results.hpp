@@ -1,0 +1,50 @@
+#pragma once
+
+// The results of nccl-tests and rccl-tests. Their times are in microseconds, and those out of place are taken.
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "support/text/table_reader.hpp"
+#include "tailbound/calibration.hpp"
+
+namespace tailbound::collectives {
+
+/// Counts the ranks of one collective from the list of devices. Where they are split, that is the first group.
+class NcclRanks {
+ public:
+  void add(double rank, std::string_view group);
+  [[nodiscard]] std::optional<double> count() const;
+
+ private:
+  std::map<double, std::string> group_of_;
+};
+
+/// Finds the size and the first time of each row of the printed table, which debug lines may have cut in pieces.
+class NcclRows {
+ public:
+  explicit NcclRows(bool has_root) : has_root_(has_root) {}
+
+  /// Returns the point that this line completes.
+  std::optional<TimedSize> take(std::string_view line);
+  /// The rows that began and got no time.
+  [[nodiscard]] std::size_t unfinished() const { return unfinished_; }
+
+ private:
+  bool has_root_;
+  std::optional<double> size_bytes_;
+  std::size_t unfinished_ = 0;
+};
+
+/// What nccl-tests writes with -J; nothing for any other file.
+[[nodiscard]] std::optional<std::vector<BenchmarkCurve>> read_nccl_json(const TextFile& file, Warnings& warnings);
+
+/// What rccl-tests writes as JSON or CSV, or any table with its columns; nothing for any other file.
+[[nodiscard]] std::optional<std::vector<BenchmarkCurve>> read_rccl_table(const TextFile& file, Warnings& warnings);
+
+void warn_of_failure(const TextFile& file, Warnings& warnings);
+void warn_of_cpu_time(const TextFile& file, Warnings& warnings);
+
+}  // namespace tailbound::collectives

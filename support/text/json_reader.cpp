@@ -1,0 +1,161 @@
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include "support/base/strings.hpp"
+#include "support/text/tree_builder.hpp"
+
+namespace tailbound {
+inline namespace support {
+namespace {
+
+constexpr unsigned json_flags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag |
+                                rapidjson::kParseStopWhenDoneFlag | rapidjson::kParseTrailingCommasFlag;
+constexpr const char* json_space = " \t\n";
+
+/// RapidJSON's events, as `value`, `key`, `open` and `close` of a `Listener`.
+template <class Listener>
+struct JsonEvents : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, JsonEvents<Listener>> {
+  Listener& listener;
+
+  explicit JsonEvents(Listener& heard) : listener(heard) {}
+
+  // NOLINTBEGIN(readability-identifier-naming): the library names these
+  bool Null() { return String("", 0, false); }
+  bool Bool(bool truth) { return truth ? String("true", 4, false) : String("false", 5, false); }
+  bool String(const char* text, rapidjson::SizeType size, bool /*copy*/) { return listener.value({text, size}); }
+  bool Key(const char* text, rapidjson::SizeType size, bool /*copy*/) { return listener.key({text, size}); }
+  bool StartObject() { return listener.open(false); }
+  bool StartArray() { return listener.open(true); }
+  bool EndObject(rapidjson::SizeType /*members*/) { return listener.close(false); }
+  bool EndArray(rapidjson::SizeType /*elements*/) { return listener.close(true); }
+  // NOLINTEND(readability-identifier-naming)
+};
+
+/// Hands on the values outside any list, with their paths.
+struct PathListener {
+  const JsonRecords::Visit& visit;
+  const TextFile& file;
+  const std::size_t& line;
+  std::string& path;
+  std::vector<std::size_t>& prefixes;  // the path's length where each open object or list starts
+  std::size_t lists = 0;
+
+  bool key(std::string_view name) {
+    path.resize(prefixes.back());
+    path += name;
+    return true;
+  }
+  bool value(std::string_view text) {
+    if (lists == 0) visit(path, text, prefixes.size() > 1);
+    return true;
+  }
+  bool open(bool is_list) {
+    if (prefixes.empty()) {
+      path.clear();
+    } else {
+      check_nesting(file, line, prefixes.size() + 1);
+      path += '.';
+    }
+    prefixes.push_back(path.size());
+    lists += is_list ? 1 : 0;
+    return true;
+  }
+  bool close(bool is_list) {
+    path.resize(std::max<std::size_t>(prefixes.back(), 1) - 1);
+    prefixes.pop_back();
+    lists -= is_list ? 1 : 0;
+    return true;
+  }
+};
+
+/// Its values all have the line on which their outermost object starts.
+struct TreeListener {
+  TreeBuilder builder;
+  const std::size_t& line;
+
+  bool key(std::string_view name) {
+    builder.key(name);
+    return true;
+  }
+  bool value(std::string_view text) {
+    builder.value(text, line);
+    return true;
+  }
+  bool open(bool /*is_list*/) {
+    builder.open(line);
+    return true;
+  }
+  bool close(bool /*is_list*/) {
+    builder.close();
+    return true;
+  }
+};
+
+/// The first place from `offset` on that is neither one of `skipped` nor in a comment.
+std::size_t skip_between(std::string_view text, std::size_t offset, const char* skipped) {
+  offset = text.find_first_not_of(skipped, offset);
+  while (offset < text.size() && text[offset] == '#') offset = text.find_first_not_of(skipped, text.find('\n', offset));
+  return std::min(offset, text.size());
+}
+
+}  // namespace
+
+/// What is kept from object to object, so that none allocates.
+struct JsonRecords::Parser {
+  rapidjson::Reader reader;
+  std::string path;
+  std::vector<std::size_t> prefixes;
+};
+
+bool is_json(const TextFile& file) {
+  const std::string& text = file.text;
+  std::size_t at = skip_between(text, 0, json_space);
+  if (text[at] == '[') at = skip_between(text, at + 1, json_space);
+  if (text[at] != '{') return false;
+  at = skip_between(text, at + 1, json_space);
+  return text[at] == '"' || text[at] == '}';
+}
+
+JsonRecords::JsonRecords(const TextFile& file) : file_(&file), parser_(std::make_shared<Parser>()), lines_(file.text) {}
+
+bool JsonRecords::find_object() {
+  const std::string_view text = file_->text;
+  offset_ = skip_between(text, offset_, " \t\n,[]");
+  if (offset_ == text.size()) return false;
+  line_ = lines_.at(offset_);
+  check_cancelled_at(++objects_);
+  if (text[offset_] == '{') return true;
+  file_->fault(line_, "{} is not a JSON object", in_quotes(text.substr(offset_, text.find('\n', offset_) - offset_)));
+}
+
+template <class Listener>
+bool JsonRecords::parse_next(Listener& listener) {
+  if (!find_object()) return false;
+  rapidjson::StringStream stream(file_->text.c_str() + offset_);
+  JsonEvents<Listener> events(listener);
+  if (const rapidjson::ParseResult result = parser_->reader.Parse<json_flags>(stream, events); result.IsError()) {
+    const std::size_t at = offset_ + result.Offset();
+    if (file_->text.find_first_not_of(json_space, at) == std::string::npos)
+      file_->fault(line_, "the JSON object that starts here is cut short");
+    std::string what = lower(rapidjson::GetParseError_En(result.Code()));
+    what.pop_back();
+    file_->fault(lines_.at(at), "this is not valid JSON: {}", what);
+  }
+  offset_ += stream.Tell();
+  return true;
+}
+
+bool JsonRecords::next(const Visit& visit) {
+  PathListener listener{visit, *file_, line_, parser_->path, parser_->prefixes};
+  return parse_next(listener);
+}
+
+std::vector<Tree> read_json(const TextFile& file) {
+  JsonRecords records(file);
+  TreeListener listener{TreeBuilder(file), records.line_};
+  while (records.parse_next(listener)) continue;
+  return listener.builder.finish();
+}
+
+}  // namespace support
+}  // namespace tailbound

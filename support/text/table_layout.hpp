@@ -1,0 +1,56 @@
+#pragma once
+
+// Tells a table's syntax, separator, header and decimal mark from its text.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/base/warnings.hpp"
+#include "support/text/fields.hpp"
+#include "support/text/text_file.hpp"
+
+namespace tailbound {
+inline namespace support {
+
+enum class Syntax { delimited, json, named_values };
+
+/// How a file writes "one thousand and a half".
+enum class Marks { unknown, decimal_point, decimal_comma };
+
+/// What tells apart the lines of a table whose rows need not have a number, as those of an edge list need not.
+struct NameTable {
+  std::size_t name_columns;  ///< the first ones
+  std::size_t least_columns;
+  bool (*is_header)(const Cells& cells);
+  bool (*is_row)(const Cells& cells);
+};
+
+struct TableLayout {
+  Syntax syntax = Syntax::delimited;
+  char separator = ',';
+  std::vector<std::string> columns;
+  std::size_t nested_columns = 0;  ///< the last ones, which lie within JSON objects
+  std::size_t header_line = 0;     ///< 0 if there is none; the columns are then named by their numbers
+  std::size_t first_line = 1;      ///< of the rows
+  Marks marks = Marks::unknown;
+  const NameTable* names = nullptr;  ///< such a table also has comments that start with % or //
+
+  /// `split_fields`, but under blanks a unit stays with its number, as in "100 ms".
+  bool split(std::string_view line, Cells& cells, Hash comments = Hash::any) const;
+};
+
+/// The lines, or JSON objects, that a layout is told from.
+inline constexpr std::size_t layout_lines = 200;
+
+[[nodiscard]] TableLayout find_layout(const TextFile& file, Warnings& warnings, const NameTable* names = nullptr);
+
+/// For a file in which each row names its own columns; nothing for any other.
+[[nodiscard]] std::optional<TableLayout> record_layout(const TextFile& file);
+
+/// From the first number that shows it.
+[[nodiscard]] Marks marks_of(const TextFile& file, const TableLayout& layout);
+
+}  // namespace support
+}  // namespace tailbound

@@ -1,0 +1,34 @@
+#pragma once
+
+// Units as people spell them in the names of columns.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/text/units.hpp"
+
+namespace tailbound {
+inline namespace support {
+
+/// "stepTime (ms)" is step, time and ms. MiB stays whole, and so does a unit such as "mega bytes".
+[[nodiscard]] std::vector<std::string> words_of(std::string_view name);
+
+/// What one of those words is worth in SI units, if it is a unit of time or of size.
+[[nodiscard]] std::optional<double> scale_of_word(std::string_view word, Unit unit);
+
+/// What the unit in a column's name is worth in SI units: 0.001 for "Time (ms)".
+[[nodiscard]] std::optional<double> scale_in_name(std::string_view name, Unit unit);
+
+/// For a name in which that finds no unit: the part that looks like one all the same, such as "cycles". May be empty.
+[[nodiscard]] std::string unknown_unit_in(std::string_view name);
+
+/// `parse_quantity`, which also takes the units that names may have, as in "3 seconds" and "40 gbps".
+[[nodiscard]] std::optional<double> parse_spelled_quantity(std::string_view text, Unit unit);
+
+/// Whether a word that follows a number is its unit.
+[[nodiscard]] bool is_unit(std::string_view word);
+
+}  // namespace support
+}  // namespace tailbound

@@ -1,0 +1,10 @@
+# Built only under the preset fuzz. Elsewhere it is listed so that clang-tidy sees it.
+add_library(fuzz_reader_code OBJECT EXCLUDE_FROM_ALL fuzz_reader.cpp)
+target_link_libraries(fuzz_reader_code PUBLIC tailbound_internals)
+if(TAILBOUND_FUZZ)
+  file(GLOB samples CONFIGURE_DEPENDS ../readers/readers.cpp ../readers/*_samples.cpp)
+  add_executable(fuzz_reader ${samples})
+  target_compile_options(fuzz_reader PRIVATE -O0)
+  target_link_libraries(fuzz_reader PRIVATE fuzz_reader_code ZLIB::ZLIB)
+  target_link_options(fuzz_reader PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,111 @@
+#include "tailbound/barrier.hpp"
+#include "tailbound/commands.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound {
+namespace {
+
+/// The command's rows for a file with this text.
+Report run_on(const char* command, const std::string& text, Arguments more = {}) {
+  more.push_back(
+      {std::string(command) == "scaling" ? "file" : "files", "f", std::make_shared<const std::string>(text)});
+  return run_command(command, more);
+}
+
+TEST(Tables, NamesAreTextAndAMissingCellIsNone) {
+  const Report hosts = run_on("diagnose", "step,rank,host,t\n0,0,01,1\n0,1,1,2\n1,0,01,1\n1,1,NA,2\n2,NaN,1,2\n",
+                              {{"by_host"}, {"columns", "host,ranks"}});
+  EXPECT_EQ(render(hosts.table, Format::csv), "host,ranks\n01,1\n1,1\n");
+  EXPECT_THAT(hosts.warnings, warns_of("f:6: skipped 1 row without a step or a rank"));
+  EXPECT_REFUSED(run_on("diagnose", "step,rank,t\n0,0,1\n,1,2\n1,0,1\n,1,2\n"), "merged");
+  EXPECT_EQ(run_on("scaling", "job,ranks,t\n1e3,1,9\n1000,1,8\n", {{"by", "job"}}).table.text(0, "job"), "1e3");
+}
+
+TEST(Tables, AUsersColumnIsNotOverwritten) {
+  EXPECT_REFUSED(run_on("scaling", "regime,ranks,t\nfp8,1,9\n", {{"by", "regime"}}), "'regime'");
+}
+
+TEST(Tables, ARowMayStartWithAHashUnlessItsFirstCellIsNeeded) {
+  const Report rows = run_on("scaling", "job,ranks,t\n#101,1,100\n# 102,2,52\n103,4,27\n");
+  EXPECT_EQ(rows.table.size(), 2);
+  EXPECT_THAT(rows.warnings, warns_of("as a row"));
+  const Report commented = run_on("scaling", "ranks,t\n1,100\n#2,52\n4,27\n");
+  EXPECT_EQ(commented.table.size(), 2);
+  EXPECT_THAT(commented.warnings, warns_of("as a comment"));
+}
+
+TEST(Tables, QuotesAreReadBeforeTheSeparatorIsGuessed) {
+  EXPECT_EQ(run_on("scaling", "\"ranks\",\"t\",\"note; remark\"\n\"1\",\"100\",\"a; 5\"\n\"2\",\"50\",\"b; 6\"\n")
+                .table.number(1, "speedup"),
+            2);
+}
+
+TEST(Tables, AUnitThatIsNotKnownIsRefused) {
+  EXPECT_REFUSED(run_on("scaling", "ranks,time (fortnights)\n1,9\n"), "'fortnights'");
+  EXPECT_REFUSED(run_on("calibrate", "size_words,time\n1,9\n"), "'words'");
+  EXPECT_EQ(run_on("scaling", "ranks,Time (avg)\n1,9\n").table.number(0, "time_s"), 9);
+  EXPECT_EQ(run_on("calibrate", "MegaBytes,time (milli seconds)\n2,1\n").table.number(0, "peak_algbw_Bps"), 2e9);
+}
+
+TEST(Tables, JsonHasEscapesAndNestedKeys) {
+  const Report hosts = run_on(
+      "diagnose",
+      R"([{"step": 0, "host": "\ud83d\ude00\"", "timers": {"step_ms": 2}}, {"step": 0, "host": "b", "timers": {"step_ms": 4}}])",
+      {{"by_host"}});
+  EXPECT_EQ(hosts.table.text(0, "host"), "\xf0\x9f\x98\x80\"");
+  EXPECT_EQ(hosts.table.number(0, "mean_s"), 0.002);
+  EXPECT_REFUSED(run_on("diagnose", "{\"a\":" + std::string(5000, '[')), "nest");
+}
+
+TEST(BenchmarkLogs, NoTestIsLabelledAsAnother) {
+  for (const auto& [title, label] :
+       {std::pair{"OSU MPI Bi-Directional Bandwidth Test v5.8", "bi-directional-bandwidth"},
+        {"OSU MPI_Put Latency Test v7", "put-latency"},
+        {"OSU MPI Neighborhood Allgather Latency Test v7", "neighborhood-allgather"},
+        {"OSU MPI Multi Latency Test v5", "multi-latency"},
+        {"OSU MPI All-to-Allv Personalized Exchange Latency Test v5", "alltoallv"},
+        {"OSU MPI-ROCM Reduce_scatter Latency Test v7", "reduce-scatter"},
+        {"Benchmarking Reduce_local", "reduce-local"},
+        {"Benchmarking Multi-PingPong", "multi-pingpong"}}) {
+    EXPECT_EQ(
+        run_on("calibrate", std::string("# ") + title + "\n# Size Latency (us)\n8 1.5\n").table.text(0, "collective"),
+        label);
+  }
+  EXPECT_EQ(run_on("calibrate", "RDMA_Read Latency Test\n#bytes #iterations t_avg[usec]\n2 1000 1.5\n")
+                .table.text(0, "collective"),
+            "rdma-read-latency");
+}
+
+TEST(BenchmarkLogs, AFailedRunAndCpuTimeGetAWarning) {
+  const Report report = run_on(
+      "calibrate",
+      "# size count type redop root cputime algbw\n8 2 float sum -1 5.00 0.00\n# Out of bounds values : 3 FAILED\n");
+  EXPECT_THAT(report.warnings, testing::AllOf(warns_of("FAILED"), warns_of("-C 1")));
+  const Report json =
+      run_on("calibrate", R"({"results": [{"size": 8, "out_of_place": {"cpu_time": 5, "nwrong": 3}}]})");
+  EXPECT_THAT(json.warnings, testing::AllOf(warns_of("FAILED"), warns_of("-C 1")));
+}
+
+TEST(ExtraP, ASeriesHasTheMedianOfEachPointsRepeats) {
+  const Table rows =
+      run_on("scaling",
+             "PARAMETER n p\nPOINTS (5 1) (5 2) (7 1) (7 2)\nREGION main\nDATA 9 8 1\nDATA 4\nDATA 20\nDATA 16\n",
+             {{"columns", "n,ranks,time_s"}})
+          .table;
+  EXPECT_EQ(render(rows, Format::csv), "n,ranks,time_s\n5,1,8\n5,2,4\n7,1,20\n7,2,16\n");
+  EXPECT_REFUSED(run_on("scaling", "PARAMETER p\nPOINTS 1 2\nREGION main\nDATA 9\n"),
+                 "f:4: the region 'main' has 1 lines");
+}
+
+TEST(MeasuredNoise, AForecastForFewerRanksKeepsTheLogsMean) {
+  const Sandbox box;
+  const Table rows =
+      barrier({.ranks = "1,2", .noise = {"trace:file=" + box.write("log", "step,0,1,2,3\n0,1,1,3,3\n1,1,1,3,3\n")}})
+          .table;
+  EXPECT_NEAR(rows.number(0, "step_mean_s"), 2, 1e-9);
+  EXPECT_NEAR(rows.number(1, "step_mean_s"), 3, 1e-9);
+}
+
+}  // namespace
+
+}  // namespace tailbound
