@@ -9,8 +9,13 @@ namespace tailbound::graphs {
 
 Pairing pair_opposite_links(Graph& graph) {
   std::vector<Link>& links = graph.links;
+  if (!graph.ports.empty()) graph.ports.resize(links.size());
+  // A link that names both its ports is the reverse only of one with the same ports.
   const auto ends = [&](std::size_t i) {
-    return std::pair(std::min(links[i].a, links[i].b), std::max(links[i].a, links[i].b));
+    const bool has_ports = !graph.ports.empty() && !graph.ports[i].a.empty() && !graph.ports[i].b.empty();
+    const std::pair<Vertex, std::string_view> a(links[i].a, has_ports ? std::string_view(graph.ports[i].a) : "");
+    const std::pair<Vertex, std::string_view> b(links[i].b, has_ports ? std::string_view(graph.ports[i].b) : "");
+    return std::pair(std::min(a, b), std::max(a, b));
   };
   const auto runs_back = [&](std::size_t i) { return links[i].a > links[i].b; };
   std::vector<std::size_t> order(links.size());
@@ -31,7 +36,6 @@ Pairing pair_opposite_links(Graph& graph) {
     }
     first = end;
   }
-  if (!graph.ports.empty()) graph.ports.resize(links.size());
   keep_links(graph, [&](std::size_t i) { return !merged[i]; });
   return pairing;
 }

@@ -28,10 +28,21 @@ EdgeColumns named_columns(const Cells& cells) {
     });
     return found == cells.end() ? Column() : found - cells.begin();
   };
+  const auto find_end = [&](std::initializer_list<std::string_view> starts,
+                            std::initializer_list<std::string_view> others) {
+    const auto found = std::ranges::find_if(cells, [&](std::string_view cell) {
+      const std::string name = squeezed(cell);
+      return std::ranges::any_of(starts, [&](std::string_view start) {
+        return name.starts_with(start) &&
+               is_one_of(name.substr(start.size()), {"id", "node", "nodeid", "host", "name", "switch", "device"});
+      });
+    });
+    const Column plain = find(starts) ? find(starts) : find(others);
+    return plain || found == cells.end() ? plain : Column(found - cells.begin());
+  };
   EdgeColumns columns{
-      .a = find({"source", "src", "from", "fromnode", "fromnodeid", "sourceid", "sourcenode", "nodefrom"}),
-      .b = find(
-          {"target", "dst", "dest", "destination", "to", "tonode", "tonodeid", "targetid", "targetnode", "nodeto"}),
+      .a = find_end({"source", "src", "from"}, {"nodefrom"}),
+      .b = find_end({"target", "dst", "dest", "destination", "to"}, {"nodeto"}),
       .capacity =
           find({"capacity", "cap", "weight", "bandwidth", "bw", "speed", "links", "count", "gbps", "mbps"}, true)};
   // These could be the names of nodes, so they need a third heading beside them.
@@ -67,12 +78,19 @@ EdgeColumns edge_columns(const TableReader& table, GraphBuilder& builder) {
   if (!named && table.layout().syntax == Syntax::json)
     refuse("{}: its JSON objects have no source and target; give a list of links, or save the graph as GraphML",
            table.file().name);
-  if (!named) columns = {.a = 0, .b = 1, .capacity = columns.capacity > 1 ? columns.capacity : std::nullopt};
+  const std::size_t first = names.front().empty() && !named ? 1 : 0;  // pandas leaves its index without a name
+  if (!named)
+    columns = {.a = first, .b = first + 1, .capacity = columns.capacity > first + 1 ? columns.capacity : std::nullopt};
   // A header of two names may stand over a third column too.
-  if (!columns.capacity && names.size() == 3 && (!named || names[2] == "2")) columns.capacity = 2;
+  const bool is_other_measure =
+      names.size() > 2 && (scale_in_name(names[2], Unit::seconds) ||
+                           is_one_of(squeezed(names[2]), {"latency", "delay", "cost", "length", "distance"}));
+  if (!columns.capacity && names.size() == 3 && first == 0 && (named ? names[2] == "2" : !is_other_measure))
+    columns.capacity = 2;
   if (!named && table.has_header()) {
     builder.warn(line,
-                 text_of("took {} and {} as the header of the links' ends{}", in_quotes(names[0]), in_quotes(names[1]),
+                 text_of("took {} and {} as the header of the links' ends{}", in_quotes(names[first]),
+                         in_quotes(names[first + 1]),
                          columns.capacity && names[*columns.capacity] != "2"
                              ? text_of(", and {} as that of their capacities", in_quotes(names[*columns.capacity]))
                              : ""));
@@ -82,20 +100,25 @@ EdgeColumns edge_columns(const TableReader& table, GraphBuilder& builder) {
   return columns;
 }
 
-/// NetworkX ends a line with a dictionary of the link's attributes.
+std::string_view inside_brackets(std::string_view call) {
+  call.remove_prefix(call.find('(') + 1);
+  return call.substr(0, call.find(')'));
+}
+
+/// NetworkX ends a line with a dictionary of the link's attributes, in which NumPy writes np.float64(2.5).
 std::string_view capacity_in_dictionary(std::string_view dictionary) {
   std::vector<NamedValue> attributes;
   find_named_values(dictionary, attributes);
   for (const char* name : {"capacity", "weight"}) {
     if (const auto found = std::ranges::find(attributes, name, &NamedValue::name); found != attributes.end())
-      return found->value;
+      return found->value.starts_with("np.") ? inside_brackets(found->value) : found->value;
   }
   return {};
 }
 
 /// 0 if the row gives none.
 double capacity_in(TableReader& table, std::size_t column, std::optional<double> column_Bps, GraphBuilder& builder) {
-  std::string_view cell = table.name(column);
+  std::string_view cell = table.text(column);
   if (cell.starts_with('{')) cell = capacity_in_dictionary(cell);
   if (cell.empty()) return 0;
   const std::string plain = table.plain_number(cell, Unit::number);

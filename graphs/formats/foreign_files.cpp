@@ -22,6 +22,9 @@ constexpr const char* convert = "save the graph as GraphML or as an edge list";
 constexpr auto foreign_files = std::to_array<ForeignFile>(
     {{"gpu0 ", "cpu affinity", gpu_matrix, ask_the_fabric},
      {"gpu0 gpu1 gpu2 ", "", gpu_matrix, ask_the_fabric},
+     {"gpu0 x ", " ok ", gpu_matrix, ask_the_fabric},
+     {"gpu0 x ns ", "", gpu_matrix, ask_the_fabric},
+     {"gpu 0: ", "(uuid: ", "a list from nvidia-smi, which has no links between hosts", ask_the_fabric},
      {"| nvidia-smi", "version", "the output of nvidia-smi, which has no links", ask_the_fabric},
      {"=", "rocm system management", "the output of rocm-smi, which describes one host and has no links",
       ask_the_fabric},

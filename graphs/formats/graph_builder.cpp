@@ -68,12 +68,13 @@ double GraphBuilder::capacity(std::string_view text, std::size_t line) const {
 
 double GraphBuilder::capacity_or_speed(std::string_view text, std::size_t line) {
   text = trim(text);
-  if (text.empty()) return 0;
-  // Links are sold as 100G.
-  const auto speed =
-      is_letter(text.back())
-          ? parse_spelled_quantity(text_of("{}{}", text, text.ends_with('G') ? "bps" : ""), Unit::bytes_per_second)
-          : std::nullopt;
+  if (!text.empty() && is_missing(text))
+    warn("took the links with a missing capacity, such as NaN, to have capacity 1");
+  if (is_missing(text)) return 0;
+  const bool as_sold = contains("MGT", text.substr(text.size() - 1));  // such as 400G
+  const auto speed = is_letter(text.back())
+                         ? parse_spelled_quantity(text_of("{}{}", text, as_sold ? "bps" : ""), Unit::bytes_per_second)
+                         : std::nullopt;
   if (speed && (*speed < 1e-3 || *speed > 1e18))
     file_.fault(line, "the speed {} is not one that a link could have", in_quotes(text));
   const double value = speed ? *speed : capacity(text, line);

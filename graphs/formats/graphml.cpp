@@ -55,11 +55,14 @@ void find_keys(Elements& elements, GraphBuilder& builder) {
   }
 }
 
-/// The nodes that only group others in a drawing: each holds a graph, and has no edge of its own.
+/// The nodes that only group others in a drawing: each holds a graph or is marked by yEd, and has no edge of its own.
 std::set<std::string_view> group_boxes(Elements& elements) {
   std::set<std::string_view> boxes;
   for (const pugi::xml_node graph : elements.by_tag["graph"]) {
     if (tag_of(graph.parent()) == "node") boxes.insert(graph.parent().attribute("id").value());
+  }
+  for (const pugi::xml_node node : elements.by_tag["node"]) {
+    if (!node.attribute("yfiles.foldertype").empty()) boxes.insert(node.attribute("id").value());
   }
   for (const pugi::xml_node edge : elements.by_tag["edge"]) {
     for (const char* end : {"source", "target"}) boxes.erase(edge.attribute(end).value());
@@ -89,7 +92,12 @@ void read_edges(Elements& elements, bool directed, GraphBuilder& builder) {
   LineCounter lines(builder.file().text);
   for (const pugi::xml_node edge : elements.by_tag["edge"]) {
     check_cancelled();
-    const bool by_default = std::string_view(edge.parent().attribute("edgedefault").value()) == "directed";
+    // GEXF has the same nodes and edges, one level further in.
+    const bool by_default =
+        std::string_view(edge.parent()
+                             .attribute("edgedefault")
+                             .as_string(edge.parent().parent().attribute("defaultedgetype").value())) == "directed";
+    if (!edge.attribute("weight").empty()) builder.skip_attribute("weight");
     if (edge.attribute("directed").as_bool(by_default) != directed) continue;
     const std::size_t line = lines.at(edge.offset_debug());
     const auto end = [&](const char* attribute) {
@@ -116,10 +124,11 @@ void read_graphml(GraphBuilder& builder) {
   const TextFile& file = builder.file();
   LineCounter lines(file.text);
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed =
-      document.load_buffer(file.text.data(), file.text.size(), pugi::parse_default, pugi::encoding_utf8);
+  const pugi::xml_parse_result parsed = document.load_buffer(
+      file.text.data(), file.text.size(), pugi::parse_default | pugi::parse_trim_pcdata, pugi::encoding_utf8);
   if (!parsed) file.fault(lines.at(parsed.offset), "this is not well-formed XML: {}", lower(parsed.description()));
-  if (const std::string_view root = tag_of(document.document_element()); root != "graphml" && root != "graph") {
+  if (const std::string_view root = tag_of(document.document_element());
+      !is_one_of(root, {"graphml", "graph", "gexf"})) {
     refuse("{}: it is XML whose outer element is {}, and only GraphML is read; {}", file.name, in_quotes(root),
            root == "system" || root == "topology"
                ? "NCCL's and hwloc's files describe one host, so give what ibnetdiscover prints"

@@ -39,6 +39,7 @@ std::vector<Statement> read_statements(const TextFile& file) {
   for (Lines lines(file.text); lines.next();) {
     std::string_view text = lines.text().substr(0, lines.text().find('#'));
     text = text.substr(0, text.find_last_not_of(" \t") + 1);
+    if (contains(text, "scontrol show")) continue;  // the command was pasted too
     if (joined.empty()) first_line = lines.number();
     joined += text.substr(0, text.size() - (text.ends_with('\\') ? 1 : 0));
     if (text.ends_with('\\') || trim(joined).empty()) continue;

@@ -1,6 +1,7 @@
 // Slurm's topology.yaml.
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "graphs/formats/codecs.hpp"
@@ -39,12 +40,15 @@ const Tree& chosen_topology(const std::vector<Tree>& topologies, GraphBuilder& b
 }  // namespace
 
 bool is_slurm_yaml(const TextFile& file) {
+  const auto has_key = [&](const char* key) { return contains(file.text, key); };
   for (WordLines lines(file); lines.next() && lines.number() < recognised_lines;) {
     const std::string_view line = trim(lines.text());
     if (line.find_first_of("-[") == 0 &&
         line.substr(std::min(line.find_first_not_of("-[{ "), line.size())).starts_with("topology:"))
       return true;
-    if (line.starts_with("topology:") && contains(file.text, "switch:")) return true;
+    if (line.starts_with("topology:") &&
+        std::ranges::any_of(std::array{"switch:", "block:", "flat:", "ring:"}, has_key))
+      return true;
   }
   return false;
 }

@@ -28,13 +28,18 @@ BenchmarkCurve curve_of_document(const Tree& document, const TextFile& file, War
   for (const Tree& device : document["config"]["devices"].children) {
     if (const auto rank = parse_number(device["rank"].text)) ranks.add(*rank, device["group"].text);
   }
+  // It lists only the first GPU of each process.
+  const auto per_process = [&](const char* key) { return parse_number(document["config"][key].text).value_or(1); };
   const std::vector<Tree>& arguments = document["args"].children;
   const bool is_named = !arguments.empty() && contains(arguments.front().text, "_perf");
-  BenchmarkCurve curve{.collective = is_named ? collective_named(arguments.front().text) : "", .ranks = ranks.count()};
+  BenchmarkCurve curve{.collective = is_named ? collective_named(arguments.front().text) : "",
+                       .ranks = ranks.in_first_group()};
+  if (curve.ranks) *curve.ranks *= per_process("nthreads") * per_process("ngpus");
   for (const Tree& result : document["results"].children) {
     const Tree& run = result["out_of_place"].children.empty() ? result["in_place"] : result["out_of_place"];
     if (run["cpu_time"].present()) warn_of_cpu_time(file, warnings);
-    if (parse_number(run["nwrong"].text) > 0.0) warn_of_failure(file, warnings);
+    if (parse_number(run["nwrong"].text) > 0.0 || parse_number(result["in_place"]["nwrong"].text) > 0.0)
+      warn_of_failure(file, warnings);
     const auto time_us = parse_number(run[run["time"].present() ? "time" : "cpu_time"].text);
     curve.points.push_back({parse_number(result["size"].text).value_or(0), time_us.value_or(0) / 1e6});
   }
@@ -69,12 +74,14 @@ std::optional<std::size_t> first_column(const TableLayout& layout, std::initiali
 
 void NcclRanks::add(double rank, std::string_view group) { group_of_[rank] = group; }
 
-std::optional<double> NcclRanks::count() const {
+std::optional<double> NcclRanks::in_first_group() const {
   if (group_of_.empty()) return std::nullopt;
-  const auto first_group =
-      std::ranges::count_if(group_of_, [&](const auto& entry) { return entry.second == group_of_.begin()->second; });
+  return std::ranges::count_if(group_of_, [&](const auto& entry) { return entry.second == group_of_.begin()->second; });
+}
+
+std::optional<double> NcclRanks::count() const {
   // People cut a long list short in its middle, so the highest rank says more than the count of lines.
-  return first_group == std::ssize(group_of_) ? group_of_.rbegin()->first + 1 : static_cast<double>(first_group);
+  return in_first_group() == static_cast<double>(group_of_.size()) ? group_of_.rbegin()->first + 1 : in_first_group();
 }
 
 std::optional<TimedSize> NcclRows::take(std::string_view line) {
@@ -92,6 +99,8 @@ std::optional<TimedSize> NcclRows::take(std::string_view line) {
   const auto time_us = parse_decimal(words[place]);
   if (!time_us) return std::nullopt;
   --unfinished_;
+  // Old logs have a rounding error there, such as 2e-07.
+  has_wrong_values_ = has_wrong_values_ || (place + 3 < words.size() && parse_number(words[place + 3]) >= 1.0);
   return TimedSize{*std::exchange(size_bytes_, std::nullopt), *time_us / 1e6};
 }
 
@@ -108,9 +117,11 @@ std::optional<std::vector<BenchmarkCurve>> read_rccl_table(const TextFile& file,
   mend_header(file, layout);
   const auto size = first_column(layout, {"size"});
   const auto time = first_column(layout, {"time"});
-  if (!size || !time || !first_column(layout, {"algbw", "busbw"})) return std::nullopt;
+  if (!size || !time || !first_column(layout, {"algbw", "busbw"}) ||
+      !first_column(layout, {"inplace", "wrong", "redop"}))
+    return std::nullopt;
   for (const Warning& warning : unheard.all()) warnings.add("title-row", warning.message.text());
-  const auto name = first_column(layout, {"name", "collective"});
+  const auto name = first_column(layout, {first_column(layout, {"collective"}) ? "collective" : "name"});
   const auto processes = first_column(layout, {"ranks", "gpus", "nranks", "ngpus"});
   const auto gpus_each = first_column(layout, {"gpusperrank"});
   const auto in_place = first_column(layout, {"inplace"});

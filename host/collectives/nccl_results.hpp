@@ -17,6 +17,8 @@ class NcclRanks {
  public:
   void add(double rank, std::string_view group);
   [[nodiscard]] std::optional<double> count() const;
+  /// Only those that were added.
+  [[nodiscard]] std::optional<double> in_first_group() const;
 
  private:
   std::map<double, std::string> group_of_;
@@ -31,11 +33,13 @@ class NcclRows {
   std::optional<TimedSize> take(std::string_view line);
   /// The rows that began and got no time.
   [[nodiscard]] std::size_t unfinished() const { return unfinished_; }
+  [[nodiscard]] bool has_wrong_values() const { return has_wrong_values_; }
 
  private:
   bool has_root_;
   std::optional<double> size_bytes_;
   std::size_t unfinished_ = 0;
+  bool has_wrong_values_ = false;
 };
 
 /// What nccl-tests writes with -J; nothing for any other file.

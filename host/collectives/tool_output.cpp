@@ -14,9 +14,11 @@ namespace {
 
 using Words = std::vector<std::string_view>;
 
-/// Takes off "[1,0]<stdout>:", "0: ", "node7: " and "[0] ".
+/// Takes off a time stamp such as "2026-01-05T12:00:07Z", and "[1,0]<stdout>:", "0: ", "node7: " and "[0] ".
 std::string_view without_prefix(std::string_view line) {
   line = trim(line);
+  if (line.size() > 19 && line[4] == '-' && line[7] == '-' && line[13] == ':' && is_digits(line.substr(0, 4)))
+    line = trim(line.substr(std::min(line.find_first_of(" \t", 19), line.size())));
   if (line.starts_with('[') && contains(line, "]") && !line.starts_with("[ pairs")) {
     line.remove_prefix(line.find(']') + 1);
     if (line.starts_with("<std")) line.remove_prefix(std::min<std::size_t>(line.size(), 8));
@@ -51,7 +53,7 @@ class OutputReader {
 
   std::optional<std::vector<BenchmarkCurve>> read() {
     for (Lines lines(file_.text); lines.next();) {
-      const std::string_view line = without_prefix(lines.text());
+      const std::string_view line = without_prefix(without_prefix(lines.text()));
       if (starts_as_number(line) || (nccl_rows_ && line.starts_with('['))) {
         read_row(line);
       } else if (!line.empty()) {
@@ -69,6 +71,7 @@ class OutputReader {
  private:
   void close_table() {
     unreadable_ += nccl_rows_ ? nccl_rows_->unfinished() : 0;
+    if (nccl_rows_ && nccl_rows_->has_wrong_values()) warn_of_failure(file_, warnings_);
     nccl_rows_.reset();
     column_.reset();
   }
@@ -201,8 +204,7 @@ class OutputReader {
 
 std::optional<std::vector<BenchmarkCurve>> read_tool_output(const TextFile& file, Warnings& warnings) {
   if (auto curves = read_nccl_json(file, warnings)) return curves;
-  if (auto curves = is_json(file) ? std::nullopt : OutputReader(file, warnings).read()) return curves;
-  return read_rccl_table(file, warnings);
+  return is_json(file) ? std::nullopt : OutputReader(file, warnings).read();
 }
 
 }  // namespace tailbound::collectives

@@ -108,7 +108,9 @@ LogColumns find_log_columns(TableReader& table, const LogFiles& source, const st
   if (!columns.rank) columns.rank = finder.find(rank);
   if (!columns.host) columns.host = finder.find(host, Fit::word);
   if (!columns.rank && source.files.size() == 1) columns.rank = columns.host;
-  if (!columns.rank && source.files.size() == 1 && names.size() > 2) columns.rank = finder.require(rank);
+  // A worker's own log has lines of names and values, and need not say whose it is.
+  if (!columns.rank && source.files.size() == 1 && names.size() > 2 && table.layout().syntax != Syntax::named_values)
+    columns.rank = finder.require(rank);
   if (!columns.step) columns.step = columns.rank ? finder.require(step) : finder.find(step);
   return columns;
 }
@@ -172,9 +174,9 @@ void read_samples(TableReader& table, const LogColumns& columns, const std::stri
     const bool alone = columns.times.size() == 1;
     timed.emplace_back(i, columns.rank ? 0 : samples.ranks.add(alone ? own_rank : rank_of_column(table.columns()[i])));
   }
-  const bool ranks_are_hosts = columns.rank == columns.host;
   const auto rank_name = [&] {
-    return ranks_are_hosts ? table.name(*columns.rank) : table.numbered_name(*columns.rank);
+    const std::string_view text = table.text(*columns.rank);
+    return columns.rank == columns.host || is_digits(text) ? text : table.numbered_name(*columns.rank);
   };
   std::size_t empty_times = 0;
   std::size_t nameless = 0;
@@ -225,6 +227,7 @@ StepLog read_log_files(const LogFiles& source, const std::string& time_setting, 
     TableReader table(file, warnings);
     read_samples(table, find_log_columns(table, source, time_setting, warnings), ranks[i], samples, warnings);
   }
+  merge_spellings(samples);
   return arrange(samples, source.skip_steps, warnings);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "support/base/format.hpp"
@@ -31,6 +32,24 @@ std::size_t place_labels(const std::vector<std::string>& labels, std::vector<std
 }
 
 }  // namespace
+
+void merge_spellings(Samples& samples) {
+  const std::vector<std::string>& names = samples.ranks.names();
+  std::vector<std::uint32_t> first_spelling;  // by rank
+  std::map<std::string_view, std::uint32_t> by_number;
+  for (const std::string_view name : names) {
+    const std::size_t zeros = is_digits(name) ? std::min(name.find_first_not_of('0'), name.size() - 1) : 0;
+    first_spelling.push_back(by_number.try_emplace(name.substr(zeros), first_spelling.size()).first->second);
+  }
+  if (by_number.size() == names.size()) return;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> spelling_in_step;
+  for (const Samples::Sample& sample : samples.all) {
+    if (spelling_in_step.try_emplace({sample.step, first_spelling[sample.rank]}, sample.rank).first->second !=
+        sample.rank)
+      return;
+  }
+  for (Samples::Sample& sample : samples.all) sample.rank = first_spelling[sample.rank];
+}
 
 StepLog arrange(const Samples& samples, std::size_t skip_steps, Warnings& warnings) {
   StepLog log{.name = samples.files.front() +

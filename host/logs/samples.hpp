@@ -25,6 +25,9 @@ struct Samples {
   std::vector<Sample> all;
 };
 
+/// Makes one rank of the names 7 and 007, unless some step has both.
+void merge_spellings(Samples& samples);
+
 [[nodiscard]] StepLog arrange(const Samples& samples, std::size_t skip_steps, Warnings& warnings);
 
 }  // namespace tailbound::logs

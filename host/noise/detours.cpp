@@ -75,19 +75,22 @@ Detours read_detours(const InputFile& file, Context& context) {
   const auto call = context.engine().enter();
   const TextFile text = context.engine().read(file);
   TableReader table(text, context.engine().warnings());
-  if (table.columns().size() != 2)
-    refuse("{}: a detour trace has two columns, a start and a duration, and this has {}", text.name,
-           table.columns().size());
+  ColumnFinder finder(table);
+  const Wanted wanted_duration{"duration", {"duration", "length"}};
+  // Netgauge has two columns, which may have no names.
+  const bool is_pair = table.columns().size() == 2;
+  const std::size_t durations =
+      is_pair ? finder.find(wanted_duration, Fit::word).value_or(1) : finder.require(wanted_duration);
+  const std::size_t starts = is_pair ? 1 - durations : finder.require({"start", {"start", "begin", "time"}});
   table.needs_first_column();
-  for (const std::size_t column : {0, 1}) table.assume_unit(column, Unit::seconds, 1e-9);
-  const auto seconds = [&](std::size_t column) { return table.required(column, Unit::seconds); };
+  for (const std::size_t column : {starts, durations}) table.assume_unit(column, Unit::seconds, 1e-9);
   Detours detours{.name = text.name};
   while (table.next()) {
-    const double start = seconds(0);
+    const double start = table.required(starts, Unit::seconds);
     if (!detours.starts_s.empty() && start < detours.starts_s.back())
       text.fault(table.line(), "this detour starts before the one above it");
     detours.starts_s.push_back(start);
-    detours.durations_s.push_back(seconds(1));
+    detours.durations_s.push_back(table.required(durations, Unit::seconds));
   }
   return detours;
 }

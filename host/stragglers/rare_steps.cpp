@@ -157,6 +157,20 @@ Cause cause_of_noise(const Scenario& scenario, const Outcome& outcome, double st
   return cause;
 }
 
+/// Where ranks drift apart, every draw moves their mean clock, though it may delay no one else.
+Cause cause_of_single_draws(const Scenario& scenario, double standard_error) {
+  const Fleet& fleet = scenario.fleet;
+  const auto ranks = static_cast<double>(fleet.ranks);
+  Cause cause{text_of("a far draw of `noise={}`", scenario.model.noise.spec()), "a rank without a spike or a sickness",
+              static_cast<double>(scenario.steps) * ranks};
+  if (fleet.work.deviation > 0)
+    add_bands(StepDistribution({.work = fleet.work}), fleet.work.mean, standard_error * std::sqrt(cause.rounds), 1,
+              cause);
+  if (fleet.spike.prob > 0.5) cause.departures.push_back({1 - fleet.spike.prob, -fleet.spike.delay});
+  if (fleet.sick.prob > 0.5) cause.departures.push_back({1 - fleet.sick.prob, 1 - fleet.sick.factor});
+  return cause;
+}
+
 /// A rare round that moves the mean by u standard errors does harm as u^3, which is the skew that it gives the mean,
 /// and as u from 1 on, which is the shift if it is missed.
 std::optional<RareStep> harmful_step(const Cause& cause, double side, double standard_error, double steps) {
@@ -192,9 +206,13 @@ std::optional<RareStep> find_rare_step(const Scenario& scenario, const Outcome& 
     standard_error =
         std::min(standard_error, std::sqrt(variance) + noise::sampling_bias * std::abs(outcome.mean()) + 1e-12);
   }
+  if (scenario.sync.drifts()) {
+    // No one waits for a rank that is early, so a step is never much shorter than most.
+    for (Cause& cause : causes) std::erase_if(cause.departures, [](const Departure& one) { return one.size < 0; });
+    causes.push_back(cause_of_single_draws(scenario, standard_error));
+  }
   for (const Cause& cause : causes) {
     for (const double side : {1, -1}) {
-      if (side < 0 && scenario.sync.drifts()) continue;  // no single step then has a time
       if (auto found = harmful_step(cause, side, standard_error, static_cast<double>(scenario.steps))) return found;
     }
   }

@@ -191,9 +191,13 @@ std::optional<std::vector<ScalingRuns>> read_extra_p(const TextFile& file, const
     for (std::size_t i = 0; i < keys.size(); ++i) {
       if (shown[i]) group.emplace_back(keys[i], key_at(one, i));
     }
+    const auto zeros = static_cast<std::size_t>(std::ranges::count(one.values, 0.0));
+    if (zeros > 0)
+      warnings.add("dropped-rows",
+                   file.name + ": skipped the measurements that are 0, and the points at which half or more are");
     for (const double value : one.values) {
-      if (value == 0) warnings.add("dropped-rows", file.name + ": skipped the measurements that are 0");
-      if (value > 0) groups.add(group, {one.point[ranks_place], value * scale}, one.line);
+      if (value > 0 && 2 * zeros < one.values.size())
+        groups.add(group, {one.point[ranks_place], value * scale}, one.line);
     }
   }
   return groups.finish();

@@ -34,9 +34,10 @@ void number_cells(std::string_view line, const TableLayout& layout, Cells& cells
 }  // namespace
 
 Marks marks_of(const TextFile& file, const TableLayout& layout) {
-  // A file with no comma inside any cell has decimal points.
+  // A file with no comma inside any cell has decimal points, unless semicolons suggest that its points mark thousands.
   const bool commas_separate = layout.syntax == Syntax::delimited && layout.separator == ',';
-  if (!contains(file.text, commas_separate ? "\"" : ",")) return Marks::decimal_point;
+  const bool may_group = layout.separator == ';' && contains(file.text, ".");
+  if (!may_group && !contains(file.text, commas_separate ? "\"" : ",")) return Marks::decimal_point;
   Cells cells;
   bool points = false;
   for (Lines lines(file.text); lines.next() && !(points && lines.number() > layout.first_line + layout_lines);) {

@@ -94,8 +94,23 @@ struct TreeListener {
 /// The first place from `offset` on that is neither one of `skipped` nor in a comment.
 std::size_t skip_between(std::string_view text, std::size_t offset, const char* skipped) {
   offset = text.find_first_not_of(skipped, offset);
-  while (offset < text.size() && text[offset] == '#') offset = text.find_first_not_of(skipped, text.find('\n', offset));
+  while (offset < text.size() && (text[offset] == '#' || text.substr(offset).starts_with("//")))
+    offset = text.find_first_not_of(skipped, text.find('\n', offset));
   return std::min(offset, text.size());
+}
+
+/// The text with nan and inf as JSON's readers spell them, if a format string wrote any; otherwise empty.
+std::string with_capital_nans(const std::string& text) {
+  std::string changed;
+  for (const auto& [written, wanted] : {std::pair("nan", "NaN"), std::pair("inf", "Inf")}) {
+    for (std::size_t at = text.find(written); at != std::string::npos; at = text.find(written, at + 1)) {
+      const std::size_t before = at == 0 ? std::string::npos : text.find_last_not_of(" -", at - 1);
+      if (before == std::string::npos || text[before] != ':' || (text[at + 3] != ',' && text[at + 3] != '}')) continue;
+      if (changed.empty()) changed = text;
+      changed.replace(at, 3, wanted);
+    }
+  }
+  return changed;
 }
 
 }  // namespace
@@ -103,6 +118,7 @@ std::size_t skip_between(std::string_view text, std::size_t offset, const char* 
 /// What is kept from object to object, so that none allocates.
 struct JsonRecords::Parser {
   rapidjson::Reader reader;
+  std::string respelled;
   std::string path;
   std::vector<std::size_t> prefixes;
 };
@@ -116,7 +132,9 @@ bool is_json(const TextFile& file) {
   return text[at] == '"' || text[at] == '}';
 }
 
-JsonRecords::JsonRecords(const TextFile& file) : file_(&file), parser_(std::make_shared<Parser>()), lines_(file.text) {}
+JsonRecords::JsonRecords(const TextFile& file) : file_(&file), parser_(std::make_shared<Parser>()), lines_(file.text) {
+  parser_->respelled = with_capital_nans(file.text);
+}
 
 bool JsonRecords::find_object() {
   const std::string_view text = file_->text;
@@ -131,7 +149,7 @@ bool JsonRecords::find_object() {
 template <class Listener>
 bool JsonRecords::parse_next(Listener& listener) {
   if (!find_object()) return false;
-  rapidjson::StringStream stream(file_->text.c_str() + offset_);
+  rapidjson::StringStream stream((parser_->respelled.empty() ? file_->text : parser_->respelled).c_str() + offset_);
   JsonEvents<Listener> events(listener);
   if (const rapidjson::ParseResult result = parser_->reader.Parse<json_flags>(stream, events); result.IsError()) {
     const std::size_t at = offset_ + result.Offset();

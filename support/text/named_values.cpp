@@ -23,7 +23,9 @@ std::string_view name_at_end(std::string_view text) {
     const std::size_t word_start = rest.rfind(' ') + 1;
     const std::string_view word = rest.substr(word_start);
     const bool is_last = start == text.size();
-    if (is_digit(word.front()) || word == "-" || (!is_last && (word.ends_with(']') || word.ends_with(':')))) break;
+    if (is_digit(word.front()) || is_one_of(word, {"-", "DEBUG", "INFO", "WARNING"}) ||
+        (!is_last && (word.ends_with(']') || word.ends_with(':'))))
+      break;
     start = word_start;
   }
   return without_quotes(text.substr(start));
@@ -54,9 +56,9 @@ void find_named_values(std::string_view line, std::vector<NamedValue>& found) {
     const std::string_view value = value_at_start(trim(line.substr(mark + 1)));
     // Neither 12:30 nor train.py:12] is a pair, and nor is the first half of "INFO: step: 5".
     const bool glued = line[mark] == ':' && value.data() == line.data() + mark + 1;
-    const bool is_pair =
-        !value.empty() && !value.ends_with(':') && !contains(value, "=") &&
-        (!glued || (mark > 0 && is_letter(line[mark - 1]) && is_digit(value.front()) && !value.ends_with(']')));
+    const bool is_pair = !value.empty() && !value.ends_with(':') && !contains(value, "=") &&
+                         (!glued || (mark > 0 && (is_letter(line[mark - 1]) || line[mark - 1] == '\'') &&
+                                     is_digit(value.front()) && !value.ends_with(']')));
     const std::string_view name = is_pair ? name_at_end(line.substr(start, mark - start)) : "";
     start = mark + 1;
     if (name.empty()) continue;

@@ -13,6 +13,16 @@ namespace {
 /// The most keys among the first records.
 constexpr std::size_t most_keys = 10'000;
 
+bool is_mostly_numbers(std::string line) {
+  std::ranges::replace_if(
+      line, [](char c) { return c == ',' || c == ';' || c == '|' || c == '"'; }, ' ');
+  const Cells words = split_words(line);
+  const auto is_number = [](std::string_view word) { return starts_as_number(word) && !contains(word, ":"); };
+  return 2 * std::ranges::count_if(words, is_number) > std::ssize(words);
+}
+
+}  // namespace
+
 TableLayout json_layout(const TextFile& file) {
   NameIndex plain;
   NameIndex nested;
@@ -24,10 +34,7 @@ TableLayout json_layout(const TextFile& file) {
   };
   std::size_t count = 0;
   while (count < layout_lines && records.next(note)) ++count;
-  if (count == 1 &&
-      std::ranges::any_of(read_json(file).front().children,
-                          [](const Tree& member) { return member.children.size() > 1; }) &&
-      plain.names().size() < 2) {
+  if (count == 1 && (plain.names().empty() || file.text.find('[', file.text.find('{')) != std::string::npos)) {
     refuse(
         "{}: it is one JSON document and not a table; give a list of objects, one for each row, as pandas writes with "
         "orient=\"records\"",
@@ -43,15 +50,8 @@ TableLayout json_layout(const TextFile& file) {
   return layout;
 }
 
-bool is_mostly_numbers(std::string line) {
-  std::ranges::replace_if(
-      line, [](char c) { return c == ',' || c == ';' || c == '|' || c == '"'; }, ' ');
-  const Cells words = split_words(line);
-  const auto is_number = [](std::string_view word) { return starts_as_number(word) && !contains(word, ":"); };
-  return 2 * std::ranges::count_if(words, is_number) > std::ssize(words);
-}
-
-/// The rows are the lines that start with the commonest name, which is the first column. A log has other lines too.
+/// The rows are the lines that have the name which most lines start with, and that is the first column. A log has other
+/// lines too.
 std::optional<TableLayout> named_value_layout(const TextFile& file) {
   struct Kind {
     std::size_t lines = 0;
@@ -68,11 +68,8 @@ std::optional<TableLayout> named_value_layout(const TextFile& file) {
     if (text.empty() || text.starts_with('#')) continue;
     ++filled;
     find_named_values(text, pairs);
-    // In a row of a table, such pairs are a note that follows other cells.
     const auto is_numeric = [](const NamedValue& pair) { return starts_as_number(pair.value); };
-    if (std::ranges::count_if(pairs, is_numeric) < 2 || pairs.size() > most_keys ||
-        std::ranges::count_if(text.substr(0, pairs.front().name.data() - text.data()),
-                              [](char c) { return c == ',' || c == ';'; }) > 1) {
+    if (std::ranges::count_if(pairs, is_numeric) < 2 || pairs.size() > most_keys) {
       plain_rows += is_mostly_numbers(std::string(text)) ? 1 : 0;
       continue;
     }
@@ -88,12 +85,6 @@ std::optional<TableLayout> named_value_layout(const TextFile& file) {
       .syntax = Syntax::named_values, .separator = blanks, .columns = rows->second.names, .header_line = 1};
   layout.marks = marks_of(file, layout);
   return layout;
-}
-
-}  // namespace
-
-std::optional<TableLayout> record_layout(const TextFile& file) {
-  return is_json(file) ? json_layout(file) : named_value_layout(file);
 }
 
 }  // namespace support

@@ -167,14 +167,51 @@ Candidate fit_rows_of_names(TableLayout layout, const SplitLines& lines) {
     layout.header_line = header->number;
   }
   number_columns(layout, names.least_columns);
-  layout.first_line = row != lines.end() ? row->number : layout.header_line + 1;
+  layout.first_line = row == lines.begin() ? 1 : row[-1].number + 1;
   const auto rows =
       std::count_if(lines.begin(), lines.end(), [&](const SplitLine& line) { return names.is_row(line.cells); });
   // Names such as 1,8 are common, so without a header blanks win a tie.
   return {layout, {known, rows, known != (layout.separator == blanks), true}};
 }
 
+/// Whether the rows under a header have numbers that no name stands before. Any "name=value" in them is then a note.
+bool has_columns_of_numbers(const TableLayout& layout, const SplitLines& lines) {
+  const auto row = std::ranges::find_if(lines, [&](const SplitLine& line) { return line.number >= layout.first_line; });
+  if (layout.header_line == 0 || row == lines.end() || row->cells.size() > layout.columns.size()) return false;
+  int numbers = 0;
+  for (std::size_t i = 0; i < row->cells.size(); ++i) {
+    const std::string_view cell = row->cells[i];
+    const bool is_value = i > 0 && (row->cells[i - 1].ends_with(':') || row->cells[i - 1].ends_with('='));
+    numbers += starts_as_number(cell) && cell.find_first_of(":=]") == std::string_view::npos && !is_value ? 1 : 0;
+  }
+  return numbers >= 2;
+}
+
+bool has_hash_names(const TextFile& file, const TableLayout& layout, const SplitLines& lines) {
+  std::size_t plain = 0;
+  for (const SplitLine& line : lines) {
+    if (line.number < layout.first_line) continue;
+    if (std::ranges::any_of(line.cells,
+                            [](std::string_view cell) { return cell.starts_with('#') && !is_missing(cell); }))
+      return true;
+    plain += starts_as_number(line.cells.front()) ? layout_lines : 1;  // among numbers it would be no name
+  }
+  std::size_t hashed = 0;
+  Cells cells;
+  for (Lines all(file.text); layout.header_line > 0 && all.next() && all.number() < layout.first_line + layout_lines;)
+    hashed += all.number() >= layout.first_line && layout.split_hash_row(trim(all.text()), cells) ? 1 : 0;
+  return hashed > plain;
+}
+
 }  // namespace
+
+bool TableLayout::split_hash_row(std::string_view line, Cells& cells) const {
+  if (line.size() < 2 || line[0] != '#' || is_blank(line[1]) || !split(line, cells, Hash::after_first_cell) ||
+      cells.size() < 2)
+    return false;
+  if (names != nullptr && names->is_row(cells)) return true;
+  return cells.size() == columns.size() && std::any_of(cells.begin() + 1, cells.end(), starts_as_number);
+}
 
 bool TableLayout::split(std::string_view line, Cells& cells, Hash comments) const {
   if (names != nullptr && (line.starts_with('%') || line.starts_with("//"))) line = {};
@@ -189,8 +226,7 @@ bool TableLayout::split(std::string_view line, Cells& cells, Hash comments) cons
 }
 
 TableLayout find_layout(const TextFile& file, Warnings& warnings, const NameTable* names) {
-  // The attributes that NetworkX writes after a link are not its columns.
-  if (const auto layout = names == nullptr || is_json(file) ? record_layout(file) : std::nullopt) return *layout;
+  if (is_json(file)) return json_layout(file);
   Candidate best;
   SplitLines best_lines;
   for (const char separator : {'\t', ';', '|', ',', blanks}) {
@@ -205,8 +241,13 @@ TableLayout find_layout(const TextFile& file, Warnings& warnings, const NameTabl
     best_lines = std::move(lines);
   }
   TableLayout& layout = best.layout;
+  // The attributes that NetworkX writes after a link are not its columns.
+  if (names == nullptr && !has_columns_of_numbers(layout, best_lines)) {
+    if (const auto named = named_value_layout(file)) return *named;
+  }
   if (layout.columns.empty()) refuse("{}: the file is empty", file.name);
   layout.marks = marks_of(file, layout);
+  layout.has_hash_names = has_hash_names(file, layout, best_lines);
   const std::size_t table_line = layout.header_line > 0 ? layout.header_line : layout.first_line;
   for (const SplitLine& line : best_lines) {
     if (line.number >= table_line) break;

@@ -37,6 +37,10 @@ struct TableLayout {
   Marks marks = Marks::unknown;
   const NameTable* names = nullptr;  ///< such a table also has comments that start with % or //
 
+  bool has_hash_names = false;  ///< other cells, or most rows, start with #, so a line that does is no comment
+
+  /// Whether a line that starts with # is otherwise like a row.
+  bool split_hash_row(std::string_view line, Cells& cells) const;
   /// `split_fields`, but under blanks a unit stays with its number, as in "100 ms".
   bool split(std::string_view line, Cells& cells, Hash comments = Hash::any) const;
 };
@@ -46,8 +50,9 @@ inline constexpr std::size_t layout_lines = 200;
 
 [[nodiscard]] TableLayout find_layout(const TextFile& file, Warnings& warnings, const NameTable* names = nullptr);
 
-/// For a file in which each row names its own columns; nothing for any other.
-[[nodiscard]] std::optional<TableLayout> record_layout(const TextFile& file);
+// For files in which each row names its own columns.
+[[nodiscard]] TableLayout json_layout(const TextFile& file);
+[[nodiscard]] std::optional<TableLayout> named_value_layout(const TextFile& file);
 
 /// From the first number that shows it.
 [[nodiscard]] Marks marks_of(const TextFile& file, const TableLayout& layout);

@@ -38,7 +38,7 @@ TableReader::TableReader(const TextFile& file, Warnings& warnings, TableLayout l
       layout_(std::move(layout)),
       lines_(file.text),
       has_quotes_(layout_.syntax == Syntax::delimited && contains(file.text, "\"\"")),
-      hash_starts_rows_(has_header()),
+      hash_starts_rows_(has_header() || layout_.has_hash_names),
       scales_(columns().size()) {
   if (layout_.syntax != Syntax::json) return;
   json_.emplace(file);
@@ -64,7 +64,14 @@ bool TableReader::next_object() {
 bool TableReader::split_named_values() {
   if (trim(lines_.text()).starts_with('#')) return false;
   find_named_values(lines_.text(), pairs_);
-  if (pairs_.size() < 2 || pairs_.front().name != columns().front()) return false;
+  if (pairs_.size() < 2) return false;
+  if (std::ranges::count(pairs_, columns().front(), &NamedValue::name) == 0) {
+    const auto is_column = [&](const NamedValue& pair) { return column_named(pair.name).has_value(); };
+    if (std::ranges::all_of(pairs_.begin() + 1, pairs_.end(), is_column))
+      warnings_.add("dropped-rows", text_of("{}: skipped the lines that have {} in place of {}", file_.name,
+                                            in_quotes(pairs_.front().name), in_quotes(columns().front())));
+    return false;
+  }
   cells_.assign(columns().size(), {});
   for (const auto& [key, value] : pairs_) {
     if (const auto column = column_named(key)) cells_[*column] = value;
@@ -75,12 +82,9 @@ bool TableReader::split_named_values() {
 /// A line that starts with # and is otherwise like a row may be either, so the choice gets a warning.
 bool TableReader::split_hash_row() {
   const std::string_view text = trim(lines_.text());
-  const bool like_a_row = text.size() > 1 && !is_blank(text[1]) &&
-                          layout_.split(text, cells_, Hash::after_first_cell) && cells_.size() > 1 &&
-                          cells_.size() == columns().size() &&
-                          std::any_of(cells_.begin() + 1, cells_.end(), starts_as_number);
-  if (!like_a_row) return false;
-  if (is_missing(cells_.front())) return true;
+  if (!layout_.split_hash_row(text, cells_)) return false;
+  // A spreadsheet's #N/A and #DIV/0! are cells.
+  if (is_missing(cells_.front()) || cells_.front().ends_with('!') || cells_.front().ends_with('?')) return true;
   if (!std::exchange(warned_of_hash_, true)) {
     warnings_.add("hash-row",
                   text_of("{}:{}: took {}, and any other line like it, as a {}", file_.name, line(), in_quotes(text),
@@ -88,6 +92,21 @@ bool TableReader::split_hash_row() {
                                             : "comment; a cell that starts with # needs quotes"));
   }
   return hash_starts_rows_;
+}
+
+/// A spreadsheet's last row may sum up the others. A name that other rows have too is only a name.
+bool TableReader::is_summary_row() {
+  const std::string_view first = cells_.front();
+  if (first.size() < 3 || first.size() > 11 || !is_letter(first.back()) || layout_.names != nullptr ||
+      !is_one_of(lower(first), {"total", "totals", "grand total", "sum", "average", "mean"}) ||
+      std::exchange(met_summary_name_, true))
+    return false;
+  const std::size_t end = lines_.text().data() + lines_.text().size() - file_.text.data();
+  if (line() <= layout_.first_line + 1 || file_.text.find_first_not_of(" \t\n,;|-+=", end) != std::string::npos)
+    return false;
+  warnings_.add("dropped-rows", text_of("{}:{}: skipped the last row, {}, as a summary of the others", file_.name,
+                                        line(), in_quotes(first)));
+  return true;
 }
 
 bool TableReader::split_row() {
@@ -106,6 +125,7 @@ bool TableReader::split_row() {
   if (has_header() && std::ssize(cells_) >= leading &&
       std::equal(cells_.begin(), cells_.begin() + leading, columns().begin()))
     return false;
+  if (is_summary_row()) return false;
   if (cells_.size() > columns().size()) {
     file_.fault(line(), "{} has {} cells under {} columns{}", in_quotes(text), cells_.size(), columns().size(),
                 layout_.separator == ',' ? "; a comma inside a cell needs quotes" : "");
@@ -171,20 +191,35 @@ double TableReader::scale_of(std::size_t column, Unit unit) const {
   };
   if (name.ends_with("min") && std::ranges::any_of(columns(), is_its_maximum)) return 1;
   const auto scale = scale_in_name(columns()[column], unit);
-  const std::string unknown =
-      scale || (unit != Unit::seconds && unit != Unit::bytes) ? "" : unknown_unit_in(columns()[column]);
-  if (!unknown.empty()) {
-    refuse("{}: {} in the column {} is not a known unit of {}", file_.name, in_quotes(unknown),
-           in_quotes(columns()[column]),
+  if (unit != Unit::seconds && unit != Unit::bytes) return scale.value_or(1);
+  const std::string& heading = columns()[column];
+  if (const std::string unknown = scale ? "" : unknown_unit_in(heading); !unknown.empty()) {
+    refuse("{}: {} in the column {} is not a known unit of {}", file_.name, in_quotes(unknown), in_quotes(heading),
            unit == Unit::bytes ? "size; convert it to one such as bytes, MB or bits"
                                : "time; convert it to one such as s, ms or us");
   }
+  if (!scale && !remark_in(heading).empty()) {
+    warnings_.add("unknown-unit", text_of("{}: the column {} names no known unit, so its bare numbers are taken as {}",
+                                          file_.name, in_quotes(heading), unit == Unit::bytes ? "bytes" : "seconds"));
+  }
+  const std::string_view ending = std::string_view(heading).substr(0, heading.find_last_not_of(")]") + 1);
+  if (unit == Unit::bytes && (ending.ends_with("Kb") || ending.ends_with("Mb") || ending.ends_with("Gb")))
+    warnings_.add("unknown-unit", text_of("{}: took the b of the column {} for bytes; for bits, write Mbit or Gbit",
+                                          file_.name, in_quotes(heading)));
   return scale.value_or(1);
 }
 
 void TableReader::assume_unit(std::size_t column, Unit unit, double scale) {
   const double named = scale_of(column, unit);
   scales_[column] = scale_in_name(columns()[column], unit) ? named : scale;
+}
+
+void TableReader::warn_of_point(std::string_view cell) {
+  if (!contains(cell, ".") || std::exchange(warned_of_point_, true)) return;
+  warnings_.add(
+      "ambiguous-number",
+      text_of("{}:{}: took the point in {} for a decimal point; if it marks thousands, save the numbers without it",
+              file_.name, line(), in_quotes(cell)));
 }
 
 std::optional<double> TableReader::quantity(std::size_t column, Unit unit) {
@@ -194,6 +229,7 @@ std::optional<double> TableReader::quantity(std::size_t column, Unit unit) {
     return number * scales_[column];
   };
   auto value = layout_.marks == Marks::decimal_comma ? std::nullopt : parse_number(cell);
+  if (value && layout_.marks == Marks::unknown && layout_.separator == ';') warn_of_point(cell);
   if (value) {
     value = scaled(*value);
   } else if (is_missing(cell)) {

@@ -26,7 +26,7 @@ class TableReader {
   [[nodiscard]] bool has_header() const { return layout_.header_line > 0; }
 
   /// A line such as "#101,1,100" is a row, unless this says that the first column could not hold "#101".
-  void needs_first_column() { hash_starts_rows_ = false; }
+  void needs_first_column() { hash_starts_rows_ = layout_.has_hash_names; }
 
   /// What a bare number of that column is worth in SI units, unless its name has a unit.
   void assume_unit(std::size_t column, Unit unit, double scale);
@@ -64,6 +64,8 @@ class TableReader {
   bool split_named_values();
   bool split_row();
   bool split_hash_row();
+  bool is_summary_row();
+  void warn_of_point(std::string_view cell);
   [[nodiscard]] double scale_of(std::size_t column, Unit unit) const;
 
   const TextFile& file_;
@@ -74,6 +76,8 @@ class TableReader {
   bool has_quotes_;
   bool hash_starts_rows_;
   bool warned_of_hash_ = false;
+  bool warned_of_point_ = false;
+  bool met_summary_name_ = false;
   Cells cells_;
   std::vector<std::string> values_;  // in place of the cells, for JSON
   std::vector<NamedValue> pairs_;

@@ -63,6 +63,14 @@ void drop_colour_codes(std::string& text) {
   text.resize(written);
 }
 
+/// Text that was pasted from a chat or a ticket has them. Their lines stay, so that line numbers hold.
+void blank_code_fences(std::string& text) {
+  for (std::size_t at = text.find("```"); at != std::string::npos; at = text.find("```", at + 1)) {
+    if (at > 0 && text[at - 1] != '\n') continue;
+    for (; at < text.size() && text[at] != '\n'; ++at) text[at] = ' ';
+  }
+}
+
 /// Names the files that people are likely to give by mistake.
 void refuse_binary_formats(const std::string& name, std::string_view bytes) {
   struct Signature {
@@ -105,6 +113,7 @@ TextFile decode_text(std::string name, std::string bytes) {
   replace_all(bytes, "\r"sv, "\n"sv);
   replace_all(bytes, "\xc2\xa0"sv, " "sv);
   drop_colour_codes(bytes);
+  blank_code_fences(bytes);
   if (bytes.ends_with('\x1a')) bytes.pop_back();  // the end-of-file mark of DOS
   return {std::move(name), std::move(bytes)};
 }

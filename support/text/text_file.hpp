@@ -25,7 +25,8 @@ struct TextFile {
   }
 };
 
-/// Takes gzip, a BOM, UTF-16, CRLF, lone CRs, no-break spaces and colour codes. Refuses bytes that are not text.
+/// Takes gzip, a BOM, UTF-16, CRLF, lone CRs, no-break spaces, colour codes and code fences. Refuses bytes that are not
+/// text.
 [[nodiscard]] TextFile decode_text(std::string name, std::string bytes);
 
 /// What messages call it.

@@ -61,15 +61,6 @@ constexpr auto size_prefixes = std::to_array<UnitWord>({{"", 1},
                                                         {"tebi", 0x1p40}});
 constexpr auto size_words =
     std::to_array<UnitWord>({{"b", 1}, {"byte", 1}, {"bytes", 1}, {"bit", 0.125}, {"bits", 0.125}});
-/// In lower case these are bits, as links are sold. `parse_quantity` takes the spellings whose case says otherwise.
-constexpr auto rate_words = std::to_array<UnitWord>({{"bps", 0.125},
-                                                     {"b/s", 0.125},
-                                                     {"bit/s", 0.125},
-                                                     {"bits/s", 0.125},
-                                                     {"bit", 0.125},
-                                                     {"be", 0.125},
-                                                     {"b/sec", 0.125},
-                                                     {"bits/sec", 0.125}});
 
 std::optional<double> scale_among(std::string_view word, std::span<const UnitWord> prefixes,
                                   std::span<const UnitWord> bases) {
@@ -81,10 +72,17 @@ std::optional<double> scale_among(std::string_view word, std::span<const UnitWor
   return std::nullopt;
 }
 
+/// A lone capital B is a byte, and a small one a bit, as links are sold.
 std::optional<double> scale_of_rate(std::string_view word) {
-  if (word.empty() || !is_letter(word.front()) || word.front() == 'e' || word.front() == 'E') return std::nullopt;
-  const auto exact = parse_quantity(text_of("1{}", word), Unit::bytes_per_second);
-  return exact ? exact : scale_among(lower(word), size_prefixes, rate_words);
+  const std::string plain = lower(word);
+  for (const std::string_view per_second : {"/s", "/sec", "/second", "ps"}) {
+    if (!plain.ends_with(per_second)) continue;
+    const std::string_view size = word.substr(0, word.size() - per_second.size());
+    if (size.ends_with('B') && word.ends_with('S')) return std::nullopt;  // in capitals it could be either
+    const auto scale = scale_among(lower(size), size_prefixes, size_words);
+    return scale && size.ends_with('b') ? *scale / 8 : scale;
+  }
+  return is_one_of(plain, {"gbit", "mbit", "gbe"}) ? std::optional((plain[0] == 'g' ? 1e9 : 1e6) / 8) : std::nullopt;
 }
 
 }  // namespace
@@ -125,25 +123,38 @@ std::optional<double> scale_in_name(std::string_view name, Unit unit) {
   const std::vector<std::string> words = words_of(name);
   for (auto word = words.rbegin(); word != words.rend(); ++word) {
     // Anywhere but last, "min" is a minimum.
-    if (word != words.rbegin() && (*word == "min" || *word == "ps" || word->size() == 1)) continue;
+    const bool per_step =
+        word != words.rbegin() && is_one_of(word[-1], {"it", "iter", "iteration", "step", "batch", "epoch"});
+    if (word != words.rbegin() && !per_step && (*word == "min" || *word == "ps" || word->size() == 1)) continue;
     if (const auto scale = scale_of_word(*word, unit)) return scale;
   }
   return std::nullopt;
 }
 
+std::string_view remark_in(std::string_view name) {
+  const std::size_t open = name.find_last_of("([");
+  const bool closed = open != std::string_view::npos && (name.ends_with(')') || name.ends_with(']'));
+  const std::string_view inside = closed ? name.substr(open + 1, name.size() - open - 2) : "";
+  return is_one_of(lower(inside),
+                   {"avg", "average", "mean", "median", "max", "total", "sum", "wall", "cpu", "gpu", "fwd", "bwd"})
+             ? ""
+             : inside;
+}
+
 std::string unknown_unit_in(std::string_view name) {
   const std::vector<std::string> words = words_of(name);
-  if (words.empty()) return "";
-  const std::string& last = words.back();
-  if (is_one_of(last, {"cycles", "clocks", "ticks", "jiffies", "weeks", "years", "elements", "elems", "floats",
-                       "doubles", "words", "packets", "pkts", "flits", "pages", "blocks", "sectors", "percent", "pct"}))
-    return last;
-  if (!name.ends_with(')') && !name.ends_with(']')) return "";
-  const std::size_t open = name.find_last_of("([");
-  const std::string_view inside = name.substr(open + 1, name.size() - open - 2);
-  const bool describes =
-      is_one_of(lower(inside), {"avg", "average", "mean", "median", "max", "total", "sum", "wall", "cpu", "gpu"});
-  return describes || std::ranges::any_of(inside, is_digit) ? "" : std::string(inside);
+  if (words.empty() || std::ranges::any_of(name, is_digit)) return "";
+  if (is_one_of(words.back(), {"cycles",  "clocks",  "ticks", "jiffies", "weeks", "years", "elements", "elems",
+                               "floats",  "doubles", "words", "packets", "pkts",  "flits", "pages",    "blocks",
+                               "sectors", "percent", "pct",   "k",       "m",     "g"}) &&
+      words.size() > 1)
+    return words.back();
+  // A unit is one word, and is an abbreviation or a plural.
+  const std::string_view remark = remark_in(name);
+  const bool one_word = remark.find_first_of(" +,-_") == std::string_view::npos;
+  return one_word && (remark.size() <= 3 || (lower(remark).ends_with('s') && !remark.ends_with("ss")))
+             ? std::string(remark)
+             : "";
 }
 
 std::optional<double> parse_spelled_quantity(std::string_view text, Unit unit) {

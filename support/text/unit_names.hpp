@@ -24,6 +24,9 @@ inline namespace support {
 /// For a name in which that finds no unit: the part that looks like one all the same, such as "cycles". May be empty.
 [[nodiscard]] std::string unknown_unit_in(std::string_view name);
 
+/// What a name ends with between brackets, unless that only says which time it is, as "(mean)" does.
+[[nodiscard]] std::string_view remark_in(std::string_view name);
+
 /// `parse_quantity`, which also takes the units that names may have, as in "3 seconds" and "40 gbps".
 [[nodiscard]] std::optional<double> parse_spelled_quantity(std::string_view text, Unit unit);
 

@@ -37,6 +37,9 @@ TEST(EdgeLists, NamesMayHoldBlanksUnderAnotherSeparator) {
 TEST(EdgeLists, WordsAboveNumbersAreAHeaderAndOtherWordsAreALink) {
   EXPECT_EQ(edges_in("node_a,node_b\n1,2\n"), "1|2|1 ");
   EXPECT_EQ(edges_in("host switch lanes\na b 2\n"), "a|b|2 ");
+  EXPECT_EQ(edges_in(",x,y\n0,1,2\n1,2,3\n"), "1|2|1 2|3|1 ");
+  EXPECT_EQ(edges_in("x,y,latency_us\n1,2,5\n"), "1|2|1 ");
+  EXPECT_EQ(edges_in("src_host,dst_host\n#1,#2\n#2,c\n"), "#1|#2|1 #2|c|1 ");
   EXPECT_EQ(edges_in("left right\na b\n"), "left|right|1 a|b|1 ");
   EXPECT_EQ(edges_in("s t\n1 s\n2 t\n"), "s|t|1 1|s|1 2|t|1 ");
 }
@@ -49,7 +52,7 @@ TEST(EdgeLists, NamesAreTextAndMayBeTuples) {
 
 TEST(EdgeLists, ASpeedMayStandInTheHeaderOrInEachCell) {
   for (const char* text :
-       {"src,dst,speed (Gb/s)\na,b,100\nb,c,100\nc,d,400\n", "a b 100 Gbps\nb c 100G\nc d 50GB/s\n"}) {
+       {"src,dst,speed (Gb/s)\na,b,100\nb,c,100\nc,d,400\n", "a b 100 Gbps\nb c 100G\nc d 50GB/sec\n"}) {
     Warnings warnings;
     EXPECT_EQ(edges_in(text), "a|b|1 b|c|1 c|d|4 ");
     EXPECT_EQ(read_graph(decode_text("f", text), warnings).unit_Bps, 12.5e9);

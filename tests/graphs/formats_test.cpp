@@ -76,6 +76,7 @@ const std::vector<Fixture> fixtures{
      "a b c | a-b:4 b-c:2"},
     {"dot", "graph { subgraph s { node [type=switch]; x } a; subgraph s { y } subgraph s {} -- a }",
      "a x* y* | a-x a-y"},
+    {"dot", "digraph { a:1 -> b:1; b:2 -> a:2; b:1 -> a:1 }", "a b | a-b a-b", "1 link listed in both"},
     {"gml", "graph [ node [ id 0 label \"A &amp; B\" ] node [ id 1 label \"0\" ] edge [ source 0 target 1 ] ]",
      "0 A & B | 0-A & B"},
     {"slurm",

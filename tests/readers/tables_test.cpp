@@ -34,6 +34,48 @@ TEST(Tables, ARowMayStartWithAHashUnlessItsFirstCellIsNeeded) {
   EXPECT_THAT(commented.warnings, warns_of("as a comment"));
 }
 
+TEST(Tables, WhatASpreadsheetOrAChatAddsIsNotData) {
+  const Report report = run_on("scaling", "```csv\njob;ranks;t\na;1;1.500\nb;2;800\nTotal;3;2.300\n```\n");
+  EXPECT_EQ(report.table.size(), 2);
+  EXPECT_THAT(report.warnings,
+              testing::AllOf(warns_of("f:5: skipped the last row"), warns_of("f:3: took the point in '1.500'")));
+  EXPECT_EQ(
+      run_on("scaling", "phase,ranks,t\nsolve,1,4\ntotal,1,5\nsolve,2,2\ntotal,2,3\n", {{"by", "phase"}}).table.size(),
+      4);
+  EXPECT_REFUSED(run_on("scaling", "t,ranks\n9,1\n#DIV/0!,2\n"), "'#DIV/0!'");
+}
+
+TEST(Tables, ANoteOfNamesAndValuesIsOnlyANote) {
+  for (const char* text : {"ranks\ttime_s\tcmd\n1\t100\tsrun --ntasks=1 --time=60\n2\t50\tsrun --ntasks=2 --time=60\n",
+                           "config,ranks,time_s\ntp=2 pp=4,8,100\ntp=2 pp=8,16,50\n",
+                           "INFO ranks=1 time=100\nWARNING time=50 ranks=2\nranks=4 time=30\n",
+                           "{'ranks':1,'time':100}\n{'ranks':2,'time':50}\n",
+                           "{\"ranks\":1,\"t\":100,\"loss\": nan}\n{\"ranks\":2,\"t\":50}\n"}) {
+    EXPECT_EQ(run_on("scaling", text).table.number(1, "speedup"), 2) << text;
+  }
+}
+
+TEST(Tables, RanksThatDifferInTheirZerosAreTwoIfAStepHasBoth) {
+  EXPECT_EQ(run_on("diagnose", "step,rank,t\n0,01,1\n0,1,2\n").table.number(0, "ranks"), 2);
+  EXPECT_EQ(run_on("diagnose", "step,rank,t\n0,007,1\n1,7,2\n", {{"by_rank"}}).table.text(0, "rank"), "007");
+  EXPECT_EQ(run_on("diagnose", "host,step,t\n#a,0,1\n#b,0,2\n").table.number(0, "ranks"), 2);
+}
+
+TEST(BenchmarkLogs, ATablesBandwidthsSayWhetherItsBareTimesAreMicroseconds) {
+  for (const std::string time : {"50", "0.00005"}) {
+    EXPECT_DOUBLE_EQ(run_on("calibrate", "op,ranks,size,time,busbw\nallreduce,8,1048576," + time + ",36.7\n")
+                         .table.number(0, "min_time_s"),
+                     50e-6);
+  }
+}
+
+TEST(BenchmarkLogs, NcclTestsJsonListsOneDeviceForEachProcess) {
+  EXPECT_EQ(run_on("calibrate", R"({"config": {"nthreads": 2, "ngpus": 4, "devices": [{"rank": 0}, {"rank": 8}]},
+                                    "results": [{"size": 8, "out_of_place": {"time": 5}}]})")
+                .table.number(0, "ranks"),
+            16);
+}
+
 TEST(Tables, QuotesAreReadBeforeTheSeparatorIsGuessed) {
   EXPECT_EQ(run_on("scaling", "\"ranks\",\"t\",\"note; remark\"\n\"1\",\"100\",\"a; 5\"\n\"2\",\"50\",\"b; 6\"\n")
                 .table.number(1, "speedup"),
@@ -43,6 +85,8 @@ TEST(Tables, QuotesAreReadBeforeTheSeparatorIsGuessed) {
 TEST(Tables, AUnitThatIsNotKnownIsRefused) {
   EXPECT_REFUSED(run_on("scaling", "ranks,time (fortnights)\n1,9\n"), "'fortnights'");
   EXPECT_REFUSED(run_on("calibrate", "size_words,time\n1,9\n"), "'words'");
+  EXPECT_THAT(run_on("scaling", "ranks,time (wallclock)\n1,9\n").warnings, warns_of("taken as seconds"));
+  EXPECT_THAT(run_on("scaling", "ranks,time (s/it)\n1,9\n").warnings, testing::IsEmpty());
   EXPECT_EQ(run_on("scaling", "ranks,Time (avg)\n1,9\n").table.number(0, "time_s"), 9);
   EXPECT_EQ(run_on("calibrate", "MegaBytes,time (milli seconds)\n2,1\n").table.number(0, "peak_algbw_Bps"), 2e9);
 }
