@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "graphs/formats/graph_builder.hpp"
@@ -16,7 +17,8 @@ namespace tailbound::graphs {
 struct Plug {
   std::string node, port;
 
-  auto operator<=>(const Plug&) const = default;
+  bool operator==(const Plug&) const = default;
+  bool operator<(const Plug& other) const { return std::tie(node, port) < std::tie(other.node, other.port); }
 };
 
 struct InfinibandCable {

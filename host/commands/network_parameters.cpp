@@ -155,10 +155,10 @@ std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::
     networks.push_back(network);
   }
   // Last to first, since the engine keeps the network that it built last. Trials differ in nothing that is refused.
-  for (auto network = networks.rbegin(); network != networks.rend(); ++network) {
-    if (network->definition().trial > 1) continue;
-    if (network->definition().damaged()) static_cast<void>(summarise(*network, inputs.context()));
-    if (check) check(*network);
+  for (std::size_t i = networks.size(); i-- > 0;) {
+    if (networks[i].definition().trial > 1) continue;
+    if (networks[i].definition().damaged()) static_cast<void>(summarise(networks[i], inputs.context()));
+    if (check) check(networks[i]);
   }
   return networks;
 }

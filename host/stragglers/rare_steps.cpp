@@ -73,9 +73,10 @@ Cause cause_of(const Strikes& strikes, const Scenario& scenario, double spare_dr
       .below = text_of("a step that is not delayed by {}", strikes.what),
       .rounds = static_cast<double>(scenario.steps) / steps};
   if (each * steps > most_levels / 4) return cause;  // so many add up to a normal
-  std::vector<double> at_least;
-  for (int level = 0; level < std::min(steps, most_levels); ++level)
-    at_least.push_back(more_than(absorbed, std::ceil(strikes.units / per_group), more_than(level, steps, each)));
+  std::vector<double> at_least(static_cast<std::size_t>(std::min(steps, most_levels)));
+  for (std::size_t level = 0; level < at_least.size(); ++level)
+    at_least[level] =
+        more_than(absorbed, std::ceil(strikes.units / per_group), more_than(static_cast<double>(level), steps, each));
   cause.departures = departures_of_levels(at_least, strikes.cost / steps);
   return cause;
 }

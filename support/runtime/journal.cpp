@@ -108,8 +108,8 @@ bool Journal::run_wave(JobState& job, const ChunkPlan& plan, const Work& work, c
 
 std::string Journal::run(const ChunkPlan& plan, Fingerprint fingerprint, const Work& work,
                          const Cluster::Merge& merge) {
-  const std::string identity = text_of("{} {}", plan.chunks, fingerprint.of_content);
-  if (from_first([&] { return identity; }) != identity)
+  const auto identity = [&] { return text_of("{} {}", plan.chunks, fingerprint.of_content); };
+  if (from_first(identity) != identity())
     refuse("process {} was given other data or other arguments than the first", options_.cluster->rank());
   if (next_job_ == state_.jobs.size())
     state_.jobs.push_back(

@@ -149,14 +149,14 @@ TEST(Formats, SimAiGetsASwitchForEachEndpointThatForwards) {
 }
 
 TEST(Formats, AFileWithoutLinksIsRefusedByItsName) {
-  for (const auto& [text, name] : {std::pair{"RingName=r Nodes=n[1-8]\n", "ring plug-in"},
-                                   {"- topology: t\n  block:\n    block_sizes: [4]\n", "block plug-in"},
-                                   {"\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tNV18\t0-47\n", "nvidia-smi topo"},
-                                   {"CA 'mlx5_0'\n\tCA type: MT4129\n", "ibstat"},
-                                   {"NodeName=n1 CPUs=64\nNodeName=n2 CPUs=64\n", "list of nodes"},
-                                   {"<system version=\"1\"><cpu/></system>", "describe one host"},
-                                   {"*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "Pajek"}}) {
-    EXPECT_REFUSED(graph_in(text), name);
+  for (const auto& text_and_name : {std::pair{"RingName=r Nodes=n[1-8]\n", "ring plug-in"},
+                                    {"- topology: t\n  block:\n    block_sizes: [4]\n", "block plug-in"},
+                                    {"\tGPU0\tGPU1\tCPU Affinity\nGPU0\t X \tNV18\t0-47\n", "nvidia-smi topo"},
+                                    {"CA 'mlx5_0'\n\tCA type: MT4129\n", "ibstat"},
+                                    {"NodeName=n1 CPUs=64\nNodeName=n2 CPUs=64\n", "list of nodes"},
+                                    {"<system version=\"1\"><cpu/></system>", "describe one host"},
+                                    {"*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "Pajek"}}) {
+    EXPECT_REFUSED(graph_in(text_and_name.first), text_and_name.second);
   }
 }
 
