@@ -56,6 +56,8 @@ Sample write_nccl_json(Dice& dice) {
   const Curve curve(dice);
   std::vector<std::string> devices;
   std::vector<std::string> results;
+  devices.reserve(std::size_t{2} * curve.ranks);
+  results.reserve(curve.points.size());
   for (int rank = 0; rank < 2 * curve.ranks; ++rank)
     devices.push_back(text_of(R"({{"rank":{},"group":{}}})", rank, rank % 2));
   for (const auto& [size, time_us] : curve.points)
