@@ -8,7 +8,8 @@ from pathlib import Path
 import igraph
 import numpy
 
-from benchmarks import flow_cases, sampler_cases, sweep_cases
+from benchmarks import flow_cases, log_cases, sampler_cases, sweep_cases
+from benchmarks.log_study import Study
 from benchmarks.race import Limit, Product
 
 
@@ -18,16 +19,21 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="of each case (default 3)")
     parser.add_argument("--simd", default="auto", help="force a SIMD target, such as avx2")
     parser.add_argument("--quick", action="store_true", help="leave out the cases that take minutes")
+    parser.add_argument("--logs", type=int, metavar="COUNT", help="measure accuracy on so many made-up logs instead")
     options = parser.parse_args()
 
     folder = Path(__file__).parent.parent / "build/release/bin"
+    if options.logs:
+        for line in Study(folder / "tailbound", options.logs, options.only).lines():
+            print(line, flush=True)
+        return
     devices = subprocess.run([folder / "tailbound", "devices"], capture_output=True, text=True, check=True).stdout
     processor = devices.split('"')[1]
     print(f"{processor}; --simd {options.simd}; NumPy {numpy.__version__}, igraph {igraph.__version__}\n")
     print("| work : peer | median | range | target | rates per second, or peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         product = Product(folder, ("--backend", "cpu", "--simd", options.simd), Path(scratch))
-        for group in (sampler_cases, sweep_cases, flow_cases):
+        for group in (sampler_cases, sweep_cases, flow_cases, log_cases):
             for case in group.cases(product):
                 if options.only in case.name and not (options.quick and isinstance(case, Limit) and case.long):
                     print(case.report(options.rounds), flush=True)

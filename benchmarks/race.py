@@ -31,9 +31,10 @@ class Product:
     flags: tuple[str, ...]
     scratch: Path
 
-    def run(self, arguments: str, threads: int = 1) -> Run:
+    def run(self, arguments: str, threads: int | None = 1) -> Run:
         """Times the whole process, from its start to its exit."""
-        command = [str(self.folder / "tailbound"), *arguments.split(), *self.flags, "--threads", str(threads)]
+        command = [str(self.folder / "tailbound"), *arguments.split(), *self.flags]
+        command += [] if threads is None else ["--threads", str(threads)]
         with tempfile.TemporaryFile("w+") as errors:
             began = time.perf_counter()
             with subprocess.Popen(command, cwd=self.scratch, stdout=subprocess.PIPE, stderr=errors, text=True) as child:

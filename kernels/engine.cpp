@@ -43,7 +43,12 @@ Engine::Engine(RunOptions options, const std::string& arguments)
 Engine::Engine(RunOptions options, std::unique_ptr<Backend> backend)
     : options_(std::move(options)), threads_(threads_of(options_)), placement_(std::move(backend)) {}
 
-void Engine::agree(StepArrays& arrays) {
+void Engine::agree(StepArrays& arrays, const Fingerprint& fingerprint) {
+  if (journal_ && journal_->drop_corrected(fingerprint)) {
+    warnings_.add("checkpoint-redone", text_of("{}: an earlier release wrote it with a model of the log that has since "
+                                               "been corrected, so the draws from that log on are made again",
+                                               options_.checkpoint));
+  }
   const std::string tables = journal_ ? journal_->agree([&] { return saved(arrays); }) : "";
   Archive archive(tables);
   if (!tables.empty()) archive(arrays);
@@ -53,8 +58,9 @@ std::string Engine::from_first(const std::function<std::string()>& bytes) const 
   return journal_ ? journal_->from_first(bytes) : bytes();
 }
 
-TextFile Engine::read(const InputFile& file) const {
-  return decode_text(name_of(file), file.contents ? *file.contents : from_first([&] { return bytes_of(file); }));
+TextFile Engine::read(const InputFile& file, Digest digest) const {
+  const auto bytes = [&] { return bytes_of(file, digest); };
+  return decode_text(name_of(file), file.contents ? bytes() : from_first(bytes));
 }
 
 void Engine::abandonable(const std::function<void()>& chunk) const {

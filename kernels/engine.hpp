@@ -68,7 +68,7 @@ class Engine {
   /// What `bytes` gives in the first process. All must call it.
   [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;
   /// Only the first process reads it, so that all have the same text and only one needs the file.
-  [[nodiscard]] TextFile read(const InputFile& file) const;
+  [[nodiscard]] TextFile read(const InputFile& file, Digest digest = nullptr) const;
 
   /// The engine's one value of that type, in which a model keeps something costly from call to call.
   template <class T>
@@ -108,7 +108,7 @@ class Engine {
   }
 
   /// Replaces the tables of the next job with those that every process and every life of the run is to use.
-  void agree(StepArrays& arrays);
+  void agree(StepArrays& arrays, const Fingerprint& fingerprint);
   /// For a run that was cancelled between jobs: saves any checkpoint, and throws `Cancelled` to say so.
   [[noreturn]] void save_and_stop();
 

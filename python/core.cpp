@@ -95,6 +95,22 @@ Table to_table(const nb::dict& columns) {
 
 // ---- Plots
 
+nb::tuple to_python(const HeatMap& map) {
+  nb::list bands;
+  for (const HeatMap::Band& band : map.bands)
+    bands.append(nb::make_tuple(to_str(band.label), band.suspect, band.slowness));
+  return nb::make_tuple(to_str(map.parts), map.first_step, map.last_step, bands);
+}
+
+HeatMap to_heat_map(nb::handle fields) {
+  if (fields.is_none()) return {};
+  HeatMap map{nb::cast<std::string>(fields[0]), nb::cast<double>(fields[1]), nb::cast<double>(fields[2])};
+  for (const nb::handle band : fields[3])
+    map.bands.push_back(
+        {nb::cast<std::string>(band[0]), nb::cast<bool>(band[1]), nb::cast<std::vector<double>>(band[2])});
+  return map;
+}
+
 nb::dict to_python(const Plot& plot) {
   nb::dict fields;
   fields["title"] = to_str(plot.title);
@@ -104,6 +120,7 @@ nb::dict to_python(const Plot& plot) {
   fields["y_label"] = to_str(plot.y_label);
   fields["series"] = to_strs(plot.series);
   fields["x_is_fixed"] = plot.x_is_fixed;
+  fields["heat_map"] = to_python(plot.heat_map);
   return fields;
 }
 
@@ -115,7 +132,8 @@ Plot to_plot(const nb::dict& fields) {
           .points = nb::cast<Names>(fields["points"]),
           .y_label = nb::cast<std::string>(fields["y_label"]),
           .series = nb::cast<Names>(fields["series"]),
-          .x_is_fixed = nb::cast<bool>(fields["x_is_fixed"])};
+          .x_is_fixed = nb::cast<bool>(fields["x_is_fixed"]),
+          .heat_map = to_heat_map(fields["heat_map"])};
 }
 
 nb::tuple draw_picture(const nb::dict& columns, const nb::dict& fields, const std::string& format) {

@@ -78,6 +78,13 @@ std::string fitted_to_screen(const Table& table) {
   return known ? render_to_fit(table, screen.ws_col) : render(table, Format::table);
 }
 
+Table in_reading_order(const Report& report) {
+  if (report.reading_order.size() != report.table.size()) return report.table;
+  Table table;
+  for (const std::size_t row : report.reading_order) table.add(report.table.row(row));
+  return table;
+}
+
 void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
   std::vector<std::string> warnings;
   if (const auto picture = draw(rows, plot, plot_format(path), warnings)) write_atomically(path, *picture);
@@ -117,7 +124,8 @@ Report Invocation::run(const commands::Inputs& hardware, const std::function<Rep
 }
 
 void Invocation::save(const Report& report, const std::string& path, Format format) const {
-  write_atomically(path, render(report.table, format));
+  write_atomically(path,
+                   format == Format::table ? render(in_reading_order(report), format) : render(report.table, format));
   if (!is_stream(path)) write_atomically(record_path(path), output::run_record(report, words_, options_, wall_s_));
 }
 

@@ -47,6 +47,8 @@ void save_plot(const Table& rows, const Plot& plot, const std::string& path);
 /// A table for people, within the width that COLUMNS gives, or else that of the terminal on standard output.
 [[nodiscard]] std::string fitted_to_screen(const Table& table);
 
+[[nodiscard]] Table in_reading_order(const Report& report);
+
 /// Throws `RunError` if standard output cannot take it.
 void print(const std::string& text);
 

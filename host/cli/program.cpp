@@ -77,7 +77,8 @@ int run_and_write(const CommandInfo& command, Arguments arguments, Invocation& i
       inputs, [&](const RunOptions& options) { return run_command(command.name, arguments, options, Naming::flags); });
   if (!invocation.leads()) return 0;
   if (out.empty()) {
-    cli::print(format == Format::table ? cli::fitted_to_screen(report.table) : render(report.table, format));
+    cli::print(format == Format::table ? cli::fitted_to_screen(cli::in_reading_order(report))
+                                       : render(report.table, format));
   } else {
     invocation.save(report, out, format);
   }

@@ -105,7 +105,7 @@ class Columns {
 /// Refuses a table that would not fit in memory, together with its text.
 void require_rows(const std::string& what, double rows, double columns);
 
-/// How far to trust a row. Every command's last column.
+/// How far to trust a row. It ends a row, but for columns that were added after a release.
 enum class Evidence { computed, simulated, measured };
 
 [[nodiscard]] Row with_evidence(Row row, Evidence evidence);

@@ -1,14 +1,17 @@
+#include <array>
+
 #include "host/commands/shared_parameters.hpp"
 #include "host/logs/step_log.hpp"
 #include "kernels/engine.hpp"
 #include "support/base/format.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::commands {
 namespace {
 
 const Columns<LogDiagnosis>& log_columns() {
   static const Columns<LogDiagnosis> columns{
-      {"ranks", "The ranks of the log, or of one host", &LogDiagnosis::ranks},
+      {"ranks", "The ranks of the log, or of one host, rack or stage", &LogDiagnosis::ranks},
       {"steps", "The steps of the log", &LogDiagnosis::steps},
       {"mean_s", "The mean time of a rank in a step", &LogDiagnosis::mean_s},
       {"cv", "The standard deviation of the residuals", &LogDiagnosis::cv},
@@ -17,7 +20,36 @@ const Columns<LogDiagnosis>& log_columns() {
        &LogDiagnosis::tail_index},
       {"observed_loss", "One minus the mean time over the mean of the steps' maxima", &LogDiagnosis::observed_loss},
       {"model_loss", "The same loss in the model of the log, at the same size", &LogDiagnosis::model_loss},
-      {"suspects", "The number of ranks that are slower than the spread explains", &LogDiagnosis::suspects}};
+      {"suspects", "The number of ranks that are now slower than the spread explains", &LogDiagnosis::suspects}};
+  return columns;
+}
+
+const Columns<LogDiagnosis>& finding_columns() {
+  using Log = const LogDiagnosis&;
+  static const Columns<LogDiagnosis> columns{
+      {"suspect_names", "The suspects' hosts as a Slurm host list, or their ranks if no hosts are known",
+       [](Log d) { return d.suspect_names.empty() ? std::nullopt : std::optional(d.suspect_names); }},
+      {"recurring_period", "The steps from one checkpoint, or other recurring step, to the next; of the costliest kind",
+       &LogDiagnosis::recurring_period},
+      {"recurring_loss", "The share of the time that recurring steps add", &LogDiagnosis::recurring_loss},
+      {"recurring_steps", "How many of them the log has", &LogDiagnosis::recurring_steps},
+      {"imbalance_loss", "With stages: one minus their mean time over the slowest one's, without suspects",
+       &LogDiagnosis::imbalance_loss},
+      {"suspect_ranks", "The ranks that are suspects, the worst first",
+       [](Log d) { return d.suspect_ranks.empty() ? std::nullopt : std::optional(join(d.suspect_ranks, ",")); }}};
+  return columns;
+}
+
+const Columns<RankDiagnosis>& place_columns() {
+  using Group = const RankDiagnosis&;
+  static const Columns<RankDiagnosis> columns{
+      {"onset_step",
+       "The step at which its speed, or its worst rank's, last changed; factor and gain_s are over the steps since",
+       &RankDiagnosis::onset_step},
+      {"worst_rank", "The slowest rank of a host, rack or stage", [](Group g) { return IfGiven{g.worst_rank}; }},
+      {"suspects", "", [](Group g) { return only_if(!g.rank, g.suspects); }},
+      {"rack", "", [](Group g) { return IfGiven{g.rank ? g.rack : std::nullopt}; }},
+      {"stage", "", [](Group g) { return IfGiven{g.rank ? g.stage : std::nullopt}; }}};
   return columns;
 }
 
@@ -26,17 +58,24 @@ const Columns<RankDiagnosis>& rank_columns() {
   static const Columns<RankDiagnosis> columns{
       {"rank", "With `by_rank`: the rank's name", [](Group g) { return IfGiven{g.rank}; }},
       {"host", "With `by_host` or `by_rank`: the host's name", [](Group g) { return IfGiven{g.host}; }},
+      {"rack", "With `by_rack` or `by_rank`: the rack's name",
+       [](Group g) { return IfGiven{g.rank ? std::nullopt : g.rack}; }},
+      {"stage", "With `by_stage` or `by_rank`: the pipeline stage",
+       [](Group g) { return IfGiven{g.rank ? std::nullopt : g.stage}; }},
       {"ranks", "The ranks of the host", [](Group g) { return only_if(!g.rank, g.ranks); }},
       {"mean_s", "Its mean time in a step", &RankDiagnosis::mean_s},
-      {"factor", "Its lasting factor; the mean over all ranks is 1", &RankDiagnosis::factor},
-      {"suspect", "Whether it is slower than the spread explains", &RankDiagnosis::suspect}};
+      {"factor", "Its time over the mean of all ranks or, with stages, over that of its own stage's healthy ranks",
+       &RankDiagnosis::factor},
+      {"suspect", "Whether it, or one of its ranks, is now slower than the spread explains", &RankDiagnosis::suspect}};
   return columns;
 }
 
 const Columns<std::optional<DrainGain>>& gain_columns() {
   using Gain = const std::optional<DrainGain>&;
   static const Columns<std::optional<DrainGain>> columns{
-      {"gain_s", "What a step saves if that rank or host, or in the summary every suspect, were like the rest",
+      {"gain_s",
+       "What a regular step saves if that rank or all of that group, or in the summary every suspect, were like the "
+       "rest",
        [](Gain g) { return g ? std::optional(g->gain_s) : std::nullopt; }},
       {"drain_pays_after_steps", "With `restart`: the cost of the restart over that gain",
        [](Gain g) { return g ? g->pays_after_steps : std::nullopt; }}};
@@ -44,74 +83,116 @@ const Columns<std::optional<DrainGain>>& gain_columns() {
 }
 
 StepLog given_log(const Inputs& inputs) {
-  const auto skipped = static_cast<std::size_t>(inputs.count("skip_steps"));
+  const logs::StepRange range{static_cast<std::size_t>(inputs.count("skip_steps")), inputs.find<std::int64_t>("last")};
   const Arguments& files = inputs.arguments("files");
   for (const Argument& file : files) {
     const auto* log = std::get_if<std::shared_ptr<const StepLog>>(&file.data);
     if (log == nullptr) continue;
     if (files.size() > 1) refuse("{} holds every rank's times, so it must be the only log", (*log)->name);
-    return logs::tidied(**log, skipped, inputs.context().engine().warnings());
+    return logs::tidied(**log, range, inputs.context().engine().warnings());
   }
   return read_step_log({.files = inputs.all<InputFile>("files"),
                         .rank_column = inputs.text("rank_column"),
                         .step_column = inputs.text("step_column"),
                         .time_column = inputs.text("time_column"),
-                        .skip_steps = skipped},
+                        .skip_steps = range.skipped,
+                        .last_steps = range.last},
                        inputs.context());
+}
+
+std::optional<RankGrouping> given_grouping(const Inputs& inputs) {
+  constexpr std::array toggles{"by_rank", "by_host", "by_rack", "by_stage"};
+  std::optional<RankGrouping> grouping;
+  for (std::size_t i = 0; i < toggles.size(); ++i) {
+    if (inputs.given(toggles[i])) grouping = static_cast<RankGrouping>(i);
+  }
+  return grouping;
 }
 
 void run_diagnose(Inputs& inputs, Report& report) {
   const StepLog log = given_log(inputs);
-  const DiagnosisOptions options{.restart_s = inputs.find("restart")};
-  if (!inputs.given("by_rank") && !inputs.given("by_host")) {
-    const LogDiagnosis diagnosis = diagnose_log(log, inputs.context(), options);
+  const DiagnosisOptions options{.restart_s = inputs.find("restart"),
+                                 .layout = {.tp = inputs.find<std::int64_t>("tp"),
+                                            .pp = inputs.find<std::int64_t>("pp"),
+                                            .ranks_per_node = inputs.find<std::int64_t>("ranks_per_node"),
+                                            .ranks_per_rack = inputs.find<std::int64_t>("ranks_per_rack")}};
+  const auto grouping = given_grouping(inputs);
+  if (!grouping) {
+    LogDiagnosis diagnosis = diagnose_log(log, inputs.context(), options);
     report.table.add(
-        with_evidence(log_columns().row(diagnosis) + gain_columns().row(diagnosis.drain), Evidence::measured));
+        with_evidence(log_columns().row(diagnosis) + gain_columns().row(diagnosis.drain), Evidence::measured) +
+        finding_columns().row(diagnosis));
+    report.plot.heat_map = std::move(diagnosis.heat_map);
     return;
   }
-  const auto diagnose_groups = inputs.given("by_host") ? diagnose_hosts : diagnose_ranks;
-  for (const RankDiagnosis& group : diagnose_groups(log, inputs.context(), options))
-    report.table.add(with_evidence(rank_columns().row(group) + gain_columns().row(group.drain), Evidence::measured));
+  GroupDiagnosis diagnosis = diagnose_groups(log, *grouping, inputs.context(), options);
+  for (const RankDiagnosis& group : diagnosis.groups)
+    report.table.add(with_evidence(rank_columns().row(group) + gain_columns().row(group.drain), Evidence::measured) +
+                     place_columns().row(group));
+  report.reading_order = std::move(diagnosis.worst_first);
+  report.plot.heat_map = std::move(diagnosis.heat_map);
+}
+
+Picture factor_picture(const char* part) {
+  return {part,
+          {.title = text_of("How slow each {} is", part),
+           .x = {part},
+           .points = {"factor"},
+           .y_label = "factor",
+           .series = {"suspect"}}};
 }
 
 }  // namespace
 
 Command diagnose_command() {
-  return {
-      .name = "diagnose",
-      .summary = "What stragglers cost in a log of step times, and who is to blame",
-      .examples = {"steps.csv --skip-steps 10", "logs/rank*.jsonl --by-host --restart 10min"},
-      .parameters =
-          Parameters{
-              input_file("files", "a step log (long, wide or JSON Lines), or one per rank")
-                  .positional()
-                  .repeated()
-                  .taking(ParameterData::log)
-                  .required("a step log is missing: give one file, or one for each rank"),
-              number("skip_steps", domains::count, "leave out this many steps at the start").by_default("0"),
-              toggle("by_rank", "give a row for each rank in place of the summary").excludes("by_host"),
-              toggle("by_host", "give a row for each host in place of the summary"),
-              number("restart", domains::duration, "what a restart costs; the rows then say when an eviction pays"),
-              text("step_column", "NAME", "the file's column of steps, if its header leaves a doubt")} +
-          column_name_parameters("ranks"),
-      .columns = joined({log_columns().infos(), rank_columns().infos(), gain_columns().infos(), {evidence_column()}}),
-      .pictures = {{"rank",
-                    {.title = "Each rank's lasting factor",
-                     .x = {"rank"},
-                     .points = {"factor"},
-                     .y_label = "factor",
-                     .series = {"suspect"}}},
-                   {"host",
-                    {.title = "Each host's lasting factor",
-                     .x = {"host"},
-                     .points = {"factor"},
-                     .y_label = "factor",
-                     .series = {"suspect"}}},
-                   {"model_loss",
-                    {.title = "Time lost to stragglers",
-                     .lines = {"observed_loss", "model_loss"},
-                     .y_label = "share of the time lost"}}},
-      .run = run_diagnose};
+  return {.name = "diagnose",
+          .summary = "What stragglers cost in a log of step times, and who is to blame",
+          .examples = {"steps.csv --skip-steps 10", "logs/rank*.jsonl --by-host --restart 10min",
+                       "megatron.log --tp 8 --pp 4 --ranks-per-node 8 --plot ranks.png"},
+          .parameters =
+              Parameters{
+                  input_file("files",
+                             "a step log, or one per rank: a table, JSON, Megatron's output, a chart's export or a "
+                             "PyTorch profiler trace")
+                      .positional()
+                      .repeated()
+                      .taking(ParameterData::log)
+                      .required("a step log is missing: give one file, or one for each rank"),
+                  number("skip_steps", domains::count, "leave out this many steps at the start").by_default("0"),
+                  number("last", domains::positive_count, "keep only this many steps, at the end"),
+                  number("tp", domains::positive_count, "the ranks of a tensor-parallel group, which are neighbours"),
+                  number("pp", domains::positive_count,
+                         "the pipeline stages, in Megatron's order; a rank is then compared with its own stage"),
+                  number("ranks_per_node", domains::positive_count, "the ranks of each host, if the log names none"),
+                  number("ranks_per_rack", domains::positive_count,
+                         "the ranks of each rack; a slow rack is then a suspect"),
+                  toggle("by_rank", "give a row for each rank in place of the summary")
+                      .excludes("by_host")
+                      .excludes("by_rack")
+                      .excludes("by_stage"),
+                  toggle("by_host", "give a row for each host in place of the summary")
+                      .excludes("by_rack")
+                      .excludes("by_stage"),
+                  toggle("by_rack", "give a row for each rack in place of the summary").excludes("by_stage"),
+                  toggle("by_stage", "give a row for each pipeline stage in place of the summary"),
+                  number("restart", domains::duration, "what a restart costs; the rows then say when an eviction pays"),
+                  text("step_column", "NAME", "the file's column of steps, if its header leaves a doubt")} +
+              column_name_parameters("ranks"),
+          .columns = joined({log_columns().infos(),
+                             rank_columns().infos(),
+                             gain_columns().infos(),
+                             {evidence_column()},
+                             finding_columns().infos(),
+                             place_columns().infos()}),
+          .pictures = {factor_picture("rank"),
+                       factor_picture("host"),
+                       factor_picture("rack"),
+                       factor_picture("stage"),
+                       {"model_loss",
+                        {.title = "Time lost to stragglers",
+                         .lines = {"observed_loss", "model_loss"},
+                         .y_label = "share of the time lost"}}},
+          .run = run_diagnose};
 }
 
 }  // namespace tailbound::commands

@@ -44,7 +44,11 @@ std::vector<Settings> trace_settings(const Argument& argument) {
                         {.name = "time-column", .text = true},
                         {.name = "rank-column", .text = true},
                         {.name = "step-column", .text = true},
-                        {.name = "skip-steps", .domain = domains::count}});
+                        {.name = "skip-steps", .domain = domains::count},
+                        {.name = "last", .domain = domains::positive_count},
+                        {.name = "tp", .domain = domains::positive_count},
+                        {.name = "pp", .domain = domains::positive_count},
+                        {.name = "ranks-per-rack", .domain = domains::positive_count}});
 }
 
 Settings detour_settings(const Argument& argument) {
@@ -64,15 +68,22 @@ std::vector<std::string> noise_paths(const Argument& argument) {
   }
 }
 
+std::optional<std::int64_t> count_in(const Settings& settings, const char* key) {
+  const auto value = settings.find(key);
+  return value ? std::optional(static_cast<std::int64_t>(*value)) : std::nullopt;
+}
+
 StepLog traced_log(const Argument& argument, const Settings& settings, kernels::Engine& engine) {
-  const auto skipped = static_cast<std::size_t>(settings.find("skip-steps").value_or(0));
+  const logs::StepRange range{static_cast<std::size_t>(count_in(settings, "skip-steps").value_or(0)),
+                              count_in(settings, "last")};
   if (const auto* log = std::get_if<std::shared_ptr<const StepLog>>(&argument.data))
-    return logs::tidied(**log, skipped, engine.warnings());
+    return logs::tidied(**log, range, engine.warnings());
   return logs::read_log_files({.files = matching_files(argument, settings.text("file"), engine),
                                .rank_column = settings.text("rank-column"),
                                .step_column = settings.text("step-column"),
                                .time_column = settings.text("time-column"),
-                               .skip_steps = skipped},
+                               .skip_steps = range.skipped,
+                               .last_steps = range.last},
                               "time-column=", engine);
 }
 
@@ -80,9 +91,13 @@ std::vector<Noise> read_trace(const Argument& argument, Context& context) {
   std::vector<Noise> noises;
   std::optional<StepLog> log;
   for (const Settings& settings : trace_settings(argument)) {
-    if (!log || settings.find("skip-steps")) log = traced_log(argument, settings, context.engine());
+    if (!log || settings.find("skip-steps") || settings.find("last"))
+      log = traced_log(argument, settings, context.engine());
     const TraceOptions options{.fit_tail = settings.text("tail") != "none",
-                               .keep_suspects = settings.text("suspects") != "drop"};
+                               .keep_suspects = settings.text("suspects") != "drop",
+                               .layout = {.tp = count_in(settings, "tp"),
+                                          .pp = count_in(settings, "pp"),
+                                          .ranks_per_rack = count_in(settings, "ranks-per-rack")}};
     noises.push_back(noise::renamed(Noise::from_log(*log, context, options), settings));
   }
   return noises;

@@ -89,6 +89,13 @@ Report diagnose(const DiagnoseRequest& request) {
       .add("rank_column", request.rank_column)
       .add("step_column", request.step_column)
       .add("time_column", request.time_column)
+      .add("tp", request.tp)
+      .add("pp", request.pp)
+      .add("ranks_per_node", request.ranks_per_node)
+      .add("ranks_per_rack", request.ranks_per_rack)
+      .add("last", request.last)
+      .add("by_rack", request.by_rack)
+      .add("by_stage", request.by_stage)
       .run("diagnose");
 }
 

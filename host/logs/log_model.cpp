@@ -1,6 +1,11 @@
 #include "host/logs/log_model.hpp"
 
-#include "host/noise/special.hpp"
+#include <cmath>
+
+#include "host/logs/changes.hpp"
+#include "host/logs/step_log.hpp"
+#include "host/logs/suspects.hpp"
+#include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 #include "support/numerics/statistics.hpp"
@@ -8,90 +13,102 @@
 namespace tailbound::logs {
 namespace {
 
-/// With fewer ranks, a step's median would take in the stragglers themselves.
-constexpr std::size_t ranks_for_levels = 8;
-/// Less than this is not sickness, and ranks this close are alike.
-constexpr double least_slowness = 0.02;
-/// The share of healthy logs with a normal spread in which some rank passes for a suspect.
-constexpr double false_alarms = 0.01;
-
-void warn_of_waiting(const StepLog& log, const std::vector<double>& medians, Warnings& warnings) {
-  if (log.ranks.size() < 2 || log.steps < 3) return;
-  std::vector<double> within(log.steps);
-  for (std::size_t step = 0; step < log.steps; ++step) within[step] = deviation_of(log.of_step(step));
-  if (10 * median_of(within) >= robust_deviation_of(medians)) return;
-  warnings.add(
-      "times-include-waiting",
-      text_of("{}: the ranks of a step agree far better than the steps do, so the times seem to include the wait at "
-              "the barrier, which hides the straggler; time the work before the collective",
-              log.name));
+NormalScores scores_of(const LogModel& model) {
+  constexpr std::size_t most_ranks = 256;
+  constexpr std::size_t most_deviations = 100'000;
+  const std::size_t sampled = std::min(model.timeline.ranks(), most_ranks);
+  std::vector<double> deviations;
+  for (std::size_t i = 0; i < sampled; ++i) {
+    add_deviations(model.relative_times(i * model.timeline.ranks() / sampled, model.timeline.common_s()),
+                   most_deviations / sampled, deviations);
+  }
+  return NormalScores(std::move(deviations));
 }
 
-/// The log with each time divided by its step's level. A step that took no time says nothing.
-StepLog relative_times(const StepLog& log, Warnings& warnings) {
-  std::vector<double> medians(log.steps);
-  for (std::size_t step = 0; step < log.steps; ++step) medians[step] = median_of(log.of_step(step));
-  warn_of_waiting(log, medians, warnings);
-  StepLog relative = log;
-  if (log.ranks.size() < ranks_for_levels) return relative;
-  for (std::size_t i = 0; i < log.times_s.size(); ++i) {
-    const double level = medians[i / log.ranks.size()];
-    relative.times_s[i] = level > 0 ? log.times_s[i] / level : std::nan("");
-  }
-  return relative;
+/// The step of the time at that place among a rank's relative ones.
+std::size_t step_of_place(const LogModel& model, std::size_t rank, std::size_t place) {
+  const auto is_the_one = [&](std::size_t step) {
+    return !std::isnan(model.timeline.times_s(rank)[step] / model.timeline.common_s()[step]) && place-- == 0;
+  };
+  return *std::ranges::find_if(model.recurring.regular, is_the_one);
 }
 
-void mark_suspects(std::vector<RankModel>& ranks) {
-  std::vector<double> medians(ranks.size());
-  std::ranges::transform(ranks, medians.begin(), &RankModel::median);
-  std::ranges::sort(medians);
-  const auto count = static_cast<double>(ranks.size());
-  const double fleet = median_of(medians);
-  // A median absolute deviation is worth 37% of its sample.
-  const double deviations =
-      noise::student_quantile(std::max(0.37 * count, 2.0), noise::TailProbability::of_above(false_alarms / count));
-  const double threshold = fleet + std::max(least_slowness * fleet, deviations * robust_deviation_of(medians));
-  for (RankModel& rank : ranks) {
-    const auto alike = std::ranges::upper_bound(medians, rank.median * (1 + least_slowness)) -
-                       std::ranges::lower_bound(medians, rank.median * (1 - least_slowness));
-    rank.suspect = rank.median > threshold && static_cast<double>(alike) < std::max(count / 8, 3.0);
+RankModel model_rank(const LogModel& model, std::size_t rank, std::size_t moved, const NormalScores& scores) {
+  const Timeline& timeline = model.timeline;
+  std::vector<double> times = model.relative_times(rank, timeline.common_s());
+  const auto change = last_change(times, scores, false_alarms / 2 / static_cast<double>(timeline.independent_ranks()));
+  RankModel now;
+  if (change) now.onset = step_of_place(model, rank, change->place);
+  now.since = std::max(now.onset.value_or(0), moved);
+  if (now.since > 0) times = model.relative_times(rank, timeline.common_s(), now.since);
+  now.times = times.size();
+  now.median = times.empty() ? timeline.typical()[rank] : median_of(std::move(times));
+  now.median_before = change ? change->before : now.median;
+  // A rank that has a time only in recurring steps has no better factor than those give.
+  std::vector<double> levelled = model.relative_times(rank, timeline.levels(), now.since);
+  if (levelled.empty()) levelled = model.relative_times(rank, timeline.levels());
+  now.level_factor = levelled.empty() ? 0 : mean_of(levelled);
+  if (now.level_factor > 0) return now;
+  if (!std::ranges::any_of(timeline.times_s(rank), [](double time) { return time > 0; }))
+    refuse("{}: rank {} has no time above 0", model.log().name, in_quotes(model.log().ranks[rank]));
+  now.level_factor =
+      timeline.typical()[rank] * (timeline.ranks() < ranks_for_levels ? median_of_present(timeline.common_s()) : 1);
+  if (!(now.level_factor > 0)) refuse("{}: most of its times are 0", model.log().name);
+  return now;
+}
+
+void set_factors(LogModel& model) {
+  std::vector<double> all(model.ranks.size());
+  std::ranges::transform(model.ranks, all.begin(), &RankModel::level_factor);
+  const double mean = mean_of(all);
+  for (const std::vector<std::size_t>& stage : model.layout.stages.members(all.size())) {
+    std::vector<double> healthy;
+    for (const std::size_t rank : stage) {
+      // A stage may have slowed down as a whole.
+      const RankModel& one = model.ranks[rank];
+      if (!one.suspect || one.median_before < one.median)
+        healthy.push_back(one.suspect ? all[rank] * one.median_before / one.median : all[rank]);
+    }
+    const double typical = healthy.empty() ? mean : median_of(healthy);
+    model.stage_factors.push_back(healthy.empty() ? mean : mean_of(healthy));
+    for (const std::size_t rank : stage) {
+      model.ranks[rank].factor = all[rank] / (model.layout.stages.empty() ? mean : typical);
+      model.ranks[rank].cure = std::min(typical / all[rank], 1.0);
+    }
   }
+  const double mean_stage = mean_of(model.stage_factors);
+  for (double& factor : model.stage_factors) factor /= mean_stage;
 }
 
 }  // namespace
 
-std::vector<double> LogModel::factors() const {
-  std::vector<double> all(ranks.size());
-  std::ranges::transform(ranks, all.begin(), &RankModel::factor);
-  return all;
-}
-
 std::size_t LogModel::suspects() const { return std::ranges::count(ranks, true, &RankModel::suspect); }
 
-LogModel model_log(const StepLog& log, bool keep_suspects, Warnings& warnings) {
-  const StepLog relative = relative_times(log, warnings);
-  std::vector<RankModel> ranks;
-  for (std::size_t rank = 0; rank < log.ranks.size(); ++rank) {
-    const std::vector<double> times = relative.of_rank(rank);
-    if (times.empty() || mean_of(times) == 0)
-      refuse("{}: rank {} has no time above 0", log.name, in_quotes(log.ranks[rank]));
-    ranks.push_back({.mean_s = mean_of(log.of_rank(rank)), .factor = mean_of(times), .median = median_of(times)});
+std::vector<double> LogModel::relative_times(std::size_t rank, const std::vector<double>& divisors, std::size_t first,
+                                             std::size_t end) const {
+  check_cancelled();
+  const std::span<const double> times = timeline.times_s(rank);
+  const std::span steps(std::ranges::lower_bound(recurring.regular, first),
+                        std::ranges::lower_bound(recurring.regular, end));
+  std::vector<double> relative;
+  relative.reserve(steps.size());
+  for (const std::size_t step : steps) {
+    if (const double ratio = times[step] / divisors[step]; !std::isnan(ratio)) relative.push_back(ratio);
   }
-  mark_suspects(ranks);
+  return relative;
+}
 
-  LogModel model;
-  double samples = 0;
-  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    if (ranks[rank].suspect && !keep_suspects) continue;
-    model.ranks.push_back(ranks[rank]);
-    for (const double time : relative.of_rank(rank)) model.residuals.push_back(time / ranks[rank].factor);
-    const auto count = static_cast<double>(log.of_rank(rank).size());
-    model.mean_s += count * ranks[rank].mean_s;
-    samples += count;
-  }
-  model.mean_s /= samples;
-  const double mean_factor = mean_of(model.factors());
-  for (RankModel& rank : model.ranks) rank.factor /= mean_factor;
+LogModel model_log(const StepLog& log, const JobLayout& layout, Warnings& warnings) {
+  check_log(log);
+  LogModel model{.timeline = Timeline(log, warnings), .layout = layout_of(log, layout, warnings)};
+  model.recurring = find_recurring(model.timeline);
+  std::vector<std::size_t> moved(log.ranks.size());
+  for (const HostMove& move : log.moves) moved[move.rank] = move.step;
+  const NormalScores scores = scores_of(model);
+  for (std::size_t rank = 0; rank < log.ranks.size(); ++rank)
+    model.ranks.push_back(model_rank(model, rank, moved[rank], scores));
+  mark_suspects(model);
+  set_factors(model);
   return model;
 }
 

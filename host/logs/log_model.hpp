@@ -1,32 +1,50 @@
 #pragma once
 
-// A log as time = the step's level x the rank's factor x a residual. See docs/methods/logs.md.
+// A log as time = the step's level x the rank's factor x a residual, apart from its recurring steps. See
+// docs/methods/logs.md.
 
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "host/logs/step_log.hpp"
-#include "support/base/warnings.hpp"
+#include "host/logs/layout.hpp"
+#include "host/logs/recurring.hpp"
 
 namespace tailbound::logs {
 
+/// A rank as it is now: since its speed last changed, or it last moved to another host.
 struct RankModel {
-  double mean_s = 0;
-  double factor = 1;  ///< the factors' mean is 1
-  double median = 1;  ///< of its times over the steps' levels
-  bool suspect = false;
+  std::size_t since = 0;             ///< that step
+  std::optional<std::size_t> onset;  ///< the step of the change
+  std::size_t times = 0;             ///< that it has in the regular steps since
+  double median = 1;                 ///< of those, over the steps' common times
+  double median_before = 1;          ///< the same before the onset, or `median` without one
+  double level_factor = 1;           ///< their mean, over the steps' levels
+  double factor = 1;     ///< that over the mean of all ranks, or with stages over its stage's healthy ranks'
+  double cure = 1;       ///< what would bring its times down to those of its stage's healthy ranks
+  bool slow = false;     ///< beyond the spread of its stage's ranks
+  bool suspect = false;  ///< and not as part of the job's structure
 };
 
+/// It refers to its log.
 struct LogModel {
-  double mean_s = 0;
-  std::vector<RankModel> ranks;
-  std::vector<double> residuals;  ///< rank by rank; their mean is 1
+  Timeline timeline;
+  Layout layout;
+  Recurring recurring;
+  std::vector<RankModel> ranks{};
+  std::vector<double> stage_medians{};  ///< of each stage's healthy ranks; one for the whole job, without stages
+  std::vector<double> stage_factors{};  ///< the mean time of each stage's healthy ranks, over the mean of that
+  std::size_t structural_ranks = 0;     ///< that are slow, in a group so large that it passes for structure
 
-  [[nodiscard]] std::vector<double> factors() const;
+  [[nodiscard]] const StepLog& log() const { return timeline.log(); }
   [[nodiscard]] std::size_t suspects() const;
+  /// A rank's times over `divisors`, which are by step, in the regular steps from `first` to before `end`.
+  [[nodiscard]] std::vector<double> relative_times(std::size_t rank, const std::vector<double>& divisors,
+                                                   std::size_t first = 0, std::size_t end = ~std::size_t{0}) const;
+  /// What divides the mean of a rank's times over the levels, to give its `factor`.
+  [[nodiscard]] double factor_unit(std::size_t rank) const { return ranks[rank].level_factor / ranks[rank].factor; }
 };
 
-/// With `keep_suspects` false, the model is that of the other ranks.
-[[nodiscard]] LogModel model_log(const StepLog& log, bool keep_suspects, Warnings& warnings);
+/// Refuses a faulty log or layout.
+[[nodiscard]] LogModel model_log(const StepLog& log, const JobLayout& layout, Warnings& warnings);
 
 }  // namespace tailbound::logs

@@ -1,149 +1,16 @@
-// Reads long and wide step logs.
+// Reads the files of a step log, whatever wrote them.
 
 #include <algorithm>
-#include <set>
-#include <span>
 
+#include "host/logs/log_columns.hpp"
+#include "host/logs/megatron_log.hpp"
+#include "host/logs/profiler_trace.hpp"
 #include "host/logs/samples.hpp"
-#include "host/logs/step_log.hpp"
 #include "kernels/engine.hpp"
 #include "support/base/strings.hpp"
-#include "support/text/columns.hpp"
 
 namespace tailbound::logs {
 namespace {
-
-using Column = std::optional<std::size_t>;
-
-/// A wide log has no time column: each column but the step's is a rank.
-struct LogColumns {
-  Column step, rank, host, time;
-  std::vector<std::size_t> times;
-};
-
-bool has_digit(const std::string& name) { return std::ranges::any_of(name, is_digit); }
-
-/// Those that are not within a JSON object.
-std::span<const std::string> outer_columns(const TableReader& table) {
-  return std::span(table.columns()).first(table.columns().size() - table.layout().nested_columns);
-}
-
-/// The first few cells of a column, if they are all whole numbers.
-std::vector<double> whole_numbers_in(TableReader table, std::size_t column) {
-  std::vector<double> numbers;
-  while (numbers.size() < 50 && table.next()) {
-    const std::string_view label = table.numbered_name(column);
-    if (label.size() > 15 || !is_digits(label)) return {};
-    numbers.push_back(*parse_number(label));
-  }
-  return numbers;
-}
-
-/// Finds the step of a wide log, and its columns of times.
-void find_wide_columns(const TableReader& table, LogColumns& columns, Warnings& warnings) {
-  const auto names = outer_columns(table);
-  const std::string& file = table.file().name;
-  const std::vector<double> first =
-      columns.step || names.size() < 2 ? std::vector<double>() : whole_numbers_in(table, 0);
-  if (first.size() > 2 && std::adjacent_find(first.begin(), first.end(), std::greater_equal()) == first.end())
-    columns.step = 0;
-  if (!table.has_header() && !columns.step && first.size() > 2 && whole_numbers_in(table, names.size() - 1).empty()) {
-    refuse("{}: the log has no header to say which columns are the step, the rank and the time", file);
-  }
-  const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    if (i == columns.step) continue;
-    if (numbered < 2 || has_digit(names[i])) {
-      columns.times.push_back(i);
-    } else {
-      warnings.add("ignored-column", text_of("{}: ignored the column {}, which is not numbered as the ranks' are", file,
-                                             in_quotes(names[i])));
-    }
-  }
-  if ((numbered < 2 || !table.has_header()) && columns.times.size() > 1) {
-    warnings.add("columns-taken-as-ranks", text_of("{}: no column is named as a time, so {} are each taken as a rank",
-                                                   file, counted(static_cast<double>(columns.times.size()), "column")));
-  }
-}
-
-LogColumns find_log_columns(TableReader& table, const LogFiles& source, const std::string& time_setting,
-                            Warnings& warnings) {
-  const Wanted step{"step",
-                    {"step", "iteration", "iter", "globalstep", "timestep", "it", "batch"},
-                    mention("step_column"),
-                    source.step_column};
-  const Wanted rank{
-      "rank", {"rank", "globalrank", "worker", "process", "proc", "gpu"}, mention("rank_column"), source.rank_column};
-  const Wanted host{"host", {"host", "hostname", "node", "nodename", "machine", "server"}};
-  Wanted time = wanted_time(source.time_column);
-  time.settled_by = time_setting;
-  // "rank" outranks "gpu", and "step" "batch", though all are known names.
-  const auto by_first_name = [](Wanted wanted) {
-    wanted.names.resize(1);
-    return wanted;
-  };
-
-  ColumnFinder finder(table);
-  const auto exactly = [&](const Wanted& wanted) {
-    const Column column = finder.find(by_first_name(wanted), Fit::exact);
-    return column ? column : finder.find(wanted, Fit::exact);
-  };
-  LogColumns columns{.step = exactly(step), .rank = exactly(rank)};
-  const auto names = outer_columns(table);
-  const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
-  if (columns.rank || !source.time_column.empty() || numbered < 2 || 2 * numbered < names.size()) {
-    columns.host = exactly(host);
-    columns.time = columns.rank || columns.host ? finder.require(time) : finder.find(time);
-  }
-  if (!columns.time) {
-    if (names.empty()) columns.time = finder.require(time);
-    table.needs_first_column();
-    if (!columns.step && names.front().empty()) columns.step = 0;  // as pandas writes its index
-    if (!columns.step && !has_digit(names.front())) columns.step = finder.find(step);
-    if (names.size() < (columns.step ? 3 : 2) && table.has_header()) columns.time = finder.require(time);
-    find_wide_columns(table, columns, warnings);
-    return columns;
-  }
-  columns.times = {*columns.time};
-  if (!columns.rank) columns.rank = finder.find(rank);
-  if (!columns.host) columns.host = finder.find(host, Fit::word);
-  if (!columns.rank && source.files.size() == 1) columns.rank = columns.host;
-  // A worker's own log has lines of names and values, and need not say whose it is.
-  if (!columns.rank && source.files.size() == 1 && names.size() > 2 && table.layout().syntax != Syntax::named_values)
-    columns.rank = finder.require(rank);
-  if (!columns.step) columns.step = columns.rank ? finder.require(step) : finder.find(step);
-  return columns;
-}
-
-/// What tells a file's name from the others': 7 for logs/rank7.csv.
-std::vector<std::string> ranks_of_files(const std::vector<std::string>& files) {
-  const auto shared = [&](auto first_of) {
-    std::size_t length = files.front().size();
-    for (const std::string& file : files) {
-      const auto end = first_of(files.front()) + static_cast<std::ptrdiff_t>(std::min(length, file.size()));
-      length = std::mismatch(first_of(files.front()), end, first_of(file)).first - first_of(files.front());
-    }
-    while (length > 0 && is_digit(first_of(files.front())[length - 1])) --length;
-    return length;
-  };
-  const std::size_t prefix = shared([](const std::string& file) { return file.begin(); });
-  const std::size_t suffix = shared([](const std::string& file) { return file.rbegin(); });
-  std::vector<std::string> ranks;
-  for (const std::string& file : files) {
-    const auto number =
-        prefix + suffix < file.size() ? parse_number(file.substr(prefix, file.size() - prefix - suffix)) : std::nullopt;
-    if (!number) return files;
-    ranks.push_back(number_text(*number));
-  }
-  return std::set(ranks.begin(), ranks.end()).size() == files.size() ? ranks : files;
-}
-
-/// "rank7" is rank 7.
-std::string rank_of_column(const std::string& name) {
-  const std::size_t digit = name.find_first_of("0123456789");
-  const bool plain = digit <= 5 && lower(name).starts_with("rank");
-  return plain ? name.substr(digit, name.find_first_not_of("0123456789", digit) - digit) : name;
-}
 
 /// A row of 0, 1, 2 and so on is a header, though it has no words.
 bool numbers_its_columns(TableReader& table) {
@@ -153,16 +20,49 @@ bool numbers_its_columns(TableReader& table) {
   return table.columns().size() > 1;
 }
 
-void note_host(TableReader& table, std::size_t column, std::uint32_t rank, Samples& samples) {
-  const std::string_view host = table.name(column);
-  samples.hosts.resize(std::max<std::size_t>(samples.hosts.size(), rank + 1));
-  std::string& known = samples.hosts[rank];
-  if (!known.empty() && !host.empty() && known != host) {
-    table.file().fault(table.line(),
-                       "rank {} is on the host {} here and on {} before; ranks must be numbered across the job",
-                       in_quotes(samples.ranks.names()[rank]), in_quotes(host), in_quotes(known));
+/// TensorBoard's JSON is a list of [wall time, step, value]. Any other text is returned as it is.
+std::string with_lists_as_rows(std::string text) {
+  const std::size_t outer = text.find_first_not_of(" \t\r\n");
+  if (outer == std::string::npos || text[outer] != '[') return text;
+  const std::size_t inner = text.find_first_not_of(" \t\r\n", outer + 1);
+  if (inner == std::string::npos || text[inner] != '[' || text.find_first_of("{\"") != std::string::npos) return text;
+  std::string rows;
+  int depth = 0;
+  for (const char c : text) {
+    depth += c == '[' ? 1 : c == ']' ? -1 : 0;
+    if (c == ']' && depth == 1) rows += '\n';
+    if (depth == 2 && c > ' ' && c != '[') rows += c;
   }
-  if (known.empty()) known = host;
+  const std::vector<std::string_view> first = split(std::string_view(rows).substr(0, rows.find('\n')), ',');
+  const bool is_scalar_export = first.size() == 3 && parse_number(first[0]).value_or(0) > 1e9;
+  return is_scalar_export ? "Wall time,Step,Value\n" + rows : rows;
+}
+
+std::string digest_log(ByteStream& bytes) {
+  return is_profiler_trace(bytes.peek()) ? digest_profiler_trace(bytes) : with_lists_as_rows(bytes.rest());
+}
+
+/// Looks a name up only if it differs from the last one, which in a sorted log is seldom.
+class LastName {
+ public:
+  explicit LastName(NameIndex& index) : index_(index) {}
+
+  std::uint32_t add(std::string_view name) {
+    if (number_ >= index_.names().size() || index_.names()[number_] != name) number_ = index_.add(name);
+    return number_;
+  }
+
+ private:
+  NameIndex& index_;
+  std::uint32_t number_ = 0;
+};
+
+void note_labels(TableReader& table, const LogColumns& columns, std::uint32_t rank, Samples& samples) {
+  if (columns.rack) samples.racks.note(rank, table.name(*columns.rack));
+  if (columns.stage) samples.stages.note(rank, table.numbered_name(*columns.stage));
+  if (!columns.job_ranks || samples.job_ranks > 0) return;
+  const std::string_view size = table.numbered_name(*columns.job_ranks);
+  if (is_digits(size) && size.size() < 10) samples.job_ranks = std::stoul(std::string(size));
 }
 
 void read_samples(TableReader& table, const LogColumns& columns, const std::string& own_rank, Samples& samples,
@@ -170,10 +70,11 @@ void read_samples(TableReader& table, const LogColumns& columns, const std::stri
   const TextFile& file = table.file();
   // Each column of times, and its rank unless a cell gives that.
   std::vector<std::pair<std::size_t, std::uint32_t>> timed;
-  for (const std::size_t i : columns.times) {
-    const bool alone = columns.times.size() == 1;
-    timed.emplace_back(i, columns.rank ? 0 : samples.ranks.add(alone ? own_rank : rank_of_column(table.columns()[i])));
-  }
+  timed.reserve(columns.times.size());
+  for (const auto& [column, rank] : columns.times)
+    timed.emplace_back(column, columns.rank ? 0 : samples.ranks.add(rank.empty() ? own_rank : rank));
+  LastName steps(samples.steps);
+  LastName hosts(samples.hosts);
   const auto rank_name = [&] {
     const std::string_view text = table.text(*columns.rank);
     return columns.rank == columns.host || is_digits(text) ? text : table.numbered_name(*columns.rank);
@@ -193,11 +94,11 @@ void read_samples(TableReader& table, const LogColumns& columns, const std::stri
         break;
       }
       const std::uint32_t step =
-          columns.step ? samples.steps.add(table.numbered_name(*columns.step)) : samples.steps.add(std::to_string(row));
+          columns.step ? steps.add(table.numbered_name(*columns.step)) : steps.add(std::to_string(row));
       if (columns.rank) rank = samples.ranks.add(rank_name());
-      if (columns.host) note_host(table, *columns.host, rank, samples);
-      samples.all.push_back({*time, step, rank, static_cast<std::uint32_t>(samples.files.size()),
-                             static_cast<std::uint32_t>(table.line())});
+      note_labels(table, columns, rank, samples);
+      const std::string_view host = columns.host ? table.name(*columns.host) : "";
+      samples.add(*time, step, rank, table.line(), host.empty() ? Samples::no_host : hosts.add(host));
     }
   }
   if (nameless > 0 && 2 * nameless >= row)
@@ -210,7 +111,6 @@ void read_samples(TableReader& table, const LogColumns& columns, const std::stri
   if (empty_times > 0)
     warnings.add("dropped-rows",
                  text_of("{}: skipped {}", file.name, counted(static_cast<double>(empty_times), "empty time")));
-  samples.files.push_back(file.name);
 }
 
 }  // namespace
@@ -218,17 +118,27 @@ void read_samples(TableReader& table, const LogColumns& columns, const std::stri
 StepLog read_log_files(const LogFiles& source, const std::string& time_setting, kernels::Engine& engine) {
   Warnings& warnings = engine.warnings();
   if (source.files.empty()) refuse("a step log is missing: give one file, or one for each rank");
+  if (source.last_steps == 0) refuse("`last=0`: it must be 1 or more");
   std::vector<std::string> paths(source.files.size());
   std::ranges::transform(source.files, paths.begin(), &InputFile::path);
-  const std::vector<std::string> ranks = paths.size() == 1 ? std::vector<std::string>{"0"} : ranks_of_files(paths);
+  const bool alone = paths.size() == 1;
+  const std::vector<std::string> ranks = alone ? std::vector<std::string>{"0"} : ranks_of_names(paths);
   Samples samples;
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    const TextFile file = engine.read(source.files[i]);
-    TableReader table(file, warnings);
-    read_samples(table, find_log_columns(table, source, time_setting, warnings), ranks[i], samples, warnings);
+    const TextFile file = engine.read(source.files[i], digest_log);
+    samples.files.push_back({file.name, samples.all.size()});
+    warn_of_remarks(file, warnings);
+    if (is_megatron_log(file)) {
+      read_megatron_log(file,
+                        {.timers = source.time_column, .time_setting = time_setting, .own_rank = alone ? "" : ranks[i]},
+                        samples, warnings);
+    } else {
+      TableReader table(file, warnings);
+      read_samples(table, find_log_columns(table, source, time_setting, warnings), ranks[i], samples, warnings);
+    }
   }
   merge_spellings(samples);
-  return arrange(samples, source.skip_steps, warnings);
+  return arrange(samples, {source.skip_steps, source.last_steps}, warnings);
 }
 
 }  // namespace tailbound::logs

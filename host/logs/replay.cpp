@@ -7,9 +7,8 @@
 
 namespace tailbound::logs {
 
-Replay::Replay(const StepLog& log, const LogModel& model, Warnings& warnings) : log_(log), cures_(model.factors()) {
-  const double typical = median_of(cures_);
-  for (double& cure : cures_) cure = std::min(typical / cure, 1.0);
+Replay::Replay(const LogModel& model, Warnings& warnings) : model_(model) {
+  const StepLog& log = model.log();
   for (std::size_t step = 0; step < log.steps; ++step) {
     if (log.of_step(step).size() == log.ranks.size()) steps_.push_back(step);
   }
@@ -25,7 +24,7 @@ double Replay::observed_loss() const {
   double maxima = 0;
   for (const std::size_t step : steps_) {
     check_cancelled();
-    std::vector<double> times = log_.of_step(step);
+    std::vector<double> times = model_.log().of_step(step);
     const double latest = std::ranges::max(times);
     for (double& time : times) time = latest - time;
     waits += mean_of(times);
@@ -34,17 +33,24 @@ double Replay::observed_loss() const {
   return waits / maxima;
 }
 
-std::vector<double> Replay::gains_s(const std::vector<std::size_t>& group_of, std::size_t groups) const {
-  std::vector<double> gains(groups);
-  for (const std::size_t step : steps_) {
+std::vector<double> Replay::gains_s(const std::vector<std::size_t>& group_of,
+                                    const std::vector<std::size_t>& since) const {
+  std::vector<std::size_t> steps;
+  std::ranges::set_intersection(steps_, model_.recurring.regular, std::back_inserter(steps));
+  std::vector<double> gains(since.size());
+  for (const std::size_t step : steps) {
     // Only the group of the slowest rank can shorten a step.
-    const std::vector<double> times = log_.of_step(step);
+    const std::vector<double> times = model_.log().of_step(step);
     const auto slowest = std::ranges::max_element(times);
     const std::size_t group = group_of[slowest - times.begin()];
+    if (step < since[group]) continue;
     double cured = 0;
-    for (std::size_t rank = 0; rank < times.size(); ++rank)
-      cured = std::max(cured, times[rank] * (group_of[rank] == group ? cures_[rank] : 1));
-    gains[group] += (*slowest - cured) / static_cast<double>(steps_.size());
+    for (std::size_t rank = 0; rank < times.size(); ++rank) {
+      const RankModel& model = model_.ranks[rank];
+      cured = std::max(cured, times[rank] * (group_of[rank] == group && step >= model.since ? model.cure : 1));
+    }
+    gains[group] +=
+        (*slowest - cured) / static_cast<double>(steps.end() - std::ranges::lower_bound(steps, since[group]));
   }
   return gains;
 }

@@ -24,6 +24,23 @@ std::vector<double> present(const StepLog& log, std::size_t first, std::size_t c
   return times;
 }
 
+void check_labels(const StepLog& log) {
+  for (const auto& [labels, what] : {std::pair(&log.hosts, "hosts"), {&log.racks, "racks"}, {&log.stages, "stages"}}) {
+    if (!labels->empty() && labels->size() != log.ranks.size())
+      refuse("{}: it has {} {} for {} ranks", log.name, labels->size(), what, log.ranks.size());
+  }
+  const std::vector<double>& numbers = log.step_numbers;
+  if (!numbers.empty() &&
+      (numbers.size() != log.steps || std::ranges::adjacent_find(numbers, std::greater_equal()) != numbers.end() ||
+       !std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); })))
+    refuse("{}: its {} step numbers are not an ascending list for its {} steps", log.name, numbers.size(), log.steps);
+  const auto is_outside = [&](const HostMove& move) {
+    return move.rank >= log.hosts.size() || move.step == 0 || move.step >= log.steps;
+  };
+  if (std::ranges::any_of(log.moves, is_outside) || !std::ranges::is_sorted(log.moves, {}, &HostMove::step))
+    refuse("{}: its moves to other hosts are out of order, or name a rank or step that it lacks", log.name);
+}
+
 /// How many times each step has, and each rank.
 struct TimeCounts {
   std::vector<std::size_t> by_step, by_rank;
@@ -35,8 +52,7 @@ TimeCounts count_times(const StepLog& log) {
   if (ranks == 0 || log.steps == 0) refuse("{}: the log has no times", log.name);
   if (log.times_s.size() / ranks != log.steps || log.times_s.size() % ranks != 0)
     refuse("{}: {} steps of {} ranks do not make its {} times", log.name, log.steps, ranks, log.times_s.size());
-  if (!log.hosts.empty() && log.hosts.size() != ranks)
-    refuse("{}: it has {} hosts for {} ranks", log.name, log.hosts.size(), ranks);
+  check_labels(log);
   TimeCounts counts{std::vector<std::size_t>(log.steps), std::vector<std::size_t>(ranks)};
   for (std::size_t step = 0; step < log.steps; ++step) {
     for (std::size_t rank = 0; rank < ranks; ++rank) {
@@ -68,27 +84,37 @@ void logs::check_log(const StepLog& log) {
     refuse("{}: rank {} has no time", log.name, in_quotes(log.ranks[rank - counts.by_rank.begin()]));
 }
 
-StepLog logs::tidied(const StepLog& log, std::size_t skip_steps, Warnings& warnings) {
+StepLog logs::tidied(const StepLog& log, StepRange range, Warnings& warnings) {
   const TimeCounts counts = count_times(log);
   std::vector<std::size_t> steps;
   for (std::size_t step = 0; step < log.steps; ++step) {
     if (counts.by_step[step] > 0) steps.push_back(step);
   }
   if (steps.empty()) refuse("{}: the log has no times", log.name);
-  if (steps.size() <= skip_steps) refuse("`skip_steps={}`: {} has no more steps than that", skip_steps, log.name);
-  steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(skip_steps));
+  if (steps.size() <= range.skipped) refuse("`skip_steps={}`: {} has no more steps than that", range.skipped, log.name);
+  steps.erase(steps.begin(), steps.begin() + static_cast<std::ptrdiff_t>(range.first_of(steps.size())));
 
   const auto time_at = [&](std::size_t step, std::size_t rank) { return log.times_s[step * log.ranks.size() + rank]; };
-  StepLog kept{.name = log.name, .steps = steps.size()};
+  StepLog kept{.name = log.name, .steps = steps.size(), .job_ranks = log.job_ranks};
   std::vector<std::size_t> ranks;
   for (std::size_t rank = 0; rank < log.ranks.size(); ++rank) {
     if (std::ranges::all_of(steps, [&](std::size_t step) { return std::isnan(time_at(step, rank)); })) continue;
     ranks.push_back(rank);
     kept.ranks.push_back(log.ranks[rank]);
     if (!log.hosts.empty()) kept.hosts.push_back(log.hosts[rank]);
+    if (!log.racks.empty()) kept.racks.push_back(log.racks[rank]);
+    if (!log.stages.empty()) kept.stages.push_back(log.stages[rank]);
+  }
+  for (const HostMove& move : log.moves) {
+    const auto rank = std::ranges::lower_bound(ranks, move.rank);
+    const auto step = std::ranges::lower_bound(steps, move.step);
+    if (rank == ranks.end() || *rank != move.rank || step == steps.begin() || step == steps.end()) continue;
+    kept.moves.push_back({static_cast<std::size_t>(rank - ranks.begin()),
+                          static_cast<std::size_t>(step - steps.begin()), move.former_host});
   }
   kept.times_s.reserve(steps.size() * ranks.size());
   for (const std::size_t step : steps) {
+    kept.step_numbers.push_back(step_number(log, step));
     for (const std::size_t rank : ranks) kept.times_s.push_back(time_at(step, rank));
   }
   if (const auto missing = std::ranges::count_if(log.times_s, [](double time) { return std::isnan(time); });

@@ -18,29 +18,29 @@ double total_weight(const std::vector<Atom>& atoms) {
   return total;
 }
 
-double tail_probability(const TailFit& tail, double value) {
-  const double excess = (value - tail.threshold) / tail.scale;
-  return tail.shape * excess <= -1 ? 0 : tail.share * std::exp(-std::log1p(tail.shape * excess) / tail.shape);
-}
-
 }  // namespace
 
-std::vector<Atom> thinned(const std::vector<Atom>& atoms) {
-  const double total = total_weight(atoms);
-  std::vector<Atom> runs;
-  double below = 0;
-  for (const Atom& atom : atoms) {
-    if (atom.weight == 0) continue;
-    below += atom.weight;
-    const double joined = runs.empty() ? infinity : runs.back().weight + atom.weight;
-    if (joined <= std::min(std::min(below - joined, total - below) / 64, total / 1024) ||
-        (!runs.empty() && runs.back().value == atom.value)) {
-      runs.back() = {runs.back().value + (atom.value - runs.back().value) * (atom.weight / joined), joined};
-    } else {
-      runs.push_back(atom);
-    }
+double TailFit::beyond(double excess) const {
+  const double scaled = excess / scale;
+  return shape * scaled <= -1 ? 0 : std::exp(-std::log1p(shape * scaled) / shape);
+}
+
+void Thinner::add(Atom atom) {
+  if (atom.weight == 0) return;
+  below_ += atom.weight;
+  const double joined = runs_.empty() ? infinity : runs_.back().weight + atom.weight;
+  if (joined <= std::min(std::min(below_ - joined, total_ - below_) / 64, total_ / 1024) ||
+      (!runs_.empty() && runs_.back().value == atom.value)) {
+    runs_.back() = {runs_.back().value + (atom.value - runs_.back().value) * (atom.weight / joined), joined};
+  } else {
+    runs_.push_back(atom);
   }
-  return runs;
+}
+
+std::vector<Atom> thinned(const std::vector<Atom>& atoms) {
+  Thinner thinner(total_weight(atoms));
+  for (const Atom& atom : atoms) thinner.add(atom);
+  return thinner.atoms();
 }
 
 Distribution empirical(const std::vector<Atom>& body, const std::optional<TailFit>& tail) {
@@ -68,7 +68,8 @@ Distribution empirical(const std::vector<Atom>& body, const std::optional<TailFi
   }
   result.deviation = std::sqrt(variance);
   result.probability = [steps, tail](double value) {
-    if (tail && value >= tail->threshold) return TailProbability::of_above(tail_probability(*tail, value));
+    if (tail && value >= tail->threshold)
+      return TailProbability::of_above(tail->share * tail->beyond(value - tail->threshold));
     const auto next = std::ranges::upper_bound(steps->values, value) - steps->values.begin();
     return TailProbability::of_above(next == 0 ? 1 : steps->above[next - 1]);
   };

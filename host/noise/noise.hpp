@@ -5,22 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "host/noise/empirical.hpp"
 #include "host/noise/families.hpp"
+#include "host/noise/trace.hpp"
 #include "support/runtime/checkpoint.hpp"
 #include "tailbound/noise.hpp"
 
 namespace tailbound::noise {
-
-/// What a step log gives a forecast.
-struct Trace {
-  std::string name;
-  double mean_s;
-  std::vector<double> factors;
-  std::size_t suspects;
-  std::size_t samples;
-  Sample residuals;
-};
 
 /// What a `Noise` holds.
 struct Definition {

@@ -1,84 +1,83 @@
-#include <algorithm>
-#include <cmath>
+#include "host/noise/sample.hpp"
 
-#include "host/noise/empirical.hpp"
+#include <algorithm>
+#include <span>
+
+#include <boost/sort/pdqsort/pdqsort.hpp>
+#include "host/noise/tail_fit.hpp"
 #include "kernels/random/philox.hpp"
 #include "support/base/cancellation.hpp"
+#include "support/numerics/statistics.hpp"
 
 namespace tailbound::noise {
 namespace {
 
 constexpr double fitted_share = 0.05;
-constexpr std::size_t least_fitted = 20;
 
-/// The estimator of Zhang and Stephens (Technometrics 51, 2009): the mean of shape over scale on a grid, weighted by
-/// the profile likelihood. It is as sharp as maximum likelihood, and exists for every sample.
-TailFit fit_excesses(const std::vector<Atom>& excesses, TailFit fit) {
-  const std::vector<Atom> atoms = thinned(excesses);
-  const auto shape_at = [&](double ratio) {
-    double sum = 0;
-    for (const Atom& atom : atoms) sum += atom.weight * std::log1p(ratio * atom.value);
-    return sum / fit.samples;
-  };
-  auto quartile = atoms.begin();
-  for (double below = quartile->weight; below < fit.samples / 4;) below += (++quartile)->weight;
-
-  const int points = 30 + static_cast<int>(std::sqrt(fit.samples));
-  std::vector<Atom> grid;
-  for (int i = 0; i < points; ++i) {
-    const double ratio = (std::sqrt(points / (i + 0.5)) - 1) / (3 * quartile->value) - 1 / atoms.back().value;
-    const double shape = shape_at(ratio);
-    if (shape != 0) grid.push_back({ratio, fit.samples * (std::log(ratio / shape) - shape - 1)});
-  }
-  const double best = std::ranges::max(grid, {}, &Atom::weight).weight;
-  Atom sum{0, 0};
-  for (const auto& [ratio, likelihood] : grid) {
-    sum = {sum.value + ratio * std::exp(likelihood - best), sum.weight + std::exp(likelihood - best)};
-  }
-  fit.shape = shape_at(sum.value / sum.weight);
-  fit.scale = fit.shape * sum.weight / sum.value;
-  fit.shape = std::min(fit.shape, heaviest_shape);
-  return fit;
-}
-
-Distribution with_mean_one(const Distribution& x) {
-  Distribution scaled = around_one(x, 1 / x.mean);
-  scaled.resolution = x.resolution;
-  return scaled;
+/// In parts, between which it can be cancelled.
+void sort_values(std::span<double> values) {
+  constexpr std::size_t largest_part = 1 << 23;
+  check_cancelled();
+  if (values.size() <= largest_part) return boost::sort::pdqsort_branchless(values.begin(), values.end());
+  const std::size_t half = values.size() / 2;
+  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(half));
+  sort_values(values.first(half));
+  sort_values(values.subspan(half));
 }
 
 }  // namespace
 
-Sample::Sample(std::vector<double> values, bool fit_tail) {
-  std::uint64_t comparisons = 0;
-  std::ranges::sort(values, [&](double a, double b) {
-    check_cancelled_at(++comparisons);
-    return a < b;
-  });
-  const auto count = static_cast<double>(values.size());
-  const double threshold = values[values.size() - 1 - static_cast<std::size_t>(fitted_share * count)];
+Sample::Sample(std::vector<double> values, bool fit_tail) : size_(values.size()), deviation_(deviation_of(values)) {
+  sort_values(values);
+  const auto count = static_cast<double>(size_);
+  const double threshold = values[size_ - 1 - static_cast<std::size_t>(fitted_share * count)];
   // What differs from the threshold by rounding alone is no excess.
   const auto first_above = std::ranges::upper_bound(values, threshold * (1 + 1e-9));
-  const auto end =
-      fit_tail && static_cast<std::size_t>(values.end() - first_above) >= least_fitted ? first_above : values.end();
-  for (auto value = values.begin(); value != end; ++value)
-    body_.push_back({std::min(*value, end == values.end() ? infinity : threshold), 1});
-  body_ = thinned(body_);
-  for (auto value = end; value != values.end(); ++value) excesses_.push_back({*value - threshold, 1});
-  const auto samples = static_cast<double>(excesses_.size());
-  if (samples > 0)
-    tail_ = fit_excesses(excesses_, {.threshold = threshold, .share = samples / count, .samples = samples});
+  if (fit_tail && static_cast<std::size_t>(values.end() - first_above) >= least_fitted) {
+    top_.assign(first_above, values.end());
+    values.erase(first_above, values.end());
+    tail_ = choose_tail(top_, threshold, count);
+  }
+  Thinner body(static_cast<double>(values.size()));
+  for (const double value : values) body.add({tried_fit() ? std::min(value, threshold) : value, 1});
+  body_ = body.atoms();
 }
 
-Distribution Sample::distribution() const { return with_mean_one(empirical(body_, tail_)); }
+std::vector<Atom> Sample::top_atoms(double weight) const {
+  std::vector<Atom> atoms;
+  atoms.reserve(top_.size());
+  for (const double value : top_) atoms.push_back({value, weight});
+  return atoms;
+}
+
+Distribution Sample::joined(std::vector<Atom> top, const std::optional<TailFit>& tail) const {
+  if (tail) std::erase_if(top, [&](const Atom& atom) { return atom.value > tail->threshold; });
+  std::vector<Atom> atoms = body_;
+  for (const Atom& atom : thinned(top)) atoms.push_back(atom);
+  const Distribution measured = empirical(atoms, tail);
+  Distribution scaled = around_one(measured, 1 / measured.mean);
+  scaled.resolution = measured.resolution;
+  return scaled;
+}
+
+Distribution Sample::distribution() const { return joined(top_atoms(1), tail_); }
+
+Distribution Sample::without_fit() const { return joined(top_atoms(1), std::nullopt); }
 
 Distribution Sample::resampled(std::uint64_t round) const {
-  if (!tail_) return distribution();
-  std::vector<Atom> drawn = excesses_;
-  for (Atom& atom : drawn) atom.weight = 0;
+  std::vector<Atom> drawn = top_atoms(0);
   for (std::uint32_t i = 0; i < drawn.size(); ++i)
     ++drawn[kernels::draw({0, round}, kernels::Purpose::resample, i).wide(0) % drawn.size()].weight;
-  return with_mean_one(empirical(body_, fit_excesses(drawn, *tail_)));
+  if (!tail_) return joined(drawn, std::nullopt);
+  TailFit fit{.threshold = tail_->threshold};
+  std::vector<Atom> excesses;
+  for (const auto& [value, weight] : drawn) {
+    if (value <= fit.threshold) continue;
+    excesses.push_back({value - fit.threshold, weight});
+    fit.samples += weight;
+  }
+  fit.share = fit.samples / static_cast<double>(size_);
+  return joined(drawn, 2 * fit.samples < least_fitted ? std::nullopt : std::optional(fit_excesses(excesses, fit)));
 }
 
 }  // namespace tailbound::noise

@@ -1,36 +1,25 @@
-// Pictures through gnuplot. The script goes to its standard input and the picture comes from its standard output, so no
-// file name is ever part of a script or a command.
+// Curves and bars from a table.
 
 #include <algorithm>
 #include <array>
 
+#include "host/output/gnuplot.hpp"
+#include "host/output/heat_map.hpp"
 #include "host/output/plot_data.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/runtime/subprocess.hpp"
 
 namespace tailbound {
 namespace {
 
+using output::gnuplot_string;
 using output::Series;
+using output::tic_at;
 
 constexpr std::size_t most_curves = 24;
 constexpr std::size_t most_bars = 60;
 /// Okabe and Ito's colours, which readers with any colour vision can tell apart.
 constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"};
-
-/// gnuplot runs what stands between backticks, so all punctuation is written in octal.
-std::string gnuplot_string(std::string_view text) {
-  constexpr std::size_t longest = 70;
-  std::size_t start = text.size() - std::min(text.size(), longest);
-  while (start < text.size() && (text[start] & 0xc0) == 0x80) ++start;
-  std::string result = start > 0 ? "\"..." : "\"";
-  for (const char c : printable(text.substr(start))) {
-    result +=
-        is_letter(c) || c == ' ' || (c & 0x80) != 0 ? std::string(1, c) : text_of("\\{:03o}", static_cast<int>(c));
-  }
-  return result + '"';
-}
 
 std::string axis(char name, const std::string& label, const std::vector<Series>& curves,
                  double std::pair<double, double>::*coordinate) {
@@ -51,18 +40,11 @@ std::string axis(char name, const std::string& label, const std::vector<Series>&
                  logarithmic ? most * 1.3 : most + margin);
 }
 
-/// A tic's label is a format.
-std::string tic_at(const std::string& label, std::size_t place) {
-  std::string escaped;
-  for (const char c : label) escaped.append(c == '%' ? 2 : 1, c);
-  return text_of("{} {}", gnuplot_string(escaped), place);
-}
-
 std::string category_axis(const output::PlotData& data) {
   constexpr std::size_t most_tics = 40;
   std::vector<std::string> tics;
   for (std::size_t i = 0; i < data.categories.size(); i += (data.categories.size() - 1) / most_tics + 1)
-    tics.push_back(tic_at(data.categories[i], i));
+    tics.push_back(tic_at(data.categories[i], static_cast<double>(i)));
   return text_of("set xlabel {}\nset xrange [-0.7:{}]\nset xtics rotate by 45 right font ',9' ({})\n",
                  gnuplot_string(data.x_column), static_cast<double>(data.categories.size()) - 0.3, join(tics, ", "));
 }
@@ -114,7 +96,7 @@ std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
     }
     block += text_of("{} {} 0x{} {} \"  {}{:.4g}\"\n", value, tics.size(), colours[bar.column % colours.size()] + 1,
                      end, bar.repeats.empty() ? "" : "mean ", value);
-    tics.push_back(tic_at(bar.label, tics.size()));
+    tics.push_back(tic_at(bar.label, static_cast<double>(tics.size())));
     least = std::min(least, value);
     most = std::max(most, end);
   }
@@ -128,18 +110,13 @@ std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
       repeats.empty() ? "" : data_block(repeats));
 }
 
-/// gnuplot escapes < and & in a text, but not the end of a CDATA section, which XML forbids there too.
-std::string well_formed(std::string svg) {
-  for (std::size_t at = svg.find("]]>"); at != std::string::npos; at = svg.find("]]>", at))
-    svg.replace(at + 2, 1, "&gt;");
-  return svg;
-}
-
 }  // namespace
 
 std::optional<std::string> draw(const Table& table, const Plot& plot, const std::string& format,
                                 std::vector<std::string>& warnings) {
   const std::string kind = choose("a plot's format", format, {"svg", "png", "pdf"});
+  if (!plot.heat_map.bands.empty())
+    return run_gnuplot(output::heat_map_drawing(plot.heat_map, plot.title), kind, warnings);
   output::PlotData data = output::arrange_curves(table, plot);
   const bool bars = data.x_column.empty();
   if (data.curves.empty()) {
@@ -159,19 +136,8 @@ std::optional<std::string> draw(const Table& table, const Plot& plot, const std:
       gnuplot_string(plot.title) + (has_repeats ? R"x(."\n(means, with a cross for each row)")x" : "");
   const std::size_t height =
       bars ? 170 + 26 * data.curves.size() : (data.categories.empty() ? 540 : 640) + 14 * data.curves.size();
-  const std::string terminal = kind == "pdf" ? text_of("pdfcairo size 10in,{}in", static_cast<double>(height) / 100)
-                                             : text_of("{} size 1000,{}", kind == "png" ? "pngcairo" : kind, height);
-  const std::string script = text_of(
-      "set encoding utf8\nset terminal {} noenhanced background 'white' font 'sans,{}'\nset border 3\nset tics "
-      "nomirror\nset title {}\n{}",
-      terminal, kind == "png" ? 11 : 14, title, bars ? bars_script(data.curves, plot) : curves_script(data, plot));
-  const auto result = run_program({"gnuplot", "-d"}, script);
-  if (result && result->succeeded) return kind == "svg" ? well_formed(result->output) : result->output;
-  add_once(warnings, result ? "gnuplot failed, so no plot was drawn: " +
-                                  in_quotes(trim(result->errors.substr(
-                                      result->errors.size() - std::min<std::size_t>(result->errors.size(), 100))))
-                            : "gnuplot is not installed, so no plot was drawn");
-  return std::nullopt;
+  return run_gnuplot(output::Drawing{title, height, bars ? bars_script(data.curves, plot) : curves_script(data, plot)},
+                     kind, warnings);
 }
 
 }  // namespace tailbound

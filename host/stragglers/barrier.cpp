@@ -1,6 +1,7 @@
 #include "host/stragglers/barrier.hpp"
 
 #include "host/stragglers/outcome.hpp"
+#include "host/stragglers/resampling.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
@@ -18,40 +19,6 @@ DrainGain gain_without_sickness(const Scenario& scenario, const Outcome& outcome
   const double mean = outcome.distribution ? outcome.distribution->mean() : outcome.mean();
   const double gain = mean - run_scenario(make_scenario(healthy, engine.seed(), unheard), engine).mean();
   return drain_gain(gain > 1e-11 * mean ? gain * scenario.mean_s : 0, scenario.model.restart_s);
-}
-
-/// How far a forecast from a log moves when the log is resampled. Nothing unless it has more ranks than the log has
-/// samples.
-void add_resampling(const Scenario& scenario, BarrierResult& result, Warnings& warnings) {
-  constexpr std::size_t rounds = 39;  // so that the second from each end bounds 90%
-  const auto& trace = scenario.model.noise.definition().trace;
-  if (!trace || static_cast<std::size_t>(scenario.fleet.ranks) <= trace->samples) return;
-  const std::string beyond =
-      text_of("{}: {} ranks are more than its {} samples", trace->name, scenario.fleet.ranks, trace->samples);
-  if (!trace->residuals.tail()) {
-    warnings.add("no-fitted-tail",
-                 beyond +
-                     ", and no tail is fitted (that takes tail=fit and 400 samples), so this extrapolation never "
-                     "passes the slowest of them and is too low");
-    return;
-  }
-  const auto own = exactly_solvable_fleet(scenario.fleet, scenario.sync);
-  Fleet fleet = own.value_or(Fleet{.ranks = scenario.fleet.ranks, .traced = scenario.fleet.traced});
-  std::vector<double> means_s;
-  for (std::size_t round = 0; round < rounds; ++round) {
-    fleet.work = trace->residuals.resampled(round);
-    means_s.push_back(StepDistribution(fleet).mean() * scenario.mean_s);
-  }
-  std::ranges::sort(means_s);
-  warnings.add(
-      "extrapolation",
-      text_of("{}, so the forecast is an extrapolation that rests on the fitted tail; when the log is "
-              "resampled, {} moves from {:.4g} s to {:.4g} s "
-              "(5% to 95%)",
-              beyond, own ? "the mean step" : "the mean step of a plain barrier", means_s[1], means_s[rounds - 2]));
-  if (!own) return;
-  result.resampled_low_s = means_s[1];
-  result.resampled_high_s = means_s[rounds - 2];
 }
 
 }  // namespace

@@ -1,14 +1,17 @@
-// What stragglers cost in a log, and which ranks or hosts are to blame.
+// What stragglers cost in a log, and which ranks, hosts, racks or stages are to blame.
 
 #include <cmath>
+#include <set>
 
+#include "host/logs/groups.hpp"
 #include "host/logs/replay.hpp"
-#include "host/logs/trace.hpp"
+#include "host/logs/step_log.hpp"
+#include "host/logs/suspects.hpp"
 #include "host/stragglers/barrier.hpp"
-#include "host/stragglers/step_distribution.hpp"
+#include "host/stragglers/log_noise.hpp"
 #include "support/base/format.hpp"
-#include "support/base/name_index.hpp"
 #include "support/numerics/statistics.hpp"
+#include "support/text/host_list.hpp"
 
 namespace tailbound {
 namespace {
@@ -16,12 +19,12 @@ namespace {
 logs::LogModel checked_model(const StepLog& log, const DiagnosisOptions& options, Warnings& warnings) {
   constexpr std::size_t steps_to_tell = 10;
   check_field("restart", options.restart_s, domains::duration);
-  logs::check_log(log);
-  logs::LogModel model = logs::model_log(log, true, warnings);
+  logs::LogModel model = logs::model_log(log, options.layout, warnings);
   if (model.suspects() > 0 && log.steps < steps_to_tell) {
     warnings.add("few-steps", text_of("{}: in {}, bad luck can pass for a slow rank", log.name,
                                       counted(static_cast<double>(log.steps), "step")));
   }
+  warn_of_structure(model, mention("pp"), mention("ranks_per_rack"), warnings);
   return model;
 }
 
@@ -30,32 +33,69 @@ std::optional<double> tail_index_of(const std::optional<noise::TailFit>& tail) {
   return tail && tail->shape > 3 / std::sqrt(tail->samples) ? std::optional(1 / tail->shape) : std::nullopt;
 }
 
-std::vector<RankDiagnosis> diagnose_groups(const StepLog& log, bool by_host, Context& context,
-                                           const DiagnosisOptions& options) {
-  const auto call = context.engine().enter();
-  const logs::LogModel model = checked_model(log, options, context.engine().warnings());
-  const logs::Replay replay(log, model, context.engine().warnings());
-  NameIndex hosts;
-  std::vector<std::size_t> group_of;
-  std::vector<RankDiagnosis> groups;
-  for (std::size_t rank = 0; rank < log.ranks.size(); ++rank) {
-    group_of.push_back(by_host ? hosts.add(log.hosts[rank]) : rank);
-    if (group_of.back() == groups.size()) groups.push_back({.ranks = 0, .factor = 0});
-    RankDiagnosis& group = groups[group_of.back()];
-    if (!by_host) group.rank = log.ranks[rank];
-    if (!log.hosts.empty()) group.host = log.hosts[rank];
-    ++group.ranks;
-    group.mean_s += model.ranks[rank].mean_s;
-    group.factor += model.ranks[rank].factor;
-    group.suspect = group.suspect || model.ranks[rank].suspect;
+/// The share of the steps' maxima that the recurring ones have beyond a regular one's.
+double recurring_loss_of(const logs::LogModel& model) {
+  if (model.recurring.steps.empty()) return 0;
+  const auto total_s = [&](const std::vector<std::size_t>& steps) {
+    double sum = 0;
+    for (const std::size_t step : steps) sum += std::ranges::max(model.log().of_step(step));
+    return sum;
+  };
+  const double regular_s = total_s(model.recurring.regular);
+  const double without_s =
+      regular_s / static_cast<double>(model.recurring.regular.size()) * static_cast<double>(model.log().steps);
+  return std::max(1 - without_s / (regular_s + total_s(model.recurring.steps)), 0.0);
+}
+
+void name_suspects(const logs::LogModel& model, const logs::Groups& ranks, LogDiagnosis& diagnosis,
+                   Warnings& warnings) {
+  const logs::Grouping& hosts = model.layout.hosts;
+  std::vector<std::string> names;
+  for (const std::size_t rank : std::span(ranks.worst_first).first(diagnosis.suspects)) {
+    diagnosis.suspect_ranks.push_back(model.log().ranks[rank]);
+    const std::string& name = hosts.empty() ? model.log().ranks[rank] : hosts.names[hosts.of_rank[rank]];
+    if (name.empty() || name.find_first_of("[], ") != std::string::npos) {
+      warnings.add(
+          "unnamed-suspect",
+          text_of("{}: suspect_names leaves out the suspects that have no name fit for a host list; see suspect_ranks",
+                  model.log().name));
+    } else {
+      names.push_back(name);
+    }
   }
-  const std::vector<double> gains_s = replay.gains_s(group_of, groups.size());
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    groups[i].mean_s /= static_cast<double>(groups[i].ranks);
-    groups[i].factor /= static_cast<double>(groups[i].ranks);
-    if (!replay.empty()) groups[i].drain = stragglers::drain_gain(gains_s[i], options.restart_s);
+  diagnosis.suspect_names = host_list_of(names);
+}
+
+RankDiagnosis describe(const logs::LogModel& model, const logs::Group& group, RankGrouping grouping) {
+  const StepLog& log = model.log();
+  const auto name_in = [&](const logs::Grouping& places, RankGrouping kind) -> std::optional<std::string> {
+    if (grouping == kind) return group.name;
+    return grouping == RankGrouping::rank && !places.empty()
+               ? std::optional(places.names[places.of_rank[group.worst_rank]])
+               : std::nullopt;
+  };
+  RankDiagnosis row{.host = name_in(model.layout.hosts, RankGrouping::host),
+                    .factor = group.factor,
+                    .suspect = group.suspects > 0,
+                    .rack = name_in(model.layout.racks, RankGrouping::rack),
+                    .stage = name_in(model.layout.stages, RankGrouping::stage),
+                    .suspects = group.suspects};
+  (grouping == RankGrouping::rank ? row.rank : row.worst_rank) = log.ranks[group.worst_rank];
+  std::set<std::size_t> ranks;
+  std::vector<double> means_s;
+  for (const logs::Stay& stay : group.stays) {
+    ranks.insert(stay.rank);
+    std::vector<double> times;
+    std::ranges::copy_if(model.timeline.times_s(stay.rank).subspan(stay.first, stay.end - stay.first),
+                         std::back_inserter(times), [](double time) { return !std::isnan(time); });
+    if (!times.empty()) means_s.push_back(mean_of(times));
+    const auto onset = model.ranks[stay.rank].onset;
+    if (stay.rank == group.worst_rank && onset && *onset >= stay.first && *onset < stay.end)
+      row.onset_step = logs::step_number(log, *onset);
   }
-  return groups;
+  row.ranks = ranks.size();
+  row.mean_s = means_s.empty() ? 0 : mean_of(means_s);
+  return row;
 }
 
 }  // namespace
@@ -64,36 +104,61 @@ LogDiagnosis diagnose_log(const StepLog& log, Context& context, const DiagnosisO
   const auto call = context.engine().enter();
   Warnings& warnings = context.engine().warnings();
   const logs::LogModel model = checked_model(log, options, warnings);
-  const logs::Replay replay(log, model, warnings);
-  const noise::Trace trace = make_trace(log.name, model, true, warnings);
-  const stragglers::StepDistribution step({.ranks = std::ssize(log.ranks),
-                                           .work = trace.residuals.distribution(),
-                                           .traced = std::make_shared<const std::vector<double>>(trace.factors)});
-  const double model_loss = 1 - 1 / step.mean();
+  const logs::Replay replay(model, warnings);
+  const noise::Trace trace = stragglers::make_trace(model, {}, warnings);
+  stragglers::warn_of_misfit(trace, trace.best(), warnings);
+  const logs::Groups ranks = group_ranks(model, RankGrouping::rank);
+  const double model_loss = 1 - 1 / (trace.best().own_step + trace.recurring.mean());
   LogDiagnosis diagnosis{.ranks = log.ranks.size(),
                          .steps = log.steps,
-                         .mean_s = model.mean_s,
-                         .cv = deviation_of(model.residuals),
-                         .rank_spread = deviation_of(trace.factors),
-                         .tail_index = tail_index_of(trace.residuals.tail()),
+                         .mean_s = trace.mean_s,
+                         .cv = trace.by_rank.residuals.deviation(),
+                         .rank_spread = deviation_of(trace.by_rank.factors),
+                         .tail_index = tail_index_of(trace.best().residuals.tail()),
                          .model_loss = model_loss < 1e-11 ? 0 : model_loss,
-                         .suspects = model.suspects()};
+                         .suspects = model.suspects(),
+                         .recurring_steps = model.recurring.steps.size(),
+                         .recurring_period = model.recurring.period,
+                         .recurring_loss = recurring_loss_of(model),
+                         .heat_map = heat_map_of(model, ranks)};
+  name_suspects(model, ranks, diagnosis, warnings);
+  if (!model.layout.stages.empty())
+    diagnosis.imbalance_loss = std::max(1 - 1 / std::ranges::max(model.stage_factors), 0.0);
   if (replay.empty()) return diagnosis;
   std::vector<std::size_t> suspected;
-  for (const logs::RankModel& rank : model.ranks) suspected.push_back(rank.suspect ? 1 : 0);
+  std::size_t since = 0;
+  for (const logs::RankModel& rank : model.ranks) {
+    suspected.push_back(rank.suspect ? 1 : 0);
+    if (rank.suspect) since = std::max(since, rank.since);
+  }
   diagnosis.observed_loss = replay.observed_loss();
-  diagnosis.drain = stragglers::drain_gain(replay.gains_s(suspected, 2)[1], options.restart_s);
+  diagnosis.drain = stragglers::drain_gain(replay.gains_s(suspected, {0, since})[1], options.restart_s);
+  return diagnosis;
+}
+
+GroupDiagnosis diagnose_groups(const StepLog& log, RankGrouping grouping, Context& context,
+                               const DiagnosisOptions& options) {
+  const auto call = context.engine().enter();
+  const logs::LogModel model = checked_model(log, options, context.engine().warnings());
+  const logs::Groups groups = group_ranks(model, grouping);
+  const logs::Replay replay(model, context.engine().warnings());
+  std::vector<std::size_t> since;
+  for (const logs::Group& group : groups.all) since.push_back(model.ranks[group.worst_rank].since);
+  const std::vector<double> gains_s = replay.gains_s(groups.of_rank, since);
+  GroupDiagnosis diagnosis{.worst_first = groups.worst_first, .heat_map = heat_map_of(model, groups)};
+  for (std::size_t i = 0; i < groups.all.size(); ++i) {
+    diagnosis.groups.push_back(describe(model, groups.all[i], grouping));
+    if (!replay.empty()) diagnosis.groups.back().drain = stragglers::drain_gain(gains_s[i], options.restart_s);
+  }
   return diagnosis;
 }
 
 std::vector<RankDiagnosis> diagnose_ranks(const StepLog& log, Context& context, const DiagnosisOptions& options) {
-  return diagnose_groups(log, false, context, options);
+  return diagnose_groups(log, RankGrouping::rank, context, options).groups;
 }
 
 std::vector<RankDiagnosis> diagnose_hosts(const StepLog& log, Context& context, const DiagnosisOptions& options) {
-  if (std::ranges::all_of(log.hosts, &std::string::empty))
-    refuse("`by_host`: {} has no host column; use `by_rank`", log.name);
-  return diagnose_groups(log, true, context, options);
+  return diagnose_groups(log, RankGrouping::host, context, options).groups;
 }
 
 }  // namespace tailbound

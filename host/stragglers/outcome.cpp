@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "host/stragglers/interval.hpp"
+#include "host/stragglers/recurring_steps.hpp"
 #include "host/stragglers/simulate.hpp"
 #include "host/stragglers/step_arrays.hpp"
 #include "support/base/format.hpp"
@@ -26,6 +27,21 @@ std::vector<double> survival_levels(double least) {
   return levels;
 }
 
+std::vector<TailPoint> points_with_recurring_steps(const Scenario& scenario, const Outcome& outcome,
+                                                   const std::vector<double>& levels) {
+  const WithRecurringSteps mixed(scenario, outcome, outcome.sample.has_value());
+  std::vector<TailPoint> points;
+  for (const double level : levels) {
+    const double time = mixed.quantile(level);
+    const double just_before = time - 1e-8 * std::max(time, 1.0);
+    if (!points.empty() && just_before * scenario.mean_s <= points.back().step_s) continue;
+    points.push_back({.step_s = time * scenario.mean_s, .survival = mixed.survival(just_before)});
+    if (outcome.distribution)
+      points.back().exact_survival = WithRecurringSteps(scenario, outcome, false).survival(just_before);
+  }
+  return points;
+}
+
 }  // namespace
 
 double Outcome::mean() const {
@@ -43,7 +59,7 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   const bool order = scenario.method == BarrierMethod::order;
   kernels::StepArrays arrays =
       order ? order_arrays(*outcome.distribution, scenario.fleet.seed) : direct_arrays(scenario.fleet);
-  engine.agree(arrays);
+  engine.agree(arrays, scenario.fingerprint());
   if (order || !scenario.uses_clocks()) {
     outcome.sample = {simulate(scenario, arrays, engine)};
   } else {
@@ -53,7 +69,9 @@ Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   return outcome;
 }
 
-double loss_of(const Scenario& scenario, double mean) { return share_lost(scenario.kept_share(), mean); }
+double loss_of(const Scenario& scenario, double mean) {
+  return share_lost(scenario.kept_share(), mean + scenario.recurring.mean());
+}
 
 BarrierRun run_of(const Scenario& scenario) {
   return {.ranks = scenario.fleet.ranks,
@@ -66,30 +84,33 @@ BarrierRun run_of(const Scenario& scenario) {
 BarrierResult summarise(const Scenario& scenario, const Outcome& outcome, Warnings& warnings) {
   const auto& distribution = outcome.distribution;
   const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
-  const auto exact_mean = distribution ? std::optional(distribution->mean()) : std::nullopt;
-  const double mean = tally ? outcome.mean() : *exact_mean;
+  const auto exact_regular = distribution ? std::optional(distribution->mean()) : std::nullopt;
+  const double regular = tally ? outcome.mean() : *exact_regular;
+  const double mean = regular + scenario.recurring.mean();
   const auto half = tally ? half_interval(scenario, outcome, warnings) : std::nullopt;
   const auto exact_quantile = tally ? nullptr : distribution->quantiles(quantile_tolerance);
   const auto quantile_s = [&](double above) -> std::optional<double> {
     if (scenario.sync.drifts()) return std::nullopt;
-    if (!tally) return exact_quantile(TailProbability::of_above(above)) * scenario.mean_s;
     // A sample says nothing of a quantile that none of it lies beyond.
-    if (above < 0.5 && above * static_cast<double>(tally->count()) < 1) return std::nullopt;
-    return tally->quantile(above) * scenario.mean_s;
+    if (tally && above < 0.5 && above * static_cast<double>(tally->count()) < 1) return std::nullopt;
+    if (!scenario.recurring.delays.empty())
+      return WithRecurringSteps(scenario, outcome, tally != nullptr).quantile(above) * scenario.mean_s;
+    return (tally ? tally->quantile(above) : exact_quantile(TailProbability::of_above(above))) * scenario.mean_s;
   };
-  BarrierResult result{.run = run_of(scenario),
-                       .step_s = {mean * scenario.mean_s},
-                       .p50_s = quantile_s(0.5),
-                       .p99_s = quantile_s(0.01),
-                       .p999_s = quantile_s(0.001),
-                       .slowdown = mean,
-                       .slowdown_margin = half,
-                       .kept_share = scenario.kept_share(),
-                       .loss = loss_of(scenario, mean),
-                       // With many ranks dropped, or by chance, a step is shorter than the mean work.
-                       .waiting = std::max(share_lost(scenario.fleet.mean_work(), mean), 0.0)};
+  BarrierResult result{
+      .run = run_of(scenario),
+      .step_s = {mean * scenario.mean_s},
+      .p50_s = quantile_s(0.5),
+      .p99_s = quantile_s(0.01),
+      .p999_s = quantile_s(0.001),
+      .slowdown = mean,
+      .slowdown_margin = half,
+      .kept_share = scenario.kept_share(),
+      .loss = loss_of(scenario, regular),
+      // With many ranks dropped, or by chance, a step is shorter than the mean work.
+      .waiting = std::max(share_lost(scenario.fleet.mean_work() + scenario.recurring.work, mean), 0.0)};
   if (half) result.step_s = {result.step_s.value, (mean - *half) * scenario.mean_s, (mean + *half) * scenario.mean_s};
-  if (exact_mean) result.exact_mean_s = *exact_mean * scenario.mean_s;
+  if (exact_regular) result.exact_mean_s = (*exact_regular + scenario.recurring.mean()) * scenario.mean_s;
   if (scenario.sync.drifts() && tally) result.warm_up_steps = outcome.warm_up;
   return result;
 }
@@ -98,6 +119,8 @@ std::vector<TailPoint> tail_points(const Scenario& scenario, const Outcome& outc
   const auto& distribution = outcome.distribution;
   const kernels::StepTally* tally = outcome.sample ? &outcome.sample->rounds : nullptr;
   const double steps = tally ? static_cast<double>(tally->count()) : 1e9;
+  if (!scenario.recurring.delays.empty())
+    return points_with_recurring_steps(scenario, outcome, survival_levels(1 / steps));
   const auto exact_quantile = tally ? nullptr : distribution->quantiles(quantile_tolerance);
   std::vector<TailPoint> points;
   double last = -noise::infinity;

@@ -22,6 +22,7 @@ struct Outcome {
 
 [[nodiscard]] Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine);
 
+/// `mean` is that of the fleet's steps, without a log's recurring ones.
 [[nodiscard]] double loss_of(const Scenario& scenario, double mean);
 
 [[nodiscard]] BarrierRun run_of(const Scenario& scenario);

@@ -94,7 +94,7 @@ kernels::Job clock_job(const Scenario& scenario, std::uint64_t chunks, std::uint
           .gpu_floor_s = gpu_floor_s_of(dependent_steps, scenario.fleet.ranks),
           .amount = static_cast<double>(steps) * ranks,
           .unit = "draws",
-          .fingerprint = [&scenario] { return scenario.model.noise.definition().fingerprint; }};
+          .fingerprint = [&scenario] { return scenario.fingerprint(); }};
 }
 
 /// Each round is a replica of its own, and takes the draws that the barrier takes in the same steps.

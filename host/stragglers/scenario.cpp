@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "host/stragglers/log_noise.hpp"
 #include "host/stragglers/method.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
@@ -46,9 +47,7 @@ void check_fleet(const Fleet& fleet) {
 
 /// A job with fewer ranks than its log takes ranks from evenly among the log's fast and slow ones, and keeps its mean.
 std::shared_ptr<const std::vector<double>> traced_factors(const std::shared_ptr<const noise::Trace>& trace,
-                                                          std::int64_t ranks) {
-  if (!trace) return nullptr;
-  const std::vector<double>& all = trace->factors;
+                                                          const std::vector<double>& all, std::int64_t ranks) {
   if (ranks >= std::ssize(all)) return {trace, &all};
   std::vector<std::size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
@@ -63,6 +62,17 @@ std::shared_ptr<const std::vector<double>> traced_factors(const std::shared_ptr<
   return std::make_shared<const std::vector<double>>(std::move(factors));
 }
 
+/// Blocks stand for their slowest rank, so they serve only where nothing but the slowest counts.
+void draw_from_log(Scenario& scenario, const std::shared_ptr<const noise::Trace>& trace) {
+  const BarrierModel& model = scenario.model;
+  const bool plain = !model.sick && !model.spike && !model.rank_spread && scenario.sync.is_barrier();
+  const bool in_blocks = trace->by_block && plain && static_cast<double>(model.ranks) >= trace->by_block->block_ranks;
+  scenario.draws = in_blocks ? &*trace->by_block : &trace->by_rank;
+  scenario.recurring = trace->recurring;
+  scenario.fleet.traced = traced_factors(trace, scenario.draws->factors, model.ranks);
+  if (in_blocks) scenario.fleet.work = scenario.draws->work(scenario.draws->residuals.distribution());
+}
+
 void warn_of_inputs(const Scenario& scenario, Warnings& warnings) {
   const BarrierModel& model = scenario.model;
   const double negative = scenario.fleet.work.probability(-1e-300).below;
@@ -75,11 +85,12 @@ void warn_of_inputs(const Scenario& scenario, Warnings& warnings) {
                  text_of("`sick` with prob= comes without `ranks_per_node`, so each rank is taken as a node"));
   }
   const auto& trace = model.noise.definition().trace;
-  if (trace && trace->suspects > 0 && model.ranks > std::ssize(trace->factors)) {
+  if (trace) warn_of_misfit(*trace, *scenario.draws, warnings);
+  if (trace && trace->suspects > 0 && model.ranks > std::ssize(trace->by_rank.factors)) {
     warnings.add(
         "suspects-copied",
         text_of("{}: its {} among {} ranks would be copied through the larger fleet; suspects=drop leaves them out",
-                trace->name, counted(static_cast<double>(trace->suspects), "suspect"), trace->factors.size()));
+                trace->name, counted(static_cast<double>(trace->suspects), "suspect"), trace->by_rank.factors.size()));
   }
 }
 
@@ -95,6 +106,13 @@ Settings settings_of(const SickNodes& sick) {
 
 Settings settings_of(const Spikes& spike) {
   return check_settings(mention("spike"), {{"prob", spike.prob}, {"delay", spike.delay_s}}, spike_keys);
+}
+
+Fingerprint Scenario::fingerprint() const {
+  Fingerprint of_noise = model.noise.definition().fingerprint;
+  // The first release took a log's first ranks for a smaller job.
+  if (draws != nullptr && fleet.ranks < std::ssize(draws->factors)) of_noise.corrected = true;
+  return of_noise;
 }
 
 std::string Scenario::task() const { return text_of("{} ranks, {}, {}", fleet.ranks, sync.spec, model.noise.spec()); }
@@ -113,7 +131,6 @@ Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& 
   scenario.fleet = {.ranks = model.ranks,
                     .ranks_per_node = std::min(model.ranks_per_node.value_or(1), model.ranks),
                     .work = noise.work(mean_s),
-                    .traced = traced_factors(noise.trace, model.ranks),
                     .rank_spread = model.rank_spread.value_or(0),
                     .sick = {.count = sick.count.value_or(0),
                              .prob = sick.prob.value_or(0),
@@ -121,6 +138,7 @@ Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& 
                              .episode = sick.episode.value_or(0)},
                     .spike = {.prob = spike.prob, .delay = spike.delay_s / mean_s},
                     .seed = seed};
+  if (noise.trace) draw_from_log(scenario, noise.trace);
   check_fleet(scenario.fleet);
   settle_method(scenario, warnings);
   warn_of_inputs(scenario, warnings);

@@ -21,6 +21,9 @@ struct Scenario {
   double mean_s = 1;
   BarrierMethod method = BarrierMethod::exact;
   std::uint64_t steps = 0;  ///< whole rounds of them
+  /// With a log: which of its models the fleet draws from, and the steps that come on top of the fleet's.
+  const noise::BlockDraws* draws = nullptr;
+  noise::RecurringDelays recurring{};
 
   /// Whether a round depends on the one before.
   [[nodiscard]] bool dependent() const { return sync.drifts() || (fleet.sick.episode > 0 && fleet.sick.prob > 0); }
@@ -28,6 +31,8 @@ struct Scenario {
   [[nodiscard]] bool uses_clocks() const { return !sync.is_barrier() || dependent(); }
   /// The share of the work that is not thrown away.
   [[nodiscard]] double kept_share() const { return 1 - sync.rule.dropped / static_cast<double>(fleet.ranks); }
+  /// Of the data that its jobs draw from.
+  [[nodiscard]] Fingerprint fingerprint() const;
   /// For the progress line.
   [[nodiscard]] std::string task() const;
 };

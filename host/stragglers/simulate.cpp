@@ -33,7 +33,7 @@ kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays&
                          .core_s = amount * core_s_per_draw + static_cast<double>(steps) * core_s_per_step,
                          .amount = amount,
                          .unit = "draws",
-                         .fingerprint = [&] { return scenario.model.noise.definition().fingerprint; }};
+                         .fingerprint = [&] { return scenario.fingerprint(); }};
   return engine.run<kernels::StepTally>(job, [&](const kernels::Backend& backend) {
     const std::shared_ptr sampler = backend.sampler(arrays);
     const auto run = [=, &engine](ChunkRange range, kernels::StepTally& /*tally*/) {

@@ -18,6 +18,11 @@ struct DiagnoseRequest {
   std::string rank_column{};
   std::string step_column{};
   std::string time_column{};
+  std::string tp{}, pp{};
+  std::string ranks_per_node{}, ranks_per_rack{};
+  std::string last{};
+  bool by_rack = false;
+  bool by_stage = false;
 };
 
 /// What stragglers cost in a log of step times, and which ranks or hosts are to blame. Throws `InputError`.

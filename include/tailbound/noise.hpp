@@ -18,8 +18,9 @@ struct Definition;
 namespace tailbound {
 
 struct TraceOptions {
-  bool fit_tail = true;       ///< replaces the slowest 5% of the times with a fitted tail, which reaches beyond the log
+  bool fit_tail = true;       ///< replaces the slowest times with a fitted tail, which reaches beyond the log
   bool keep_suspects = true;  ///< the slow ranks that `diagnose_log` finds
+  JobLayout layout{};         ///< for finding them
 };
 
 /// A trace of operating-system noise: when each detour started, and how long it lasted.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tailbound/heat_map.hpp"
 #include "tailbound/table.hpp"
 
 #pragma GCC visibility push(default)
@@ -20,6 +21,7 @@ struct Plot {
   std::string y_label{};
   std::vector<std::string> series{};  ///< columns that tell curves apart, besides the other ones in `x`
   bool x_is_fixed = false;            ///< the first of `x` is the axis, even if it is text or does not vary
+  HeatMap heat_map{};                 ///< if it has bands, it is drawn in place of the table
 };
 
 /// The picture, as gnuplot draws it in the format "svg", "png" or "pdf". Nothing, and a warning, if gnuplot is missing

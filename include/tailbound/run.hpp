@@ -33,6 +33,8 @@ struct Report {
   std::vector<Warning> coded_warnings{};  ///< `warnings`, each with its code
   Plot plot{};                            ///< how to draw it; its x axis is the first input that was varied
   bool failed = false;                    ///< a row of `selfcheck` did
+  /// The order in which to show the rows to a reader, if it is not the table's. CSV and JSON keep the table's.
+  std::vector<std::size_t> reading_order{};
 
   /// `detail`, or `table` if that is empty.
   [[nodiscard]] const Table& drawn() const { return detail.size() > 0 ? detail : table; }

@@ -85,7 +85,7 @@ struct BarrierResult {
   double loss = 0;                               ///< one minus the kept share over the slowdown
   double waiting = 0;                            ///< the share of a step that a rank spends waiting
   std::optional<std::uint64_t> warm_up_steps{};  ///< that each replica ran first, where ranks drift apart
-  /// 5% and 95% of the mean step when the log is resampled, for a forecast beyond a log's samples.
+  /// 5% and 95% of the mean step when the log is resampled, for a forecast that rests on the log's tail.
   std::optional<double> resampled_low_s{}, resampled_high_s{};
   std::optional<DrainGain> drain{};  ///< with `restart_s`
 };

@@ -15,6 +15,7 @@ class Plot(TypedDict):
     y_label: str
     series: list[str]
     x_is_fixed: bool
+    heat_map: tuple[str, float, float, list[tuple[str, bool, list[float]]]] | None
 
 class Report(TypedDict):
     table: Columns

@@ -17,6 +17,7 @@ struct Fingerprint {
   std::uint32_t of_content = 0;
   /// What checkpoints hold in its place if they come from the first release, which took only each rank's mean of a log.
   std::optional<std::uint32_t> of_first_release;
+  bool corrected = false;  ///< that release drew from another model of the same data, so its draws cannot be added to
 };
 
 /// How far one job has come. A request's jobs run in an order that its arguments fix.

@@ -63,6 +63,14 @@ std::string Journal::from_first(const std::function<std::string()>& bytes) const
 /// A tenth of the run so far. Other processes hear of a signal only when their wave ends, so theirs are kept short.
 double Journal::wave_s() const { return std::clamp(watch_.elapsed_s() / 10, 0.25, options_.cluster ? 10.0 : 60.0); }
 
+bool Journal::drop_corrected(const Fingerprint& fingerprint) {
+  if (!fingerprint.corrected || next_job_ == state_.jobs.size() ||
+      state_.jobs[next_job_].fingerprint != fingerprint.of_first_release)
+    return false;
+  state_.jobs.resize(next_job_);
+  return true;
+}
+
 std::string Journal::agree(const std::function<std::string()>& own_tables) {
   if (next_job_ < state_.jobs.size()) return state_.jobs[next_job_].tables;
   return next_tables_ = from_first(own_tables);

@@ -30,6 +30,9 @@ class Journal {
   /// The tables that the next job is to use: those of the checkpoint, or else the first process's. Another processor's
   /// libm might have made them differently.
   [[nodiscard]] std::string agree(const std::function<std::string()>& own_tables);
+  /// Forgets the next job and all later ones if they were drawn from a model that has been corrected since, and says
+  /// whether it did.
+  bool drop_corrected(const Fingerprint& fingerprint);
 
   /// What `bytes` gives in the first process, which alone calls it.
   [[nodiscard]] std::string from_first(const std::function<std::string()>& bytes) const;

@@ -32,6 +32,8 @@ class ColumnFinder {
   ColumnFinder(std::string file_name, std::vector<std::string> names)
       : file_name_(std::move(file_name)), layout_{.columns = std::move(names), .header_line = 1} {}
 
+  /// It then fits nothing, unless it is chosen by name.
+  void pass_over(std::size_t column) { taken_[column] = true; }
   /// Takes the column that fits best, if one fits at least as well as `least`. Refuses a tie.
   std::optional<std::size_t> find(const Wanted& wanted, Fit least = Fit::loose);
   /// The same, but refuses a table without one.

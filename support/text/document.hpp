@@ -35,6 +35,21 @@ struct Tree {
 /// Each document of the file. Refuses aliases.
 [[nodiscard]] std::vector<Tree> read_yaml(const TextFile& file);
 
+/// Hears a JSON document from start to end. A text lasts until the call returns.
+class JsonListener {
+ public:
+  virtual ~JsonListener() = default;
+
+  virtual void key(std::string_view name) = 0;
+  /// A number keeps its text, and null is empty.
+  virtual void value(std::string_view text) = 0;
+  virtual void open(bool is_list) = 0;
+  virtual void close(bool is_list) = 0;
+};
+
+/// Reads one document of any size, and holds no more than a block of it.
+void stream_json(ByteStream& bytes, JsonListener& listener);
+
 /// Walks the same objects as `read_json`, and builds nothing, since a log has millions.
 class JsonRecords {
  public:

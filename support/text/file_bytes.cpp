@@ -6,10 +6,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include <array>
 #include <cerrno>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
@@ -19,7 +19,7 @@ namespace tailbound {
 inline namespace support {
 namespace {
 
-using Block = std::array<char, 1 << 16>;
+constexpr std::size_t block_size = 1 << 16;
 
 void check_size(const std::string& name, std::size_t size) {
   constexpr double memory_per_byte = 6;  // what a reader builds from a file is a few times its size
@@ -34,58 +34,121 @@ void check_size(const std::string& name, std::size_t size) {
 
 }  // namespace
 
-std::string read_all(const std::string& name, int descriptor) {
-  constexpr int longest_wait_ms = 100;
-  std::string bytes;
-  struct stat status {};
-  if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
-    check_size(name, status.st_size);
-    bytes.reserve(status.st_size);
-  }
-  Block block{};
-  for (pollfd ready{.fd = descriptor, .events = POLLIN};; check_cancelled()) {
-    if (poll(&ready, 1, longest_wait_ms) <= 0) continue;
-    const ssize_t count = read(descriptor, block.data(), block.size());
-    if (count == 0) return bytes;
-    if (count < 0 && errno != EINTR && errno != EAGAIN) refuse_unreadable(name);
-    if (count < 0) continue;
-    check_size(name, bytes.size() + count);
-    bytes.append(block.data(), count);
-  }
-}
-
-std::string read_bytes(const std::string& path) {
-  // Without blocking, so that the wait for a named pipe's writer can be cancelled too.
-  int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (descriptor < 0) refuse_unreadable(path);
-  const std::unique_ptr<int, void (*)(int*)> closer(&descriptor, [](int* open_file) { close(*open_file); });
-  return read_all(path, descriptor);
-}
-
-std::string gunzipped(const std::string& name, std::string_view bytes) {
-  constexpr int gzip_header = 16;
+struct ByteStream::Inflater {
   z_stream stream{};
-  if (inflateInit2(&stream, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_stream*)> ender(&stream, inflateEnd);
-  std::string text;
-  Block block{};
+  std::string first;        // the packed bytes that had been peeked at
+  std::string_view packed;  // what is left of those, or of the last stored block
+  std::string block = std::string(block_size, '\0');
+  bool between_files = false;
+
+  explicit Inflater(std::string start) : first(std::move(start)), packed(first) {
+    constexpr int gzip_header = 16;
+    if (inflateInit2(&stream, MAX_WBITS + gzip_header) != Z_OK) throw std::bad_alloc();
+  }
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
+  ~Inflater() { inflateEnd(&stream); }
+};
+
+// Without blocking, so that the wait for a named pipe's writer can be cancelled too.
+ByteStream::ByteStream(const std::string& path)
+    : name_(path), descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)), owns_descriptor_(true) {
+  if (descriptor_ < 0) refuse_unreadable(path);
+}
+
+ByteStream::ByteStream(std::string name, int descriptor) : name_(std::move(name)), descriptor_(descriptor) {}
+
+ByteStream::ByteStream(std::string name, std::string_view bytes) : name_(std::move(name)), bytes_(bytes) {}
+
+ByteStream::~ByteStream() {
+  if (owns_descriptor_) close(descriptor_);
+}
+
+std::string_view ByteStream::next_stored() {
+  constexpr int longest_wait_ms = 100;
+  check_cancelled();
+  if (descriptor_ < 0) {
+    const std::string_view block = bytes_.substr(0, block_size);
+    bytes_.remove_prefix(block.size());
+    return block;
+  }
+  block_.resize(block_size);
+  for (pollfd ready{.fd = descriptor_, .events = POLLIN};; check_cancelled()) {
+    if (poll(&ready, 1, longest_wait_ms) <= 0) continue;
+    const ssize_t count = read(descriptor_, block_.data(), block_.size());
+    if (count > 0) return {block_.data(), static_cast<std::size_t>(count)};
+    if (count == 0) break;
+    if (errno != EINTR && errno != EAGAIN) refuse_unreadable(name_);
+  }
+  // A terminal would go on after its end, and a named pipe wait for another writer.
+  if (std::exchange(owns_descriptor_, false)) close(descriptor_);
+  descriptor_ = -1;
+  return {};
+}
+
+std::string_view ByteStream::next_unpacked() {
+  auto& [stream, first, packed, block, between_files] = *inflater_;
   for (;; check_cancelled()) {
-    const std::size_t offered = std::min(bytes.size(), block.size());
-    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-    stream.avail_in = offered;
+    if (packed.empty()) packed = next_stored();
+    if (between_files) {
+      if (packed.empty()) return {};
+      packed.remove_prefix(std::min(packed.find_first_not_of('\0'), packed.size()));
+      if (packed.empty()) continue;
+      inflateReset(&stream);
+    }
+    stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed.data()));
+    stream.avail_in = packed.size();
     stream.next_out = reinterpret_cast<Bytef*>(block.data());
     stream.avail_out = block.size();
     const int status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END)
-      refuse("{}: the gzip file is {}", name, status == Z_BUF_ERROR ? "cut short" : "damaged");
-    bytes.remove_prefix(offered - stream.avail_in);
-    check_size(name, text.size() + block.size() - stream.avail_out);
-    text.append(block.data(), block.size() - stream.avail_out);
-    if (status != Z_STREAM_END) continue;
-    if (bytes.find_first_not_of('\0') == std::string_view::npos) return text;
-    inflateReset(&stream);
+      refuse("{}: the gzip file is {}", name_, status == Z_BUF_ERROR ? "cut short" : "damaged");
+    packed.remove_prefix(packed.size() - stream.avail_in);
+    between_files = status == Z_STREAM_END;
+    if (stream.avail_out < block.size()) return {block.data(), block.size() - stream.avail_out};
   }
 }
+
+void ByteStream::unpack() {
+  if (!peek().starts_with("\x1f\x8b") || inflater_) return;
+  has_peeked_ = false;
+  inflater_ = std::make_unique<Inflater>(std::exchange(peeked_, ""));
+}
+
+std::string_view ByteStream::peek() {
+  if (has_peeked_) return peeked_;
+  std::string head;
+  while (head.size() < block_size) {
+    const std::string_view block = next();
+    if (block.empty()) break;
+    head += block;
+  }
+  has_peeked_ = true;
+  return peeked_ = std::move(head);
+}
+
+std::string_view ByteStream::next() {
+  if (std::exchange(has_peeked_, false)) return peeked_;
+  return inflater_ ? next_unpacked() : next_stored();
+}
+
+std::string ByteStream::rest() {
+  std::string bytes;
+  struct stat status {};
+  if (!inflater_ && descriptor_ >= 0 && fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode)) {
+    check_size(name_, status.st_size);
+    bytes.reserve(status.st_size);
+  }
+  for (std::string_view block = next(); !block.empty(); block = next()) {
+    check_size(name_, bytes.size() + block.size());
+    bytes += block;
+  }
+  return bytes;
+}
+
+std::string read_all(const std::string& name, int descriptor) { return ByteStream(name, descriptor).rest(); }
+
+std::string read_bytes(const std::string& path) { return ByteStream(path).rest(); }
 
 }  // namespace support
 }  // namespace tailbound

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -9,13 +10,50 @@ inline namespace support {
 /// The most bytes in an input file, after any decompression.
 inline constexpr double largest_file = 8e9;
 
+/// The bytes of a file or pipe, a block at a time. It can be cancelled while it waits.
+class ByteStream {
+ public:
+  /// "-" is no special name here.
+  explicit ByteStream(const std::string& path);
+  /// Of a file or pipe that is open, and stays so.
+  ByteStream(std::string name, int descriptor);
+  /// Of bytes that outlast it.
+  ByteStream(std::string name, std::string_view bytes);
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  ~ByteStream();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// If it is gzip, or several such files joined, it is unpacked from here on. One that is damaged or cut short is
+  /// refused.
+  void unpack();
+  /// The next 64 KB or more, or all that is left, which is not taken from the stream.
+  [[nodiscard]] std::string_view peek();
+  /// Empty at the end. It lasts until the next call.
+  [[nodiscard]] std::string_view next();
+  /// Refuses more than `largest_file`, or a file whose readers would not fit in memory.
+  [[nodiscard]] std::string rest();
+
+ private:
+  struct Inflater;
+
+  std::string_view next_stored();
+  std::string_view next_unpacked();
+
+  std::string name_;
+  int descriptor_ = -1;
+  bool owns_descriptor_ = false;
+  std::string_view bytes_;
+  std::string block_;
+  std::string peeked_;
+  bool has_peeked_ = false;
+  std::unique_ptr<Inflater> inflater_;
+};
+
 // Each refuses a file past that limit, or whose readers would not fit in memory.
 
 [[nodiscard]] std::string read_bytes(const std::string& path);
 /// All that is left to read from an open file or pipe. It can be cancelled while it waits.
 [[nodiscard]] std::string read_all(const std::string& name, int descriptor);
-/// Takes several gzip files that were joined, too. Refuses one that is damaged or cut short.
-[[nodiscard]] std::string gunzipped(const std::string& name, std::string_view bytes);
-
 }  // namespace support
 }  // namespace tailbound

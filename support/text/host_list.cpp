@@ -1,6 +1,8 @@
 #include "support/text/host_list.hpp"
 
 #include <cstdint>
+#include <map>
+#include <set>
 #include <span>
 
 #include "support/base/cancellation.hpp"
@@ -111,6 +113,34 @@ void visit_hosts(std::string_view what, std::string_view text, const std::functi
     const std::vector<HostPart> parts = take_pattern(what, rest);
     if (parts.size() > 1 || !parts.front().text.empty()) visit_names(parts, "", visit);
   }
+}
+
+std::string host_list_of(const std::vector<std::string>& names) {
+  constexpr std::size_t most_digits = 15;
+  std::map<std::string, std::set<std::pair<std::size_t, std::string>>> by_stem;  // each number's width and digits
+  for (const std::string& name : names) {
+    const std::size_t end = name.find_last_not_of("0123456789") + 1;
+    const std::size_t stem = name.size() - end > most_digits ? name.size() : end;
+    by_stem[name.substr(0, stem)].emplace(name.size() - stem, name.substr(stem));
+  }
+  std::vector<std::string> parts;
+  for (auto& [stem, numbers] : by_stem) {
+    if (numbers.erase({0, ""}) > 0) parts.push_back(stem);
+    std::vector<std::string> runs;
+    for (auto first = numbers.begin(); first != numbers.end();) {
+      auto last = first;
+      const auto follows = [&](const auto& next) {
+        return next.second == text_of("{:0{}}", std::stoull(last->second) + 1, first->first);
+      };
+      while (!stem.empty() && std::next(last) != numbers.end() && follows(*std::next(last))) ++last;
+      runs.push_back(first == last ? first->second : first->second + '-' + last->second);
+      first = std::next(last);
+    }
+    if (!runs.empty())
+      parts.push_back(stem.empty() || numbers.size() == 1 ? stem + join(runs, ",")
+                                                          : text_of("{}[{}]", stem, join(runs, ",")));
+  }
+  return join(parts, ",");
 }
 
 }  // namespace support

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tailbound {
 inline namespace support {
@@ -16,6 +18,10 @@ double count_hosts(std::string_view what, std::string_view text);
 
 /// Calls `visit` with each name in turn, so that the caller can refuse one before the rest are made.
 void visit_hosts(std::string_view what, std::string_view text, const std::function<void(std::string_view)>& visit);
+
+/// A list of these names, in ascending order, with each run of last numbers in brackets. Bare numbers are all spelled
+/// out.
+[[nodiscard]] std::string host_list_of(const std::vector<std::string>& names);
 
 }  // namespace support
 }  // namespace tailbound

@@ -2,6 +2,7 @@
 #include <rapidjson/reader.h>
 
 #include "support/base/strings.hpp"
+#include "support/text/file_bytes.hpp"
 #include "support/text/tree_builder.hpp"
 
 namespace tailbound {
@@ -91,6 +92,76 @@ struct TreeListener {
   }
 };
 
+struct StreamListener {
+  JsonListener& heard;
+  const std::string& name;
+  std::size_t depth = 0;
+
+  bool key(std::string_view text) {
+    heard.key(text);
+    return true;
+  }
+  bool value(std::string_view text) {
+    heard.value(text);
+    return true;
+  }
+  bool open(bool is_list) {
+    if (++depth > deepest_nesting) refuse("{}: it nests deeper than the limit of {}", name, deepest_nesting);
+    heard.open(is_list);
+    return true;
+  }
+  bool close(bool is_list) {
+    --depth;
+    heard.close(is_list);
+    return true;
+  }
+};
+
+/// RapidJSON's input stream.
+class BlockInput {
+ public:
+  explicit BlockInput(ByteStream& bytes) : bytes_(bytes) { refill(); }
+
+  // NOLINTBEGIN(readability-identifier-naming,readability-convert-member-functions-to-static): the library names these
+  using Ch = char;
+  [[nodiscard]] char Peek() const { return *at_; }
+  char Take() {
+    const char taken = *at_;
+    if (++at_ == end_) refill();
+    return taken;
+  }
+  [[nodiscard]] std::size_t Tell() const { return taken_ - (end_ - at_); }
+  // It is never written to.
+  char* PutBegin() { return nullptr; }
+  void Put(char /*character*/) {}
+  std::size_t PutEnd(char* /*begin*/) { return 0; }
+  // NOLINTEND(readability-identifier-naming,readability-convert-member-functions-to-static)
+
+  [[nodiscard]] bool ended() const { return ended_; }
+
+ private:
+  void refill() {
+    std::string_view block = bytes_.next();
+    ended_ = block.empty();
+    if (ended_) block = {"", 1};
+    at_ = block.data();
+    end_ = at_ + block.size();
+    taken_ += block.size();
+  }
+
+  ByteStream& bytes_;
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+  std::size_t taken_ = 0;
+  bool ended_ = false;
+};
+
+std::string reason_of(const rapidjson::ParseResult& result) {
+  std::string what = lower(rapidjson::GetParseError_En(result.Code()));
+  what.pop_back();
+  return what;
+}
+
 /// The first place from `offset` on that is neither one of `skipped` nor in a comment.
 std::size_t skip_between(std::string_view text, std::size_t offset, const char* skipped) {
   offset = text.find_first_not_of(skipped, offset);
@@ -155,9 +226,7 @@ bool JsonRecords::parse_next(Listener& listener) {
     const std::size_t at = offset_ + result.Offset();
     if (file_->text.find_first_not_of(json_space, at) == std::string::npos)
       file_->fault(line_, "the JSON object that starts here is cut short");
-    std::string what = lower(rapidjson::GetParseError_En(result.Code()));
-    what.pop_back();
-    file_->fault(lines_.at(at), "this is not valid JSON: {}", what);
+    file_->fault(lines_.at(at), "this is not valid JSON: {}", reason_of(result));
   }
   offset_ += stream.Tell();
   return true;
@@ -166,6 +235,21 @@ bool JsonRecords::parse_next(Listener& listener) {
 bool JsonRecords::next(const Visit& visit) {
   PathListener listener{visit, *file_, line_, parser_->path, parser_->prefixes};
   return parse_next(listener);
+}
+
+void stream_json(ByteStream& bytes, JsonListener& listener) {
+  BlockInput input(bytes);
+  while (input.Peek() != '{' && input.Peek() != '[' && !input.ended()) input.Take();  // such as a BOM
+  StreamListener counted{listener, bytes.name()};
+  JsonEvents<StreamListener> events(counted);
+  const rapidjson::ParseResult result = rapidjson::Reader().Parse<json_flags>(input, events);
+  if (result.IsError() && input.ended()) refuse("{}: the JSON document is cut short", bytes.name());
+  if (result.IsError())
+    refuse("{}: this is not valid JSON at byte {}: {}", bytes.name(), result.Offset(), reason_of(result));
+  while (contains(" \t\r\n", std::string(1, input.Peek()))) input.Take();
+  if (input.Peek() == '{' || input.Peek() == '[')
+    refuse("{}: another JSON document follows the first; give each as a file of its own", bytes.name());
+  while (!input.ended()) input.Take();  // so that gzip's checksum is tested
 }
 
 std::vector<Tree> read_json(const TextFile& file) {

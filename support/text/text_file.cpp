@@ -91,6 +91,9 @@ void refuse_binary_formats(const std::string& name, std::string_view bytes) {
         {"\x28\xb5\x2f\xfd", "compressed with zstd; pipe it through zstdcat and give - as its name"}}) {
     if (bytes.starts_with(start)) refuse("{}: the file is {}", name, advice);
   }
+  if (contains(bytes.substr(0, 64), "brain.Event:"))
+    refuse("{}: the file holds TensorBoard's events; download the step time of each rank from TensorBoard as CSV",
+           name);
   if (bytes.size() > tar_mark && bytes[tar_mark - 1] == 0 && bytes.substr(tar_mark).starts_with("ustar"))
     refuse("{}: the file is a tar archive; unpack it, and give the files in it", name);
 }
@@ -98,7 +101,11 @@ void refuse_binary_formats(const std::string& name, std::string_view bytes) {
 }  // namespace
 
 TextFile decode_text(std::string name, std::string bytes) {
-  if (bytes.starts_with("\x1f\x8b")) bytes = gunzipped(name, bytes);
+  if (bytes.starts_with("\x1f\x8b")) {
+    ByteStream stream(name, std::string_view(bytes));
+    stream.unpack();
+    bytes = stream.rest();
+  }
   refuse_binary_formats(name, bytes);
 
   // Without a BOM, UTF-16 shows in the zero byte of its first character.
@@ -120,8 +127,15 @@ TextFile decode_text(std::string name, std::string bytes) {
 
 std::string name_of(const InputFile& file) { return file.path == "-" && !file.contents ? "stdin" : file.path; }
 
-std::string bytes_of(const InputFile& file) {
-  return file.path == "-" ? read_all(name_of(file), STDIN_FILENO) : read_bytes(file.path);
+std::string bytes_of(const InputFile& file, Digest digest) {
+  const auto open = [&] {
+    if (file.contents) return ByteStream(file.path, std::string_view(*file.contents));
+    return file.path == "-" ? ByteStream(name_of(file), STDIN_FILENO) : ByteStream(file.path);
+  };
+  ByteStream stream = open();
+  if (digest == nullptr) return stream.rest();
+  stream.unpack();
+  return digest(stream);
 }
 
 }  // namespace support

@@ -31,9 +31,14 @@ struct TextFile {
 
 /// What messages call it.
 [[nodiscard]] std::string name_of(const InputFile& file);
-/// Of a file that has no `contents`, as they are saved. A model reads a file through `Engine::read`, so that all
-/// processes have the same.
-[[nodiscard]] std::string bytes_of(const InputFile& file);
+
+class ByteStream;
+/// Gives the text to read in place of an unpacked file, which may be too large to hold.
+using Digest = std::string (*)(ByteStream& stream);
+
+/// As they are saved, unless there is a digest. A model reads a file through `Engine::read`, so that all processes have
+/// the same.
+[[nodiscard]] std::string bytes_of(const InputFile& file, Digest digest = nullptr);
 
 /// Line numbers for offsets into a text, which mostly ascend.
 class LineCounter {

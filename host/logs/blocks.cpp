@@ -1,0 +1,145 @@
+#include "host/logs/blocks.hpp"
+
+#include <cmath>
+#include <functional>
+#include <queue>
+
+#include "support/base/cancellation.hpp"
+#include "support/base/format.hpp"
+#include "support/numerics/statistics.hpp"
+
+namespace tailbound::logs {
+namespace {
+
+double mean_of_present(std::span<const double> values) {
+  double sum = 0;
+  double count = 0;
+  for (const double value : values) {
+    sum += std::isnan(value) ? 0 : value;
+    count += std::isnan(value) ? 0 : 1;
+  }
+  return sum / count;
+}
+
+/// Ranks that wait for each other repeat one draw, so with `stride` only one of that many is taken in each step.
+std::vector<double> pooled(const RegularTimes::Blocks& blocks, std::size_t stride,
+                           const std::function<double(std::size_t, double)>& adjusted) {
+  std::vector<double> values;
+  values.reserve(blocks.residuals.size() / stride + blocks.factors.size());
+  for (std::size_t block = 0; block < blocks.factors.size(); ++block) {
+    check_cancelled();
+    for (std::size_t step = block % stride; step < blocks.steps; step += stride) {
+      const double residual = blocks.residuals[block * blocks.steps + step];
+      if (!std::isnan(residual)) values.push_back(adjusted ? adjusted(block, residual) : residual);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+RegularTimes::RegularTimes(const LogModel& model, bool keep_suspects) : model_(model) {
+  for (std::size_t rank = 0; rank < model.ranks.size(); ++rank) {
+    if (keep_suspects || !model.ranks[rank].suspect) ranks_.push_back(rank);
+  }
+  if (ranks_.empty()) refuse("{}: all of its ranks are suspects, so none would be left", model.log().name);
+  std::vector<double> factors;
+  for (const std::size_t rank : ranks_) {
+    std::vector<double> times(model.recurring.regular.size(), std::nan(""));
+    raise_to(rank, times);
+    const double mean = mean_of_present(times);
+    factors.push_back(mean > 0 ? mean : model.ranks[rank].level_factor);
+  }
+  mean_ = mean_of(factors);
+}
+
+void RegularTimes::raise_to(std::size_t rank, std::span<double> times) const {
+  check_cancelled();
+  const RankModel& model = model_.ranks[rank];
+  const std::vector<double>& levels = model_.timeline.levels();
+  const std::size_t onset = model.suspect ? model.onset.value_or(0) : 0;
+  const double before = onset > 0 ? median_of_present(model_.relative_times(rank, levels, 0, onset)) : 0;
+  const double to_now = before > 0 ? median_of_present(model_.relative_times(rank, levels, onset)) / before : 1;
+  const std::span<const double> own = model_.timeline.times_s(rank);
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    const std::size_t step = model_.recurring.regular[i];
+    const double time = own[step] / levels[step] * (step < onset ? to_now : 1);
+    if (std::isnan(times[i]) || time > times[i]) times[i] = time;
+  }
+}
+
+RegularTimes::Blocks RegularTimes::blocks(std::size_t size) const {
+  Blocks blocks{.steps = model_.recurring.regular.size()};
+  blocks.residuals.reserve(((model_.ranks.size() - 1) / size + 1) * blocks.steps);
+  for (std::size_t first = 0, end = 0; first < ranks_.size(); first = end) {
+    blocks.residuals.resize(blocks.residuals.size() + blocks.steps, std::nan(""));
+    const std::span<double> times = std::span(blocks.residuals).last(blocks.steps);
+    for (; end < ranks_.size() && ranks_[end] / size == ranks_[first] / size; ++end) {
+      raise_to(ranks_[end], times);
+      blocks.of_rank.push_back(blocks.factors.size());
+    }
+    const double mean = mean_of_present(times);
+    blocks.factors.push_back(mean > 0 ? mean : model_.ranks[ranks_[first]].level_factor);
+    for (double& time : times) time = mean > 0 ? time / mean : 1;
+  }
+  return blocks;
+}
+
+noise::BlockDraws RegularTimes::draws(const Blocks& blocks, double rank_mean, bool fit_tail) const {
+  const bool by_rank = blocks.factors.size() == ranks_.size();
+  const std::size_t stride = by_rank ? std::min(model_.timeline.coupled(), blocks.steps) : 1;
+  std::vector<double> factors;
+  for (const std::size_t block : blocks.of_rank) factors.push_back(blocks.factors[block]);
+  const double mean = mean_of(factors);
+  for (double& factor : factors) factor /= mean;
+  noise::BlockDraws draws{
+      .block_ranks = static_cast<double>(ranks_.size()) / static_cast<double>(blocks.factors.size()),
+      .factors = std::move(factors),
+      .scale = by_rank ? rank_mean : rank_mean * mean / mean_,
+      .rank_mean = rank_mean,
+      .residuals = noise::Sample(pooled(blocks, stride, nullptr), fit_tail)};
+  const auto [fastest, slowest] = std::ranges::minmax(blocks.factors);
+  if (!draws.residuals.has_mixed_top() || slowest < fastest * (1 + 2 * least_slowness)) return draws;
+  // A pause lasts as long on a fast rank as on a slow one, so it must not grow when a slower rank draws it.
+  const noise::Distribution body = draws.residuals.without_fit();
+  const double middle = body.quantile({0.5, 0.5});
+  const double edge = middle + 3 * (body.quantile({0.84, 0.16}) - middle);
+  const auto as_on_slowest = [&, largest = slowest](std::size_t block, double residual) {
+    return residual > edge ? std::max(1 + (residual - 1) * blocks.factors[block] / largest, edge) : residual;
+  };
+  draws.residuals = noise::Sample(pooled(blocks, stride, as_on_slowest), fit_tail);
+  return draws;
+}
+
+bool are_independent(const RegularTimes::Blocks& blocks) {
+  using Entry = std::pair<double, std::size_t>;  // a residual and its step
+  const std::size_t most = std::min(blocks.steps, blocks.residuals.size() / 4);
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> largest;
+  for (std::size_t i = 0; i < blocks.residuals.size(); ++i) {
+    check_cancelled_at(i);
+    const double residual = blocks.residuals[i];
+    if (std::isnan(residual) || (largest.size() > most && residual <= largest.top().first)) continue;
+    if (largest.size() > most) largest.pop();
+    largest.emplace(residual, i % blocks.steps);
+  }
+  // Values that tie with the smallest were chosen by their order, and not by their size.
+  std::vector<std::size_t> steps;
+  for (const double smallest = largest.top().first; !largest.empty(); largest.pop()) {
+    if (largest.top().first > smallest * (1 + 1e-9)) steps.push_back(largest.top().second);
+  }
+  const auto total = static_cast<double>(blocks.steps);
+  std::vector<bool> met(blocks.steps);
+  double different = 0;
+  for (std::size_t count = 1; count <= steps.size(); ++count) {
+    different += met[steps[steps.size() - count]] ? 0 : 1;
+    met[steps[steps.size() - count]] = true;
+    if ((count & (count - 1)) != 0 && count < steps.size()) continue;
+    const double expected = -total * std::expm1(-static_cast<double>(count) / total);
+    const double repeats = std::max(static_cast<double>(count) - expected, 1.0);
+    if (expected - different > std::max(0.15 * expected, 3 * std::sqrt(std::min(repeats, expected / 6 + 1))))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace tailbound::logs

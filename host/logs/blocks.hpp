@@ -1,0 +1,48 @@
+#pragma once
+
+// A log's ranks, cut into blocks that can be taken as independent draws. See docs/methods/logs.md.
+
+#include <vector>
+
+#include "host/logs/log_model.hpp"
+#include "host/noise/trace.hpp"
+
+namespace tailbound::logs {
+
+/// The times of a log's ranks over the levels of its regular steps, with each suspect at its present speed throughout.
+class RegularTimes {
+ public:
+  /// With `keep_suspects` false, those of the other ranks.
+  RegularTimes(const LogModel& model, bool keep_suspects);
+
+  /// A block's time is its slowest rank's.
+  struct Blocks {
+    std::size_t steps = 0;
+    std::vector<double> residuals;  ///< block by block, and NaN where it has no time
+    std::vector<double> factors;    ///< by block
+    std::vector<std::size_t> of_rank;
+  };
+
+  /// `size` neighbouring ranks make a block.
+  [[nodiscard]] Blocks blocks(std::size_t size) const;
+  /// `rank_mean` is what the mean of these times counts as.
+  [[nodiscard]] noise::BlockDraws draws(const Blocks& blocks, double rank_mean, bool fit_tail) const;
+
+  /// The ranks that are kept.
+  [[nodiscard]] const std::vector<std::size_t>& ranks() const { return ranks_; }
+  /// The mean of their factors.
+  [[nodiscard]] double mean() const { return mean_; }
+
+ private:
+  /// Raises each of `times`, which are by regular step, to the rank's.
+  void raise_to(std::size_t rank, std::span<double> times) const;
+
+  const LogModel& model_;
+  std::vector<std::size_t> ranks_;
+  double mean_ = 1;
+};
+
+/// Whether the blocks' largest residuals fall in as many different steps as they would by chance.
+[[nodiscard]] bool are_independent(const RegularTimes::Blocks& blocks);
+
+}  // namespace tailbound::logs

@@ -1,0 +1,142 @@
+#include "host/logs/timeline.hpp"
+
+#include <bitset>
+#include <cmath>
+
+#include "support/base/cancellation.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
+
+namespace tailbound::logs {
+namespace {
+
+std::vector<double> transposed(const StepLog& log) {
+  constexpr std::size_t tile = 32;
+  const std::size_t ranks = log.ranks.size();
+  std::vector<double> times(log.times_s.size());
+  for (std::size_t first = 0; first < log.steps; first += tile) {
+    check_cancelled();
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
+      for (std::size_t step = first; step < std::min(first + tile, log.steps); ++step)
+        times[rank * log.steps + step] = log.times_s[step * ranks + rank];
+    }
+  }
+  return times;
+}
+
+void warn_of_waiting(const StepLog& log, const std::vector<double>& medians, const std::vector<double>& deviations,
+                     Warnings& warnings) {
+  if (log.ranks.size() < 2 || log.steps < 3) return;
+  if (median_of(deviations) > 0 && 10 * median_of(deviations) >= robust_deviation_of(medians)) return;
+  if (deviation_of(medians) <= 1e-9 * mean_of(medians)) return;
+  warnings.add(
+      "times-include-waiting",
+      text_of("{}: the ranks of a step agree far better than the steps do, so the times seem to include the wait at "
+              "the barrier, which hides the straggler; time the work before the collective",
+              log.name));
+}
+
+void warn_of_running_totals(const StepLog& log, const std::vector<double>& medians, Warnings& warnings) {
+  constexpr std::size_t steps_to_tell = 10;
+  if (log.steps < steps_to_tell || std::ranges::adjacent_find(medians, std::greater_equal()) != medians.end()) return;
+  warnings.add("times-accumulate", text_of("{}: every step is longer than the one before, so the times seem to be "
+                                           "counted from the start of the run; give each step's own duration",
+                                           log.name));
+}
+
+}  // namespace
+
+double median_of_present(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values.empty() ? std::nan("") : median_of(std::move(values));
+}
+
+std::vector<double> running_medians(const std::vector<double>& values) {
+  const std::ptrdiff_t count = std::ssize(values);
+  const std::ptrdiff_t width = std::min<std::ptrdiff_t>(21, count);
+  std::vector<double> medians(values.size());
+  for (std::ptrdiff_t i = 0; i < count; ++i) {
+    check_cancelled_at(i);
+    const auto first = values.begin() + std::clamp<std::ptrdiff_t>(i - width / 2, 0, count - width);
+    medians[i] = median_of_present({first, first + width});
+  }
+  return medians;
+}
+
+Timeline::Timeline(const StepLog& log, Warnings& warnings)
+    : log_(log), times_s_(transposed(log)), common_s_(log.steps) {
+  std::vector<double> deviations(steps());
+  for (std::size_t step = 0; step < steps(); ++step) {
+    std::vector<double> times = log.of_step(step);
+    deviations[step] = deviation_of(times);
+    common_s_[step] = median_of(std::move(times));
+  }
+  warn_of_waiting(log, common_s_, deviations, warnings);
+  warn_of_running_totals(log, common_s_, warnings);
+  std::ranges::replace(common_s_, 0.0, std::nan(""));
+  find_typical();
+  // The median of unlike ranks, such as pipeline stages, lies at the edge of one kind, and jumps when a few cross it.
+  const auto unlike = std::ranges::count_if(typical_, [](double one) { return std::abs(one - 1) > least_slowness; });
+  if (8 * static_cast<std::size_t>(unlike) > ranks()) find_common(0.5);
+  find_coupled();
+  // Of two ranks, or two groups, the faster is the healthy one.
+  if (independent_ranks() < 3) find_common(0.25);
+  usual_s_ = running_medians(common_s_);
+  levels_ = independent_ranks() < ranks_for_levels ? usual_s_ : common_s_;
+  if (ranks() < ranks_for_levels) levels_.assign(steps(), 1);
+}
+
+void Timeline::find_typical() {
+  typical_.resize(ranks());
+  for (std::size_t rank = 0; rank < ranks(); ++rank) {
+    check_cancelled();
+    std::vector<double> relative(steps());
+    std::ranges::transform(times_s(rank), common_s_, relative.begin(), std::divides());
+    const double median = median_of_present(std::move(relative));
+    typical_[rank] = median > 0 ? median : 1;
+  }
+}
+
+void Timeline::find_common(double quantile) {
+  std::vector<double> times;
+  for (std::size_t step = 0; step < steps(); ++step) {
+    check_cancelled();
+    times.clear();
+    for (std::size_t rank = 0; rank < ranks(); ++rank) {
+      const double time = log_.times_s[step * ranks() + rank];
+      if (!std::isnan(time)) times.push_back(time / typical_[rank]);
+    }
+    const auto chosen = times.begin() + static_cast<std::ptrdiff_t>(quantile * static_cast<double>(times.size()));
+    if (quantile != 0.5) std::ranges::nth_element(times, chosen);
+    const double common = quantile == 0.5 ? median_of(times) : *chosen;
+    common_s_[step] = common > 0 ? common : std::nan("");
+  }
+  find_typical();
+}
+
+/// Counts, for a few ranks, those that are above their typical time in nearly the same steps.
+void Timeline::find_coupled() {
+  constexpr std::size_t most_steps = 128;
+  constexpr std::size_t most_probes = 31;
+  const std::size_t sampled = std::min(steps(), most_steps);
+  std::vector<std::bitset<most_steps>> above(ranks());
+  for (std::size_t rank = 0; rank < ranks(); ++rank) {
+    for (std::size_t i = 0; i < sampled; ++i) {
+      const std::size_t step = i * steps() / sampled;
+      above[rank][i] = times_s(rank)[step] / common_s_[step] > typical_[rank] * (1 + 1e-9);
+    }
+  }
+  // Chance would make them differ in half of the steps, which is six standard deviations more.
+  const double most_different = static_cast<double>(sampled) / 2 - 3 * std::sqrt(static_cast<double>(sampled));
+  const std::size_t probes = std::min(ranks(), most_probes);
+  std::vector<double> counts;
+  for (std::size_t i = 0; i < probes; ++i) {
+    const auto& own = above[i * ranks() / probes];
+    const auto agrees = [&](const auto& other) { return static_cast<double>((own ^ other).count()) <= most_different; };
+    counts.push_back(3 * own.count() < sampled ? 1 : static_cast<double>(std::ranges::count_if(above, agrees)));
+  }
+  coupled_ = std::max<std::size_t>(static_cast<std::size_t>(median_of(counts)), 1);
+}
+
+}  // namespace tailbound::logs

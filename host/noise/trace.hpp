@@ -1,0 +1,52 @@
+#pragma once
+
+// What a step log gives a forecast. See docs/methods/logs.md.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/noise/sample.hpp"
+
+namespace tailbound::noise {
+
+/// A log's regular steps as independent draws, each of which stands for a block of neighbouring ranks. Times are in
+/// units of the log's mean.
+struct BlockDraws {
+  double block_ranks = 1;
+  std::vector<double> factors;  ///< by rank, each with its block's; their mean is 1
+  double scale = 1;             ///< the mean time of a block, which is that of its slowest rank
+  double rank_mean = 1;         ///< the mean time of a rank
+  Sample residuals;
+  double own_step = 1;  ///< the mean step that this gives at the log's own size
+
+  /// What each rank must draw for the slowest of a block to have these residuals.
+  [[nodiscard]] Distribution work(const Distribution& of_block) const;
+};
+
+/// Steps such as checkpoints, in units of the log's mean.
+struct RecurringDelays {
+  std::vector<Atom> delays;  ///< what they add to a regular step, each with its share of all steps
+  double work = 0;           ///< what they add to a rank's mean time
+
+  [[nodiscard]] double mean() const;
+};
+
+/// A log's model gives back the log if its mean step is within this share of the log's, or within chance.
+inline constexpr double own_step_tolerance = 0.005;
+
+struct Trace {
+  std::string name;
+  double mean_s = 1;
+  std::size_t suspects = 0;
+  BlockDraws by_rank;
+  std::optional<BlockDraws> by_block;  ///< where ranks are not independent draws
+  RecurringDelays recurring;
+  double own_step = 1;        ///< the mean of the regular steps' maxima
+  double own_step_error = 0;  ///< its standard error
+
+  [[nodiscard]] const BlockDraws& best() const { return by_block ? *by_block : by_rank; }
+  [[nodiscard]] bool is_given_back_by(const BlockDraws& draws) const;
+};
+
+}  // namespace tailbound::noise

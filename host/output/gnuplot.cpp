@@ -1,0 +1,59 @@
+#include "host/output/gnuplot.hpp"
+
+#include <algorithm>
+
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/runtime/subprocess.hpp"
+
+namespace tailbound::output {
+namespace {
+
+/// gnuplot escapes < and & in a text, but not the end of a CDATA section, which XML forbids there too.
+std::string well_formed(std::string svg) {
+  for (std::size_t at = svg.find("]]>"); at != std::string::npos; at = svg.find("]]>", at))
+    svg.replace(at + 2, 1, "&gt;");
+  return svg;
+}
+
+}  // namespace
+
+// gnuplot runs what stands between backticks, so all punctuation is written in octal.
+std::string gnuplot_string(std::string_view text) {
+  constexpr std::size_t longest = 70;
+  std::size_t start = text.size() - std::min(text.size(), longest);
+  while (start < text.size() && (text[start] & 0xc0) == 0x80) ++start;
+  std::string result = start > 0 ? "\"..." : "\"";
+  for (const char c : printable(text.substr(start))) {
+    result +=
+        is_letter(c) || c == ' ' || (c & 0x80) != 0 ? std::string(1, c) : text_of("\\{:03o}", static_cast<int>(c));
+  }
+  return result + '"';
+}
+
+// A tic's label is a format.
+std::string tic_at(const std::string& label, double place) {
+  std::string escaped;
+  for (const char c : label) escaped.append(c == '%' ? 2 : 1, c);
+  return text_of("{} {}", gnuplot_string(escaped), place);
+}
+
+std::optional<std::string> run_gnuplot(const Drawing& drawing, const std::string& kind,
+                                       std::vector<std::string>& warnings) {
+  const std::string terminal = kind == "pdf"
+                                   ? text_of("pdfcairo size 10in,{}in", static_cast<double>(drawing.height) / 100)
+                                   : text_of("{} size 1000,{}", kind == "png" ? "pngcairo" : kind, drawing.height);
+  const std::string script = text_of(
+      "set encoding utf8\nset terminal {} noenhanced background 'white' font 'sans,{}'\nset border 3\nset tics "
+      "nomirror\nset title {}\n{}",
+      terminal, kind == "png" ? 11 : 14, drawing.title, drawing.script);
+  const auto result = run_program({"gnuplot", "-d"}, script);
+  if (result && result->succeeded) return kind == "svg" ? well_formed(result->output) : result->output;
+  add_once(warnings, result ? "gnuplot failed, so no plot was drawn: " +
+                                  in_quotes(trim(result->errors.substr(
+                                      result->errors.size() - std::min<std::size_t>(result->errors.size(), 100))))
+                            : "gnuplot is not installed, so no plot was drawn");
+  return std::nullopt;
+}
+
+}  // namespace tailbound::output

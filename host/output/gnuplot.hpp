@@ -1,0 +1,29 @@
+#pragma once
+
+// Pictures through gnuplot. The script goes to its standard input and the picture comes from its standard output, so no
+// file name is ever part of a script or a command.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tailbound::output {
+
+/// A user's text as a string of a script.
+[[nodiscard]] std::string gnuplot_string(std::string_view text);
+
+/// One entry of a list of tics.
+[[nodiscard]] std::string tic_at(const std::string& label, double place);
+
+struct Drawing {
+  std::string title;   ///< as a string of a script
+  std::size_t height;  ///< in pixels, at a width of 1,000
+  std::string script;
+};
+
+/// In the format "svg", "png" or "pdf". Nothing, and a warning, if gnuplot is missing or fails.
+[[nodiscard]] std::optional<std::string> run_gnuplot(const Drawing& drawing, const std::string& kind,
+                                                     std::vector<std::string>& warnings);
+
+}  // namespace tailbound::output

@@ -1,0 +1,185 @@
+#include "host/stragglers/log_noise.hpp"
+
+#include <cmath>
+
+#include "host/logs/blocks.hpp"
+#include "host/logs/first_release.hpp"
+#include "host/logs/step_log.hpp"
+#include "host/logs/suspects.hpp"
+#include "host/noise/noise.hpp"
+#include "host/stragglers/step_distribution.hpp"
+#include "kernels/engine.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
+
+namespace tailbound::stragglers {
+namespace {
+
+struct MeanTimes {
+  double all_s = 0;
+  double regular_s = 0;
+};
+
+MeanTimes mean_times(const logs::LogModel& model, const std::vector<std::size_t>& ranks) {
+  const std::vector<double> ones(model.log().steps, 1);
+  MeanTimes sums;
+  double all = 0;
+  double regular = 0;
+  for (const std::size_t rank : ranks) {
+    std::vector<double> times = model.relative_times(rank, ones);
+    sums.regular_s += std::accumulate(times.begin(), times.end(), 0.0);
+    regular += static_cast<double>(times.size());
+    for (const std::size_t step : model.recurring.steps) {
+      if (const double time = model.timeline.times_s(rank)[step]; !std::isnan(time)) times.push_back(time);
+    }
+    sums.all_s += static_cast<double>(times.size()) * mean_of(times);
+    all += static_cast<double>(times.size());
+  }
+  return {sums.all_s / all,
+          model.recurring.steps.empty() || sums.regular_s == 0 ? sums.all_s / all : sums.regular_s / regular};
+}
+
+noise::RecurringDelays recurring_delays(const logs::LogModel& model, const std::vector<std::size_t>& ranks,
+                                        MeanTimes means) {
+  constexpr std::size_t most_delays = 64;
+  if (model.recurring.steps.empty()) return {};
+  const StepLog& log = model.log();
+  std::vector<double> longest_s(log.steps);
+  for (const std::size_t rank : ranks)
+    std::ranges::transform(longest_s, model.timeline.times_s(rank), longest_s.begin(),
+                           [](double a, double b) { return b > a ? b : a; });
+  double regular_s = 0;
+  for (const std::size_t step : model.recurring.regular)
+    regular_s += longest_s[step] / static_cast<double>(model.recurring.regular.size());
+  std::vector<double> delays;
+  for (const std::size_t step : model.recurring.steps) delays.push_back((longest_s[step] - regular_s) / means.all_s);
+  std::ranges::sort(delays);
+  noise::RecurringDelays recurring{.work = 1 - means.regular_s / means.all_s};
+  const std::size_t parts = std::min(delays.size(), most_delays);
+  for (std::size_t i = 0; i < parts; ++i) {
+    const std::vector<double> part(delays.begin() + static_cast<std::ptrdiff_t>(i * delays.size() / parts),
+                                   delays.begin() + static_cast<std::ptrdiff_t>((i + 1) * delays.size() / parts));
+    recurring.delays.push_back({mean_of(part), static_cast<double>(part.size()) / static_cast<double>(log.steps)});
+  }
+  return recurring;
+}
+
+noise::BlockDraws with_own_step(noise::BlockDraws draws) {
+  draws.own_step = StepDistribution({.ranks = std::ssize(draws.factors),
+                                     .work = draws.work(draws.residuals.distribution()),
+                                     .traced = std::make_shared<const std::vector<double>>(draws.factors)})
+                       .mean();
+  return draws;
+}
+
+/// The sizes of block to try after single ranks, each at least a third larger than the last. The last is the whole log.
+std::vector<std::size_t> block_sizes(std::size_t ranks, std::size_t coupled) {
+  std::vector<std::size_t> sizes;
+  for (std::size_t size = 2; size < ranks; ++size) {
+    const bool fits = ranks % size == 0 && (size % coupled == 0 || coupled % size == 0);
+    if (fits && (sizes.empty() || 3 * size >= 4 * sizes.back())) sizes.push_back(size);
+  }
+  if (ranks > 1) sizes.push_back(ranks);
+  return sizes;
+}
+
+void warn_of_assumptions(const logs::LogModel& model, const TraceOptions& options, Warnings& warnings) {
+  const StepLog& log = model.log();
+  if (!options.keep_suspects) warn_of_structure(model, "pp=", "ranks-per-rack=", warnings);
+  if (model.recurring.without_period > 0) {
+    warnings.add("recurring-steps",
+                 text_of("{}: {} without a period, in which the first rank or many ranks are slow, are taken to come "
+                         "as often in a job "
+                         "of any size; skip-steps= leaves out a warm-up",
+                         log.name, counted(static_cast<double>(model.recurring.without_period), "step")));
+  }
+  const auto changed =
+      std::ranges::find_if(model.ranks, [](const logs::RankModel& rank) { return rank.suspect && rank.onset; });
+  if (options.keep_suspects && changed != model.ranks.end()) {
+    warnings.add("speed-changed",
+                 text_of("{}: suspects are taken at their present speed, which rank {} has had since step {}, so the "
+                         "model does not give back the mean step of the whole log",
+                         log.name, log.ranks[changed - model.ranks.begin()],
+                         number_text(logs::step_number(log, changed->since))));
+  }
+}
+
+Fingerprint fingerprint_of(const StepLog& log, const noise::Trace& trace, const TraceOptions& options,
+                           bool has_checkpoint) {
+  Fingerprint fingerprint{
+      .of_content = checksum_of(std::vector{checksum_of(log.times_s), static_cast<std::uint32_t>(log.steps)})};
+  if (!has_checkpoint) return fingerprint;
+  fingerprint.of_first_release = logs::first_release_fingerprint(log, options.keep_suspects);
+  fingerprint.corrected =
+      trace.by_block || !trace.recurring.delays.empty() || trace.by_rank.residuals.has_mixed_top() ||
+      fingerprint.of_first_release != (checksum_of(trace.by_rank.factors) ^ checksum_of(std::vector{trace.mean_s}));
+  return fingerprint;
+}
+
+}  // namespace
+
+noise::Trace make_trace(const logs::LogModel& model, const TraceOptions& options, Warnings& warnings) {
+  const logs::RegularTimes times(model, options.keep_suspects);
+  const MeanTimes means = mean_times(model, times.ranks());
+  const double rank_mean = means.regular_s / means.all_s;
+  logs::RegularTimes::Blocks blocks = times.blocks(1);
+  noise::Trace trace{.name = model.log().name,
+                     .mean_s = means.all_s,
+                     .suspects = options.keep_suspects ? model.suspects() : 0,
+                     .by_rank = with_own_step(times.draws(blocks, rank_mean, options.fit_tail)),
+                     .recurring = recurring_delays(model, times.ranks(), means)};
+  const bool independent = are_independent(blocks);
+  blocks = times.blocks(model.ranks.size());
+  std::erase_if(blocks.residuals, [](double residual) { return std::isnan(residual); });
+  trace.own_step = rank_mean * blocks.factors.front() / times.mean();
+  trace.own_step_error =
+      trace.own_step * deviation_of(blocks.residuals) / std::sqrt(static_cast<double>(blocks.residuals.size()));
+  if (!independent || !trace.is_given_back_by(trace.by_rank)) {
+    for (const std::size_t size : block_sizes(model.ranks.size(), model.timeline.coupled())) {
+      blocks = times.blocks(size);
+      if (!are_independent(blocks)) continue;
+      trace.by_block = with_own_step(times.draws(blocks, rank_mean, options.fit_tail));
+      if (trace.is_given_back_by(*trace.by_block)) break;
+    }
+  }
+  if (const auto& tail = trace.best().residuals.tail(); tail && tail->shape == noise::heaviest_shape) {
+    warnings.add(
+        "tail-held",
+        text_of("{}: the fitted tail is so heavy that it has almost no mean, and is held at a tail index of {:.3g}; "
+                "compare with tail=none",
+                trace.name, 1 / noise::heaviest_shape));
+  }
+  return trace;
+}
+
+void warn_of_misfit(const noise::Trace& trace, const noise::BlockDraws& draws, Warnings& warnings) {
+  const bool second_best = &draws != &trace.best();
+  if (!second_best && trace.is_given_back_by(draws)) return;
+  const auto loss_percent = [&](double step) { return 100 * (1 - 1 / (step + trace.recurring.mean())); };
+  warnings.add("model-misfit",
+               text_of("{}: {}at the log's own size the model loses {:.3g}% of the time where the log lost {:.3g}%, so "
+                       "its forecasts are in doubt",
+                       trace.name, second_best ? "its ranks are not independent, but this run draws each alone; " : "",
+                       loss_percent(draws.own_step), loss_percent(trace.own_step)));
+}
+
+}  // namespace tailbound::stragglers
+
+namespace tailbound {
+
+Noise Noise::from_log(const StepLog& log, Context& context, const TraceOptions& options) {
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  const logs::LogModel model = logs::model_log(log, options.layout, engine.warnings());
+  stragglers::warn_of_assumptions(model, options, engine.warnings());
+  const auto trace = std::make_shared<const noise::Trace>(stragglers::make_trace(model, options, engine.warnings()));
+  return Noise({.family = "trace",
+                .settings = Settings().with({.name = "file"}, log.name),
+                .work = [work = trace->by_rank.work(trace->by_rank.residuals.distribution())](
+                            double /*mean_s*/) { return work; },
+                .trace = trace,
+                .fingerprint = stragglers::fingerprint_of(log, *trace, options, !engine.options().checkpoint.empty())});
+}
+
+}  // namespace tailbound

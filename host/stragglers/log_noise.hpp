@@ -1,0 +1,15 @@
+#pragma once
+
+// From the model of a log to the noise of a forecast. See docs/methods/logs.md.
+
+#include "host/logs/log_model.hpp"
+#include "host/noise/trace.hpp"
+
+namespace tailbound::stragglers {
+
+[[nodiscard]] noise::Trace make_trace(const logs::LogModel& model, const TraceOptions& options, Warnings& warnings);
+
+/// Warns if `draws`, which is one of the trace's, does not give back the log's own loss.
+void warn_of_misfit(const noise::Trace& trace, const noise::BlockDraws& draws, Warnings& warnings);
+
+}  // namespace tailbound::stragglers

@@ -1,0 +1,58 @@
+#include "host/stragglers/resampling.hpp"
+
+#include <cmath>
+
+#include "host/stragglers/step_distribution.hpp"
+#include "support/base/format.hpp"
+
+namespace tailbound::stragglers {
+
+void add_resampling(const Scenario& scenario, BarrierResult& result, Warnings& warnings) {
+  constexpr std::size_t rounds = 39;  // so that the second from each end bounds 90%
+  constexpr double few_samples = 100;
+  constexpr double far = 0.02;
+  if (scenario.draws == nullptr) return;
+  const std::string& name = scenario.model.noise.definition().trace->name;
+  const noise::Sample& sample = scenario.draws->residuals;
+  // A step's slowest draw is about the largest of this many of the log's.
+  const double draws = static_cast<double>(scenario.fleet.ranks) / scenario.draws->block_ranks;
+  const bool beyond = draws > static_cast<double>(sample.size());
+  const std::string reach = text_of("{}: {} ranks {} its {} independent samples", name, scenario.fleet.ranks,
+                                    beyond ? "reach beyond" : "depend on the slowest of", sample.size());
+  if (beyond && !sample.tail()) {
+    warnings.add(
+        "no-fitted-tail",
+        text_of("{}, and no tail is fitted ({}), so this extrapolation never passes the slowest of them and is too low",
+                reach,
+                sample.tried_fit() ? "the slowest times are too few of a kind to pass the test of fit"
+                                   : "that takes tail=fit and 400 samples"));
+  }
+  if (!sample.tried_fit()) return;
+
+  const auto own = exactly_solvable_fleet(scenario.fleet, scenario.sync);
+  Fleet fleet = own.value_or(Fleet{.ranks = scenario.fleet.ranks, .traced = scenario.fleet.traced});
+  const auto mean_s = [&](const noise::Distribution& residuals) {
+    fleet.work = scenario.draws->work(residuals);
+    return (StepDistribution(fleet).mean() + scenario.recurring.mean()) * scenario.mean_s;
+  };
+  const double fitted_s = mean_s(sample.distribution());
+  if (few_samples * draws <= static_cast<double>(sample.size()) &&
+      std::abs(mean_s(sample.without_fit()) - fitted_s) <= noise::own_step_tolerance * fitted_s)
+    return;
+  std::vector<double> means_s;
+  for (std::size_t round = 0; round < rounds; ++round) means_s.push_back(mean_s(sample.resampled(round)));
+  std::ranges::sort(means_s);
+  const double low_s = std::min(means_s[1], fitted_s);
+  const double high_s = std::max(means_s[rounds - 2], fitted_s);
+  if ((beyond && sample.tail()) || std::max(fitted_s - low_s, high_s - fitted_s) > far * fitted_s) {
+    warnings.add("extrapolation", text_of("{}, so the forecast is an extrapolation that rests on {}; when the log is "
+                                          "resampled, {} moves from {:.4g} s to {:.4g} s (5% to 95%)",
+                                          reach, sample.tail() ? "the fitted tail" : "a few slow times",
+                                          own ? "the mean step" : "the mean step of a plain barrier", low_s, high_s));
+  }
+  if (!own) return;
+  result.resampled_low_s = low_s;
+  result.resampled_high_s = high_s;
+}
+
+}  // namespace tailbound::stragglers
