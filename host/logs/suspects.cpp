@@ -30,16 +30,9 @@ std::vector<std::size_t> peers_among(std::vector<std::size_t> stage, const std::
 class Margins {
  public:
   Margins(const LogModel& model, std::vector<std::size_t> peers) : model_(model), peers_(std::move(peers)) {
-    const auto coupled = static_cast<double>(model.timeline.coupled());
-    const double free =
-        static_cast<double>(peers_.size()) / coupled - static_cast<double>(model.stage_medians.size() - 1);
-    const double tries = static_cast<double>(model.timeline.independent_ranks());
-    // A median absolute deviation is worth 37% of its sample.
-    deviations_ = noise::student_quantile(std::max(0.37 * free, 2.0),
-                                          noise::TailProbability::of_above(false_alarms / std::max(tries, 2.0)));
     std::vector<double> ratios;
     for (const std::size_t rank : peers_) ratios.push_back(best_median(model.ranks[rank]) / stage_median(rank));
-    known_[0] = margin_of(ratios);
+    known_[0] = margin_of(ratios, 1);
   }
 
   [[nodiscard]] double stage_median(std::size_t rank) const {
@@ -48,30 +41,38 @@ class Margins {
 
   /// For a median over the steps from `first` on.
   double since(std::size_t first) {
-    constexpr std::size_t most_peers = 128;
+    constexpr std::size_t most_peers = 256;
+    constexpr double stretches = 10;  // about as many as the search for a change chooses from
     constexpr std::size_t most_steps = 256;
     if (const auto known = known_.find(first); known != known_.end()) return known->second;
     const std::size_t sampled = std::min(peers_.size(), most_peers);
     std::vector<double> ratios;
     for (std::size_t i = 0; i < sampled; ++i) {
       const std::size_t rank = peers_[i * peers_.size() / sampled];
-      const RankModel& peer = model_.ranks[rank];
-      if (peer.onset) continue;
+
       const std::vector<double> times =
           model_.relative_times(rank, model_.timeline.common_s(), first, first + most_steps);
       if (!times.empty()) ratios.push_back(median_of(times) / stage_median(rank));
     }
-    return known_[first] = margin_of(ratios);
+    return known_[first] = margin_of(ratios, stretches);
   }
 
  private:
-  [[nodiscard]] double margin_of(const std::vector<double>& ratios) const {
-    return std::max(least_slowness, ratios.empty() ? 0 : deviations_ * robust_deviation_of(ratios));
+  [[nodiscard]] double margin_of(const std::vector<double>& ratios, double tries_per_rank) const {
+    if (ratios.empty()) return least_slowness;
+    const Timeline& timeline = model_.timeline;
+    const double independent = std::min(static_cast<double>(ratios.size()),
+                                        static_cast<double>(peers_.size()) / static_cast<double>(timeline.coupled()));
+    // A median absolute deviation is worth 37% of its sample.
+    const double degrees = std::max(0.37 * (independent - static_cast<double>(model_.stage_medians.size() - 1)), 2.0);
+    const double tries =
+        std::max(static_cast<double>(timeline.independent_ranks()), 2.0) * (degrees < 10 ? 1 : tries_per_rank);
+    const double deviations = noise::student_quantile(degrees, noise::TailProbability::of_above(false_alarms / tries));
+    return std::max(least_slowness, deviations * robust_deviation_of(ratios));
   }
 
   const LogModel& model_;
   std::vector<std::size_t> peers_;
-  double deviations_ = 0;
   std::map<std::size_t, double> known_;
 };
 
@@ -119,8 +120,9 @@ void mark_suspects(LogModel& model) {
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     RankModel& rank = ranks[i];
     if (!rank.slow) continue;
-    const auto alike = std::ranges::upper_bound(sorted, ratios[i] * (1 + least_slowness)) -
-                       std::ranges::lower_bound(sorted, ratios[i] * (1 - least_slowness));
+    const double near = std::min(least_slowness * ratios[i], (ratios[i] - 1) / 2);
+    const auto alike =
+        std::ranges::upper_bound(sorted, ratios[i] + near) - std::ranges::lower_bound(sorted, ratios[i] - near);
     // Structure is there from the start.
     const bool came_on = rank.onset && rank.median > rank.median_before * (1 + margins.since(rank.since));
     rank.suspect =

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include <boost/sort/pdqsort/pdqsort.hpp>
+#include <boost/sort/spreadsort/float_sort.hpp>
 #include "host/noise/tail_fit.hpp"
 #include "kernels/random/philox.hpp"
 #include "support/base/cancellation.hpp"
@@ -16,11 +16,11 @@ constexpr double fitted_share = 0.05;
 
 /// In parts, between which it can be cancelled.
 void sort_values(std::span<double> values) {
-  constexpr std::size_t largest_part = 1 << 23;
+  constexpr std::size_t largest_part = 1 << 24;
   check_cancelled();
-  if (values.size() <= largest_part) return boost::sort::pdqsort_branchless(values.begin(), values.end());
+  if (values.size() <= largest_part) return boost::sort::spreadsort::float_sort(values.begin(), values.end());
   const std::size_t half = values.size() / 2;
-  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(half));
+  select_nth(values, half);
   sort_values(values.first(half));
   sort_values(values.subspan(half));
 }

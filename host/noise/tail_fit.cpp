@@ -50,6 +50,19 @@ std::size_t count_above_gap(std::span<const double> top) {
   return top.size();
 }
 
+/// The most values of which a tenth at most could come from the noise below them, if that went on falling exponentially
+/// as it does in the lowest third of `top`. Half of all if none stand out so.
+std::size_t count_above_noise(std::span<const double> top) {
+  constexpr std::size_t least_standing_out = 3;
+  const double scale = (top[top.size() / 3] - top.front()) / std::log(1.5);
+  for (std::size_t count = top.size() / 2; scale > 0 && count >= least_standing_out; --count) {
+    const double from_noise =
+        static_cast<double>(top.size()) * std::exp((top.front() - top[top.size() - count]) / scale);
+    if (10 * from_noise <= static_cast<double>(count)) return count;
+  }
+  return top.size() / 2;
+}
+
 /// A shape within two standard errors of 0 is no evidence of a power law, and gives way to an exponential tail.
 TailFit without_chance_power_law(TailFit fit) {
   if (fit.shape <= 0 || fit.shape > 2 / std::sqrt(fit.samples)) return fit;
@@ -90,14 +103,10 @@ TailFit fit_excesses(const std::vector<Atom>& excesses, TailFit fit) {
 
 std::optional<TailFit> choose_tail(std::span<const double> top, double threshold, double count) {
   if (const auto whole = tested_fit(top, threshold, count)) return whole;
-  const auto fit_of = [&](std::size_t values) { return tested_fit(top, top[top.size() - 1 - values], count); };
-  const std::size_t apart = count_above_gap(top);
-  for (std::size_t values = apart < top.size() ? apart - 1 : top.size() / 2; values >= least_fitted; values /= 2) {
-    const auto fit = fit_of(values);
-    if (!fit) continue;
-    // The first threshold that passes may still take in a little of the noise below, which makes a tail look heavy.
-    const auto higher = fit->shape > 0 && values >= 4 * least_fitted ? fit_of(values / 2) : std::nullopt;
-    return without_chance_power_law(higher && higher->shape < fit->shape ? *higher : *fit);
+  // Noise and pauses together can pass for a power law, so the threshold must be clear of the noise.
+  for (std::size_t values = std::min(count_above_gap(top) - 1, count_above_noise(top)); values >= least_fitted;
+       values = values * 2 / 3) {
+    if (const auto fit = tested_fit(top, top[top.size() - 1 - values], count)) return without_chance_power_law(*fit);
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace tailbound {
@@ -22,9 +23,31 @@ inline namespace support {
   return std::sqrt(squares / std::max(static_cast<double>(values.size()) - 1, 1.0));
 }
 
+/// As `std::nth_element`, but its partitions have no branch on the values, which makes it some three times as fast on
+/// noise.
+inline void select_nth(std::span<double> values, std::size_t place) {
+  constexpr std::size_t few = 16;
+  for (bool shrinks = true; shrinks && values.size() > few;) {
+    const auto [low, high] = std::minmax(values[values.size() / 4], values[values.size() / 2]);
+    const double pivot = std::clamp(values[values.size() / 4 * 3], low, high);
+    std::size_t below = 0;
+    for (double& value : values) {
+      const double moved = value;
+      value = values[below];
+      values[below] = moved;
+      below += moved < pivot ? 1 : 0;
+    }
+    // Ties, or bad luck, are left to the library.
+    shrinks = 32 * (place < below ? values.size() - below : below) > values.size();
+    values = place < below ? values.first(below) : values.subspan(below);
+    place -= place < below ? 0 : below;
+  }
+  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(place));
+}
+
 [[nodiscard]] inline double median_of(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
-  std::ranges::nth_element(values, middle);
+  select_nth(values, values.size() / 2);
   return values.size() % 2 == 1 ? *middle : (*middle + *std::max_element(values.begin(), middle)) / 2;
 }
 

@@ -28,6 +28,20 @@ std::size_t closing_bracket(std::string_view line, std::size_t open) {
   return open;
 }
 
+/// Most lines of a large file have no blank, quote or comment, and only need cutting. False for any other line.
+bool split_plain(std::string_view line, char separator, Cells& fields) {
+  fields.clear();
+  const char* start = line.data();
+  for (const char& c : line) {
+    if (c <= '#') return false;
+    if (c != separator) continue;
+    fields.emplace_back(start, &c - start);
+    start = &c + 1;
+  }
+  fields.emplace_back(start, line.data() + line.size() - start);
+  return !fields.back().empty();
+}
+
 }  // namespace
 
 bool starts_as_number(std::string_view cell) {
@@ -43,6 +57,7 @@ bool is_missing(std::string_view cell) {
 
 bool split_fields(std::string_view line, const Splitting& how, Cells& fields) {
   const char separator = how.separator;
+  if (!how.brackets && separator > '#' && split_plain(line, separator, fields)) return true;
   const auto separates = [separator](char c) { return separator == blanks ? is_blank(c) : c == separator; };
   // "Step #,Rank #" and "time, #procs, x" hold no comment.
   const auto starts_comment = [&](std::size_t at) {

@@ -93,6 +93,25 @@ std::string fault_of(double value, const Domain& domain) {
   return value > domain.high ? "must be at most " + number_text(domain.high) : "";
 }
 
+/// Up to 15 characters of digits and a point, as most cells are; -1 for anything else. Both the digits and the power of
+/// ten are exact, so their quotient is rounded correctly.
+double parse_plain_decimal(std::string_view text) {
+  static constexpr std::array powers{1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+  if (text.empty() || text.size() > powers.size() || !is_digit(text.front()) || !is_digit(text.back())) return -1;
+  std::int64_t digits = 0;
+  std::size_t decimals = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (is_digit(text[i])) {
+      digits = 10 * digits + (text[i] - '0');
+    } else if (text[i] == '.' && decimals == 0) {
+      decimals = text.size() - 1 - i;
+    } else {
+      return -1;
+    }
+  }
+  return static_cast<double>(digits) / powers[decimals];
+}
+
 }  // namespace
 
 const char* example_of(Unit unit) {
@@ -104,6 +123,7 @@ const char* example_of(Unit unit) {
 }
 
 std::optional<double> parse_number(std::string_view text) {
+  if (const double plain = parse_plain_decimal(text); plain >= 0) return plain;
   const auto value = take_number(text);
   return text.empty() ? value : std::nullopt;
 }
