@@ -87,14 +87,22 @@ void add_deviations(std::span<const double> times, std::size_t most, std::vector
 std::optional<SpeedChange> last_change(std::span<const double> times, const NormalScores& scores, double false_alarms) {
   // The largest of all the splits is as likely to pass as any one of about this many independent ones, on either side.
   constexpr double independent_splits = 100;
-  constexpr int most_changes = 50;
+  constexpr std::size_t most_changes = 50;
   const double needed = noise::normal_quantile(noise::TailProbability::of_above(false_alarms / independent_splits));
   std::vector<std::size_t> starts{0};
-  for (int i = 0; i < most_changes && times.size() - starts.back() >= 2 * shortest_stretch; ++i) {
-    const auto rest = times.subspan(starts.back());
-    const Split split = clearest_split(rest, scores);
-    if (!(split.deviations >= needed)) break;
-    starts.push_back(starts.back() + sharpened(rest, split.place));
+  const auto split_before = [&](std::size_t end) -> std::optional<std::size_t> {
+    if (starts.size() > most_changes || end - starts.back() < 2 * shortest_stretch) return std::nullopt;
+    const Split split = clearest_split(times.subspan(starts.back(), end - starts.back()), scores);
+    return split.deviations >= needed ? std::optional(starts.back() + split.place) : std::nullopt;
+  };
+  const auto add_start = [&](std::size_t place, std::size_t end) {
+    const std::size_t last = starts.back();
+    starts.push_back(last + sharpened(times.subspan(last, end - last), place - last));
+  };
+  while (const auto place = split_before(times.size())) {
+    // It may be the end of an episode, whose start must be found first.
+    while (const auto earlier = split_before(*place)) add_start(*earlier, *place);
+    add_start(*place, times.size());
   }
   // Smaller changes after the last large one belong to its stretch.
   for (std::size_t i = starts.size(); i-- > 1;) {

@@ -33,7 +33,6 @@ struct LogModel {
   std::vector<RankModel> ranks{};
   std::vector<double> stage_medians{};  ///< of each stage's healthy ranks; one for the whole job, without stages
   std::vector<double> stage_factors{};  ///< the mean time of each stage's healthy ranks, over the mean of that
-  std::size_t structural_ranks = 0;     ///< that are slow, in a group so large that it passes for structure
 
   [[nodiscard]] const StepLog& log() const { return timeline.log(); }
   [[nodiscard]] std::size_t suspects() const;

@@ -22,7 +22,7 @@ bool numbers_its_columns(TableReader& table) {
 
 /// TensorBoard's JSON is a list of [wall time, step, value]. Any other text is returned as it is.
 std::string with_lists_as_rows(std::string text) {
-  const std::size_t outer = text.find_first_not_of(" \t\r\n");
+  const std::size_t outer = text.find_first_not_of(" \t\r\n\xef\xbb\xbf");
   if (outer == std::string::npos || text[outer] != '[') return text;
   const std::size_t inner = text.find_first_not_of(" \t\r\n", outer + 1);
   if (inner == std::string::npos || text[inner] != '[' || text.find_first_of("{\"") != std::string::npos) return text;
@@ -39,7 +39,12 @@ std::string with_lists_as_rows(std::string text) {
 }
 
 std::string digest_log(ByteStream& bytes) {
-  return is_profiler_trace(bytes.peek()) ? digest_profiler_trace(bytes) : with_lists_as_rows(bytes.rest());
+  if (is_profiler_trace(bytes.peek())) return digest_profiler_trace(bytes);
+  if (!contains(bytes.peek().substr(0, 4), std::string_view("\0", 1))) return with_lists_as_rows(bytes.rest());
+  // UTF-16 shows what it holds only once it is decoded, which leaves no zero byte.
+  const TextFile decoded = decode_text(bytes.name(), bytes.rest());
+  ByteStream narrow(decoded.name, std::string_view(decoded.text));
+  return is_profiler_trace(narrow.peek()) ? digest_profiler_trace(narrow) : with_lists_as_rows(decoded.text);
 }
 
 /// Looks a name up only if it differs from the last one, which in a sorted log is seldom.

@@ -49,7 +49,6 @@ class Margins {
     std::vector<double> ratios;
     for (std::size_t i = 0; i < sampled; ++i) {
       const std::size_t rank = peers_[i * peers_.size() / sampled];
-
       const std::vector<double> times =
           model_.relative_times(rank, model_.timeline.common_s(), first, first + most_steps);
       if (!times.empty()) ratios.push_back(median_of(times) / stage_median(rank));
@@ -92,6 +91,30 @@ std::vector<bool> in_slow_places(const LogModel& model) {
   return placed;
 }
 
+/// The ranks that are no suspects, though they lie in a run of neighbours that is slower than the differences between
+/// neighbours explain. Several such runs widen the spread so much that none of their ranks stands out alone.
+std::vector<std::size_t> ranks_in_slow_runs(const LogModel& model) {
+  constexpr std::size_t widest_node = 16;
+  constexpr std::size_t fewest_ranks = 64;
+  const std::size_t ranks = model.ranks.size();
+  const std::size_t lag = std::max(std::min(ranks / 16, widest_node), model.timeline.coupled());
+  if (ranks < fewest_ranks || 8 * lag > ranks) return {};
+  std::vector<double> ratios;
+  std::vector<double> differences;
+  for (std::size_t i = 0; i < ranks; ++i) {
+    ratios.push_back(best_median(model.ranks[i]) / model.stage_medians[model.layout.stages.group_of(i)]);
+    if (i >= lag) differences.push_back(ratios[i] - ratios[i - lag]);
+  }
+  const std::vector<double> runs = running_medians(ratios);
+  select_nth(ratios, ranks / 4);
+  const double slow = ratios[ranks / 4] + std::max(2 * least_slowness, 3 * robust_deviation_of(differences));
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < ranks; ++i) {
+    if (runs[i] > slow && !model.ranks[i].suspect) found.push_back(i);
+  }
+  return found;
+}
+
 }  // namespace
 
 void mark_suspects(LogModel& model) {
@@ -127,7 +150,6 @@ void mark_suspects(LogModel& model) {
     const bool came_on = rank.onset && rank.median > rank.median_before * (1 + margins.since(rank.since));
     rank.suspect =
         static_cast<double>(alike) < std::max(static_cast<double>(ranks.size()) / 8, 3.0) || came_on || placed[i];
-    model.structural_ranks += rank.suspect ? 0 : 1;
   }
 }
 
@@ -135,13 +157,17 @@ void warn_of_structure(const LogModel& model, const std::string& pp, const std::
                        Warnings& warnings) {
   const std::vector<RankModel>& ranks = model.ranks;
   const std::size_t many = std::max<std::size_t>(ranks.size() / 16, 3);
-  if (model.structural_ranks >= many) {
-    const auto first = std::ranges::find_if(ranks, [](const RankModel& rank) { return rank.slow && !rank.suspect; });
-    warnings.add("slow-group", text_of("{}: {} of its {} ranks, from rank {} on, are slow alike, and are taken for the "
-                                       "job's structure and not for "
-                                       "suspects; {} and {} tell a pipeline stage from a slow rack",
-                                       model.log().name, model.structural_ranks, ranks.size(),
-                                       model.log().ranks[first - ranks.begin()], pp, ranks_per_rack));
+  std::vector<std::size_t> structure;
+  for (std::size_t i = 0; i < ranks.size(); ++i) {
+    if (ranks[i].slow && !ranks[i].suspect) structure.push_back(i);
+  }
+  if (structure.size() < many) structure = ranks_in_slow_runs(model);
+  if (structure.size() >= many) {
+    warnings.add("slow-group",
+                 text_of("{}: {} of its {} ranks, from rank {} on, are slow alike, and are taken for the job's "
+                         "structure and not for suspects; {} and {} tell a pipeline stage from a slow rack",
+                         model.log().name, structure.size(), ranks.size(), model.log().ranks[structure.front()], pp,
+                         ranks_per_rack));
   }
   const auto lasts = [](const RankModel& rank) { return rank.suspect && !rank.onset; };
   if (model.layout.stages.empty() && static_cast<std::size_t>(std::ranges::count_if(ranks, lasts)) >= 2 * many &&

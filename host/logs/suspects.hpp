@@ -7,7 +7,7 @@ namespace tailbound::logs {
 /// The share of healthy logs with a normal spread in which some rank passes for a suspect.
 inline constexpr double false_alarms = 0.01;
 
-/// Sets each rank's `slow` and `suspect`, and the model's `stage_medians` and `structural_ranks`.
+/// Sets each rank's `slow` and `suspect`, and the model's `stage_medians`.
 void mark_suspects(LogModel& model);
 
 /// Says so if slow ranks were taken for structure, or slow racks could be a stage. `pp` and `ranks_per_rack` are the

@@ -62,19 +62,23 @@ Drawing heat_map_drawing(const HeatMap& map, const std::string& title) {
       suspect_lines == 0 ? ""
                          : text_of("set arrow from graph 0, first {0} to graph 1, first {0} nohead front lw 1.5\n",
                                    static_cast<double>(suspect_lines) - 0.5);
-  return {
-      .title = gnuplot_string(title),
-      .height = std::max<std::size_t>(150 + 4 * lines, 360),
-      .script = text_of("unset key\nset border 15\nset xlabel 'step'\nset ylabel {}\nset cblabel 'time over the usual "
-                        "time'\nset format x '%.12g'\n"
-                        "set xtics out\nset ytics scale 0 font ',9' ({})\nset xrange [{}:{}]\nset yrange "
-                        "[{}:-0.5]\nset cbrange [1:{}]\n"
-                        "set palette defined (0 '#fdfbe8', 1 '#f6c667', 2 '#d55e00', 3 '#5a1030')\n"
-                        "set object rectangle from graph 0,0 to graph 1,1 behind fc rgb '#bbbbbb' fs solid noborder\n{}"
-                        "plot '-' matrix using ({} + ($1 + 0.5) * {}):2:3 with image\n{}e\ne\n",
-                        gnuplot_string(map.parts + ", the slowest first"), join(tics, ", "), map.first_step - margin,
-                        map.last_step + margin, static_cast<double>(lines) - 0.5, darkest_of(map), divider,
-                        map.first_step - margin, width, block)};
+  const std::string axes = text_of(
+      "unset key\nset border 15\nset xlabel 'step'\nset format x '%.12g'\nset xtics out\nset xrange [{}:{}]\n"
+      "set ylabel {}\nset ytics scale 0 font ',9' ({})\nset yrange [{}:-0.5]\n",
+      map.first_step - margin, map.last_step + margin, gnuplot_string(map.parts + ", the slowest first"),
+      join(tics, ", "), static_cast<double>(lines) - 0.5);
+  // Grey shows through where there is no time.
+  const std::string colours = text_of(
+      "set cblabel 'time over the usual time'\nset cbrange [1:{}]\n"
+      "set palette defined (0 '#fdfbe8', 1 '#f6c667', 2 '#d55e00', 3 '#5a1030')\n"
+      "set object rectangle from graph 0,0 to graph 1,1 behind fc rgb '#bbbbbb' fs solid noborder\n",
+      darkest_of(map));
+  const std::string image =
+      text_of("$map << END\n{}END\nplot $map matrix using ({} + ($1 + 0.5) * {}):2:3 with image\n", block,
+              map.first_step - margin, width);
+  return {.title = gnuplot_string(title),
+          .height = std::max<std::size_t>(150 + 4 * lines, 360),
+          .script = axes + colours + divider + image};
 }
 
 }  // namespace tailbound::output

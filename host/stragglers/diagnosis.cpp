@@ -106,6 +106,7 @@ LogDiagnosis diagnose_log(const StepLog& log, Context& context, const DiagnosisO
   const logs::LogModel model = checked_model(log, options, warnings);
   const logs::Replay replay(model, warnings);
   const noise::Trace trace = stragglers::make_trace(model, {}, warnings);
+  stragglers::warn_of_onset(model, warnings);
   stragglers::warn_of_misfit(trace, trace.best(), warnings);
   const logs::Groups ranks = group_ranks(model, RankGrouping::rank);
   const double model_loss = 1 - 1 / (trace.best().own_step + trace.recurring.mean());

@@ -90,18 +90,19 @@ void warn_of_assumptions(const logs::LogModel& model, const TraceOptions& option
   if (model.recurring.without_period > 0) {
     warnings.add("recurring-steps",
                  text_of("{}: {} without a period, in which the first rank or many ranks are slow, are taken to come "
-                         "as often in a job "
-                         "of any size; skip-steps= leaves out a warm-up",
+                         "as often in a job of any size; skip-steps= leaves out a warm-up",
                          log.name, counted(static_cast<double>(model.recurring.without_period), "step")));
   }
-  const auto changed =
-      std::ranges::find_if(model.ranks, [](const logs::RankModel& rank) { return rank.suspect && rank.onset; });
-  if (options.keep_suspects && changed != model.ranks.end()) {
-    warnings.add("speed-changed",
-                 text_of("{}: suspects are taken at their present speed, which rank {} has had since step {}, so the "
-                         "model does not give back the mean step of the whole log",
-                         log.name, log.ranks[changed - model.ranks.begin()],
-                         number_text(logs::step_number(log, changed->since))));
+  if (options.keep_suspects) warn_of_onset(model, warnings);
+  const auto former_slowness = [](const logs::RankModel& rank) { return rank.median_before / rank.median; };
+  const auto recovered = std::ranges::max_element(model.ranks, {}, former_slowness);
+  if (former_slowness(*recovered) > 1 + 2 * logs::least_slowness && !recovered->suspect) {
+    warnings.add(
+        "speed-changed",
+        text_of("{}: rank {} was {:.3g}% slower until step {}, and a larger job is taken to meet such episodes "
+                "more often; last= keeps only the steps at the end",
+                log.name, log.ranks[recovered - model.ranks.begin()], 100 * (former_slowness(*recovered) - 1),
+                number_text(logs::step_number(log, *recovered->onset))));
   }
 }
 
@@ -151,6 +152,18 @@ noise::Trace make_trace(const logs::LogModel& model, const TraceOptions& options
                 trace.name, 1 / noise::heaviest_shape));
   }
   return trace;
+}
+
+void warn_of_onset(const logs::LogModel& model, Warnings& warnings) {
+  const StepLog& log = model.log();
+  const auto changed =
+      std::ranges::find_if(model.ranks, [](const logs::RankModel& rank) { return rank.suspect && rank.onset; });
+  if (changed == model.ranks.end()) return;
+  warnings.add(
+      "speed-changed",
+      text_of("{}: the model takes suspects at their present speed, which rank {} has had since step {}, so "
+              "its loss is not that of the whole log",
+              log.name, log.ranks[changed - model.ranks.begin()], number_text(logs::step_number(log, changed->since))));
 }
 
 void warn_of_misfit(const noise::Trace& trace, const noise::BlockDraws& draws, Warnings& warnings) {

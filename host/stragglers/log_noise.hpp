@@ -9,6 +9,9 @@ namespace tailbound::stragglers {
 
 [[nodiscard]] noise::Trace make_trace(const logs::LogModel& model, const TraceOptions& options, Warnings& warnings);
 
+/// Warns if a suspect's speed changed, as the model then differs from the log on purpose.
+void warn_of_onset(const logs::LogModel& model, Warnings& warnings);
+
 /// Warns if `draws`, which is one of the trace's, does not give back the log's own loss.
 void warn_of_misfit(const noise::Trace& trace, const noise::BlockDraws& draws, Warnings& warnings);
 

@@ -38,9 +38,14 @@ StepLog pareto_log(unsigned seed, std::size_t ranks, std::size_t steps,
   return log;
 }
 
-logs::LogModel model_of(const StepLog& log) {
+std::vector<std::string> suspects_of(const StepLog& log) {
   Warnings warnings;
-  return logs::model_log(log, true, warnings);
+  const logs::LogModel model = logs::model_log(log, {}, warnings);
+  std::vector<std::string> names;
+  for (std::size_t rank = 0; rank < log.ranks.size(); ++rank) {
+    if (model.ranks[rank].suspect) names.push_back(log.ranks[rank]);
+  }
+  return names;
 }
 
 std::string csv_of(const StepLog& log) {
@@ -54,25 +59,27 @@ std::string csv_of(const StepLog& log) {
 
 TEST(Detector, FindsOneRankFivePercentSlowAmong512) {
   for (unsigned seed = 0; seed < 10; ++seed) {
-    const auto model =
-        model_of(pareto_log(seed, 512, 100, [](std::size_t, std::size_t rank) { return rank == 77 ? 1.05 : 1; }));
-    EXPECT_TRUE(model.ranks[77].suspect) << seed;
+    const StepLog log = pareto_log(seed, 512, 100, [](std::size_t, std::size_t rank) { return rank == 77 ? 1.05 : 1; });
+    EXPECT_THAT(suspects_of(log), testing::Contains("77")) << seed;
   }
 }
 
 TEST(Detector, RaisesAFalseAlarmOnFewerThanOneHealthyLogInTwenty) {
   int alarms = 0;
   for (unsigned seed = 0; seed < 100; ++seed)
-    alarms += model_of(pareto_log(seed, 512, 100, [](auto, auto) { return 1; })).suspects() > 0 ? 1 : 0;
+    alarms += suspects_of(pareto_log(seed, 512, 100, [](auto, auto) { return 1; })).empty() ? 0 : 1;
   EXPECT_LT(alarms, 5);
 }
 
 TEST(Detector, WarmUpCheckpointsAndPipelineStagesAreNotSickness) {
-  const auto model = model_of(pareto_log(1, 64, 100, [](std::size_t step, std::size_t rank) {
+  const StepLog log = pareto_log(1, 64, 100, [](std::size_t step, std::size_t rank) {
     return (step % 20 == 0 ? 30 : 1) * (rank % 4 == 3 ? 1.3 : 1);
-  }));
-  EXPECT_EQ(model.suspects(), 0);
-  EXPECT_LT(std::ranges::max(model.residuals), 3);
+  });
+  Context context;
+  const LogDiagnosis diagnosis = diagnose_log(log, context);
+  EXPECT_EQ(diagnosis.suspects, 0);
+  EXPECT_EQ(diagnosis.recurring_period, 20);
+  EXPECT_LT(diagnosis.cv, 2 * 0.02);
 }
 
 TEST(Diagnose, NamesTheHostAndWhatEvictingItGains) {
@@ -130,17 +137,22 @@ TEST(Diagnose, AFileARankTakesRanksFromTheNames) {
 
 TEST(Diagnose, AMalformedLogNamesItsLine) {
   const Sandbox box;
-  for (const auto& [text, message] : {std::pair{"step,rank,time\n0,0,1\n0,1,-1\n", "log:3: '-1'"},
-                                      {"step,rank,time\n0,0,fast\n0,1,1\n0,2,1\n", "log:2: 'fast'"},
-                                      {"step,rank,time\n0,0,1\n0,0,2\n", "log:3: step '0'"},
-                                      {"step,rank,time\n", "no times"},
-                                      {"step,rank,time\n0,0,1,5\n0,1,1,5\n", "log:2:"},
-                                      {"0,0,1.5\n0,1,1.5\n1,0,1.5\n", "no header"},
-                                      {"step,rank,time_min,time_max\n0,0,1,2\n", "--time-column"},
-                                      {"step,rank,time\n0,0,1\n0,1,1\n0,2,1,5\n", "log:4:"},
-                                      {"{\"step\":0,\"rank\":0,\"t\":1}\n{\"step\":", "log:2:"},
-                                      {"step,rank,fwd_ms,bwd_ms\n0,0,1,2\n", "--time-column"},
-                                      {"step\trank\tms\n0\t0\t1,500\n", "thousands"}}) {
+  for (const auto& [text, message] :
+       {std::pair{"step,rank,time\n0,0,1\n0,1,-1\n", "log:3: '-1'"},
+        {"step,rank,time\n0,0,fast\n0,1,1\n0,2,1\n", "log:2: 'fast'"},
+        {"step,rank,time\n0,0,1\n0,0,2\n", "log:3: step '0'"},
+        {"step,rank,time\n", "no times"},
+        {"step,rank,time\n0,0,1,5\n0,1,1,5\n", "log:2:"},
+        {"0,0,1.5\n0,1,1.5\n1,0,1.5\n", "no header"},
+        {"step,rank,time_min,time_max\n0,0,1,2\n", "--time-column"},
+        {"step,rank,time\n0,0,1\n0,1,1\n0,2,1,5\n", "log:4:"},
+        {"{\"step\":0,\"rank\":0,\"t\":1}\n{\"step\":", "log:2:"},
+        {"step,rank,fwd_ms,bwd_ms\n0,0,1,2\n", "--time-column"},
+        {"Wall time,Step\n1767000000.5,1\n1767000004.5,2\n", "time of day"},
+        {"(min, max) time across ranks (ms):\n  forward-compute ...: (1.0, 2.0)\n", "--timing-log-option all"},
+        {"times across ranks (ms):\n  optimizer:\n     rank  0: 1.5\n", "its timers are optimizer"},
+        {R"({"traceEvents": []})", "no ProfilerStep"},
+        {"step\trank\tms\n0\t0\t1,500\n", "thousands"}}) {
     const std::string file = box.write("log", text);
     EXPECT_REFUSED(diagnose({{file}}), message);
   }

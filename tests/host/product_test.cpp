@@ -116,7 +116,7 @@ TEST(Manual, ItListsEveryWarningsCode) {
   const Sandbox box;
   const auto raised = box.shell(
       "cd '" SOURCE_FOLDER
-      R"sh('; grep -rhzoP 'arnings_?(\(\))?\.add\(\s*"\K[a-z-]+' support graphs host | tr '\0' '\n' | sort -u)sh");
+      R"sh('; grep -rhzoP 'arnings_?(\(\))?\.add\(\s*"\K[a-z-]+' support kernels graphs host | tr '\0' '\n' | sort -u)sh");
   ASSERT_THAT(raised.out, HasSubstr("infinite-variance"));
   EXPECT_EQ(raised.out, box.shell(R"sh(grep -oP '^\| `\K[a-z-]+' ')sh" SOURCE_FOLDER "/docs/warnings.md' | sort").out);
 }

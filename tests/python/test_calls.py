@@ -173,6 +173,14 @@ def test_a_plot_can_be_changed_and_saved():
         picture.save("a.jpg")
 
 
+def test_a_diagnosis_is_drawn_as_a_heat_map_with_its_suspect():
+    times_s = np.random.default_rng(1).normal(1, 0.01, size=(60, 32))
+    times_s[30:, 21] *= 1.5
+    ranks = tb.diagnose(times_s, by_rank=True)
+    assert ranks["onset_step"][21] == 30
+    assert "suspect 21" in ranks.plot().svg
+
+
 def test_without_gnuplot_the_error_names_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(tb.RunError, match="gnuplot"):

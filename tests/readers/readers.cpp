@@ -70,7 +70,7 @@ std::vector<Reader> all_readers() {
   std::vector<Reader> all{{"host_list", write_host_list, read_host_list, false},
                           {"spec", write_spec, read_spec, false},
                           {"checkpoint", write_checkpoint, read_checkpoint, false}};
-  for (const auto& more : {table_readers(), topology_readers(), benchmark_readers()})
+  for (const auto& more : {table_readers(), log_readers(), topology_readers(), benchmark_readers()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }

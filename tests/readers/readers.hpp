@@ -40,6 +40,7 @@ struct Reader {
 
 [[nodiscard]] std::vector<Reader> all_readers();
 [[nodiscard]] std::vector<Reader> table_readers();
+[[nodiscard]] std::vector<Reader> log_readers();
 [[nodiscard]] std::vector<Reader> topology_readers();
 [[nodiscard]] std::vector<Reader> benchmark_readers();
 

@@ -1,0 +1,155 @@
+// Diagnosis with a time axis and the job's layout.
+
+#include <random>
+
+#include "support/base/format.hpp"
+#include "support/numerics/statistics.hpp"
+#include "support/text/host_list.hpp"
+#include "tailbound/diagnose.hpp"
+#include "tests/helpers.hpp"
+#include "tests/host/made_job.hpp"
+
+namespace tailbound {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Report diagnosis_of(const MadeJob& job, DiagnoseRequest request = {}) {
+  const Sandbox box;
+  request.files = {box.write("log", wide_csv_of(job.log()))};
+  return diagnose(request);
+}
+
+TEST(Onsets, ARankThatBeganToThrottleIsASuspectAndOneThatRecoveredIsNot) {
+  const auto slowness = [](std::size_t step, std::size_t rank) {
+    return (rank == 5 && step >= 55) || (rank == 9 && step >= 10 && step < 50) ? 2 : 1;
+  };
+  const MadeJob job{.ranks = 32, .steps = 100, .slowness = slowness};
+  const Report ranks = diagnosis_of(job, {.by_rank = true});
+  EXPECT_EQ(ranks.reading_order.front(), 5);
+  EXPECT_EQ(ranks.table.number(5, "onset_step"), 55);
+  const double standard_error = 2 * MadeJob::cv / std::sqrt(45);
+  EXPECT_NEAR(ranks.table.number(5, "factor"), 2 / (1 + 1.0 / 32), 4 * standard_error);
+  EXPECT_NEAR(ranks.table.number(5, "gain_s"), 2 - job.true_step_s(32), 4 * standard_error);
+  EXPECT_EQ(ranks.table.text(6, "onset_step"), "");
+  EXPECT_EQ(ranks.table.number(9, "onset_step"), 50);
+  EXPECT_EQ(diagnosis_of(job).table.text(0, "suspect_names"), "5");
+  EXPECT_EQ(diagnosis_of(job, {.last = "40"}).table.number(0, "steps"), 40);
+}
+
+TEST(Onsets, PausesAndCheckpointsRaiseNoAlarm) {
+  // At 1% of the logs, more than 3 of 40 would come once in 1,400 tries.
+  int alarms = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Context context;
+    const StepLog log = MadeJob{.ranks = 64, .steps = 100, .pause_prob = 0.01, .checkpoint_period = 25}.log(seed);
+    alarms += std::ranges::any_of(diagnose_ranks(log, context), &RankDiagnosis::suspect) ? 1 : 0;
+  }
+  EXPECT_LE(alarms, 3);
+}
+
+TEST(RecurringSteps, HaveAPeriodAndALoss) {
+  const MadeJob job{.pause_prob = 1.0 / 300, .checkpoint_period = 50};
+  const Table row = diagnosis_of(job).table;
+  EXPECT_EQ(row.number(0, "recurring_period"), 50);
+  EXPECT_EQ(row.number(0, "recurring_steps"), 6);
+  EXPECT_NEAR(row.number(0, "recurring_loss"),
+              1 - MadeJob{.pause_prob = job.pause_prob}.true_step_s(128) / job.true_step_s(128), 0.002);
+  EXPECT_EQ(diagnosis_of({.pause_prob = job.pause_prob}).table.number(0, "recurring_steps"), 0);
+}
+
+TEST(JobLayout, ARankIsComparedWithItsOwnStage) {
+  const MadeJob job{.steps = 100, .stages = {1, 1, 1, 1.2}, .slowness = [](std::size_t, std::size_t rank) {
+                      return rank == 43 ? 1.2 : 1;
+                    }};
+  const Report without = diagnosis_of(job);
+  EXPECT_EQ(without.table.number(0, "suspects"), 0);
+  EXPECT_THAT(without.warnings, warns_of("structure"));
+  const Report with = diagnosis_of(job, {.tp = "8", .pp = "4", .ranks_per_node = "8"});
+  EXPECT_THAT(with.warnings, testing::IsEmpty());
+  EXPECT_EQ(with.table.text(0, "suspect_ranks"), "43");
+  EXPECT_EQ(with.table.text(0, "suspect_names"), "5");
+  EXPECT_NEAR(with.table.number(0, "imbalance_loss"), 1 - 1.05 / 1.2, 4 * MadeJob::cv / std::sqrt(32 * 100));
+  EXPECT_EQ(diagnosis_of(job, {.pp = "4", .by_stage = true}).table.text(1, "worst_rank"), "43");
+  EXPECT_REFUSED(diagnosis_of(job, {.tp = "8", .pp = "3"}), "no multiple of 24");
+  EXPECT_REFUSED(diagnosis_of(job, {.by_rack = true}), "no rack column");
+}
+
+TEST(JobLayout, ASlowRackIsMendedAsAWhole) {
+  const MadeJob job{.steps = 100, .slowness = [](std::size_t, std::size_t rank) { return rank / 32 == 2 ? 1.1 : 1; }};
+  EXPECT_THAT(diagnosis_of(job).warnings, warns_of("--ranks-per-rack"));
+  const Table racks = diagnosis_of(job, {.ranks_per_rack = "32", .by_rack = true}).table;
+  for (std::size_t rack = 0; rack < 4; ++rack) EXPECT_EQ(racks.number(rack, "suspects"), rack == 2 ? 32 : 0);
+  EXPECT_NEAR(racks.number(2, "gain_s"), 1.1 * job.true_step_s(32) - job.true_step_s(128), 4 * MadeJob::cv / 10);
+}
+
+TEST(JobLayout, SlowGroupsThatHideEachOtherGetAWarning) {
+  const MadeJob job{.steps = 50, .stages = {1, 1.015, 1.03, 1.045, 1.06, 1.075, 1.09, 1.105}};
+  EXPECT_THAT(diagnosis_of(job).warnings, warns_of("--pp"));
+  EXPECT_THAT(diagnosis_of(job, {.pp = "8"}).warnings, testing::IsEmpty());
+}
+
+TEST(JobLayout, ASlowHostIsBlamedOnlyWhileARankRunsOnIt) {
+  const auto slowness = [](std::size_t step, std::size_t rank) { return rank == (step < 40 ? 3 : 12) ? 1.3 : 1; };
+  const StepLog log = MadeJob{.ranks = 16, .steps = 80, .slowness = slowness}.log();
+  std::string text = "step,rank,host,time_s\n";
+  for (std::size_t i = 0; i < log.times_s.size(); ++i) {
+    const std::size_t place = i < log.times_s.size() / 2 ? i % 16 : 15 - i % 16;
+    text += text_of("{},{},gpu{:02},{}\n", i / 16, i % 16, place / 2, log.times_s[i]);
+  }
+  const Table row = diagnose({{Sandbox().write("log", text)}}).table;
+  EXPECT_EQ(row.text(0, "suspect_names"), "gpu01");
+  EXPECT_EQ(row.text(0, "suspect_ranks"), "12");
+}
+
+TEST(HeatMap, ShowsTheSuspectFirstAndIsDrawn) {
+  const auto slowness = [](std::size_t step, std::size_t rank) { return rank == 21 && step >= 30 ? 1.5 : 1; };
+  const MadeJob job{.ranks = 32, .steps = 60, .slowness = slowness};
+  const HeatMap map = diagnosis_of(job).plot.heat_map;
+  ASSERT_EQ(map.bands.size(), 32);
+  EXPECT_EQ(map.bands[0].label, "21");
+  EXPECT_NEAR(map.bands[0].slowness[29], 1, 4 * MadeJob::cv);
+  EXPECT_NEAR(map.bands[0].slowness[30], 1.5, 6 * MadeJob::cv);
+  const Sandbox box;
+  box.write("log", wide_csv_of(job.log()));
+  box.write("one", "step,rank,time\n0,0,1\n");
+  EXPECT_EQ(box.shell("tailbound diagnose log --by-rank --plot a.svg && tailbound diagnose one --plot b.svg").err, "");
+  EXPECT_THAT(box.read("a.svg"), testing::AllOf(HasSubstr("suspect 21"), HasSubstr("<image")));
+  EXPECT_THAT(box.read("b.svg"), HasSubstr("<image"));
+}
+
+TEST(HostLists, AreAsSlurmWritesThem) {
+  EXPECT_EQ(host_list_of({"gpu010", "gpu007", "login", "gpu008", "gpu007"}), "gpu[007-008,010],login");
+  std::vector<std::string> names;
+  visit_hosts("list", host_list_of({"n9", "n10", "n09", "r1n1", "r2n1"}),
+              [&](std::string_view name) { names.emplace_back(name); });
+  EXPECT_THAT(names, testing::UnorderedElementsAre("n9", "n10", "n09", "r1n1", "r2n1"));
+}
+
+TEST(Statistics, SelectionAgreesWithSorting) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<double> values(1 + random() % 300);
+    for (double& value : values) value = static_cast<double>(random() % (1 + round));
+    std::vector<double> sorted = values;
+    std::ranges::sort(sorted);
+    const std::size_t place = random() % values.size();
+    select_nth(values, place);
+    ASSERT_EQ(values[place], sorted[place]);
+    ASSERT_EQ(std::ranges::max(std::span(values).first(place + 1)), sorted[place]);
+  }
+}
+
+TEST(Restarts, TheLaterTimeOfAStepThatWasTakenAgainIsKept) {
+  std::string text = "step,rank,time\n";
+  for (const int step : {1, 2, 3, 4}) text += text_of("{0},0,1\n{0},1,2\n", step);
+  for (const int step : {3, 4, 5, 6}) text += text_of("{0},0,3\n{0},1,4\n", step);
+  const Sandbox box;
+  Context context;
+  EXPECT_THAT(read_step_log({.files = {{box.write("log", text)}}}, context).of_rank(0), ElementsAre(1, 1, 3, 3, 3, 3));
+  EXPECT_THAT(diagnose({{box.path("log")}}).warnings, warns_of("go back to step '3'"));
+}
+
+}  // namespace
+}  // namespace tailbound
