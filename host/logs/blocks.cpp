@@ -58,12 +58,18 @@ void RegularTimes::raise_to(std::size_t rank, std::span<double> times) const {
   const RankModel& model = model_.ranks[rank];
   const std::vector<double>& levels = model_.timeline.levels();
   const std::size_t onset = model.suspect ? model.onset.value_or(0) : 0;
-  const double before = onset > 0 ? median_of_present(model_.relative_times(rank, levels, 0, onset)) : 0;
-  const double to_now = before > 0 ? median_of_present(model_.relative_times(rank, levels, onset)) / before : 1;
+  // It may have had several speeds before.
+  const std::vector<double> before = running_medians(model_.relative_times(rank, levels, 0, onset));
+  const double now = onset > 0 ? median_of_present(model_.relative_times(rank, levels, onset)) : 0;
+  auto speed = before.begin();
   const std::span<const double> own = model_.timeline.times_s(rank);
   for (std::size_t i = 0; i < times.size(); ++i) {
     const std::size_t step = model_.recurring.regular[i];
-    const double time = own[step] / levels[step] * (step < onset ? to_now : 1);
+    double time = own[step] / levels[step];
+    if (step < onset && !std::isnan(time)) {
+      time *= *speed > 0 ? now / *speed : 1;
+      ++speed;
+    }
     if (std::isnan(times[i]) || time > times[i]) times[i] = time;
   }
 }

@@ -61,6 +61,13 @@ std::int64_t job_ranks_of(const StepLog& log, const std::vector<std::int64_t>& n
   if (!certain && given.pp)
     warnings.add("layout-assumed",
                  text_of("{}: it has {} ranks of a job that is taken to have {}", log.name, numbers.size(), ranks));
+  const std::int64_t stage = ranks / given.pp.value_or(1);
+  const std::int64_t node = given.ranks_per_node.value_or(1);
+  if (certain && given.pp > 1 && stage % node != 0 && node % stage != 0) {
+    warnings.add("layout-assumed", text_of("{}: its {} ranks make stages of {}, which cut through nodes of {}; if the "
+                                           "job's last ranks are missing from the log, the stages are wrong",
+                                           log.name, ranks, stage, node));
+  }
   return ranks;
 }
 
@@ -79,6 +86,10 @@ Layout layout_of(const StepLog& log, const JobLayout& given, Warnings& warnings)
   check_field("ranks_per_node", given.ranks_per_node, sizes);
   check_field("ranks_per_rack", given.ranks_per_rack, sizes);
   Layout layout{.hosts = grouped(log.hosts), .racks = grouped(log.racks), .stages = grouped(log.stages)};
+  if (log.ranks.size() < log.job_ranks) {
+    warnings.add("ranks-missing", text_of("{}: it has {} of the job's {} ranks, and says nothing of the others",
+                                          log.name, log.ranks.size(), log.job_ranks));
+  }
   if (!given.tp && !given.pp && !given.ranks_per_node && !given.ranks_per_rack) return layout;
   const std::vector<std::int64_t> numbers = numbers_of(log, warnings);
   const std::int64_t ranks = job_ranks_of(log, numbers, given, warnings);

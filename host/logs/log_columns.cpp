@@ -6,6 +6,7 @@
 
 #include "support/base/strings.hpp"
 #include "support/text/columns.hpp"
+#include "support/text/unit_names.hpp"
 
 namespace tailbound::logs {
 namespace {
@@ -61,8 +62,29 @@ std::vector<bool> clock_columns(TableReader table) {
   return found;
 }
 
+/// A dashboard exports whichever chart was on the screen.
+void check_metric(const std::string& file, const std::string& metric, Warnings& warnings) {
+  if (is_rate_name(metric))
+    refuse("{}: its metric {} is a rate; export the time of each step", file, in_quotes(metric));
+  if (!ColumnFinder(file, {metric}).find(wanted_time("")))
+    warnings.add("metric-assumed",
+                 text_of("the metric {} is taken for each step's time in seconds", in_quotes(metric)));
+}
+
+/// TensorBoard calls every metric "Value", and names it only in the file's name: run-rank0-tag-step-time-ms.csv.
+void apply_tag(TableReader& table, std::size_t column, Warnings& warnings) {
+  const std::string& file = table.file().name;
+  const std::size_t mark = file.rfind("-tag-");
+  if (mark == std::string::npos || file.find('/', mark) != std::string::npos) return;
+  const std::size_t first = mark + std::string_view("-tag-").size();
+  const std::string tag = file.substr(first, std::min(file.find(".csv", first), file.find(".json", first)) - first);
+  check_metric(file, tag, warnings);
+  table.assume_unit(column, Unit::seconds, scale_in_name(tag, Unit::seconds).value_or(1));
+}
+
 /// Weights & Biases names a chart's columns "run - metric", and may follow each with its __MIN and __MAX.
-bool find_chart_columns(const TableReader& table, const Wanted& step, const Wanted& time, LogColumns& columns) {
+bool find_chart_columns(const TableReader& table, const Wanted& step, const Wanted& time, LogColumns& columns,
+                        Warnings& warnings) {
   constexpr std::string_view dash = " - ";
   const std::vector<std::string>& names = table.columns();
   if (names.size() < 2 ||
@@ -77,6 +99,7 @@ bool find_chart_columns(const TableReader& table, const Wanted& step, const Want
   if (metrics.empty() || contains(names.front(), dash)) return false;
   const bool settled = metrics.size() == 1 && time.chosen.empty();
   const std::string metric = metrics[settled ? 0 : ColumnFinder(table.file().name, metrics).require(time)];
+  if (settled) check_metric(table.file().name, metric, warnings);
   std::vector<std::string> runs;
   for (std::size_t i = 1; i < names.size(); ++i) {
     if (metric_of(names[i]) != metric) continue;
@@ -142,7 +165,7 @@ LogColumns find_log_columns(TableReader& table, const LogFiles& source, const st
     return wanted;
   };
 
-  if (LogColumns chart; find_chart_columns(table, step, time, chart)) return chart;
+  if (LogColumns chart; find_chart_columns(table, step, time, chart, warnings)) return chart;
   const std::vector<bool> clocks = clock_columns(table);
   ColumnFinder finder(table);
   const auto exactly = [&](const Wanted& wanted) {
@@ -168,8 +191,10 @@ LogColumns find_log_columns(TableReader& table, const LogFiles& source, const st
   if (columns.rank || !source.time_column.empty() || numbered < 2 || 2 * numbered < names.size()) {
     columns.host = exactly(host);
     times = finder.find(time);
-    if (!times && others < names.size())
-      times = finder.find({"time", {"value"}}, Fit::exact);  // as TensorBoard names it
+    if (!times && others < names.size()) {
+      times = finder.find({"time", {"value"}}, Fit::exact);
+      if (times) apply_tag(table, *times, warnings);
+    }
     if (!times && (columns.rank || columns.host)) times = require_time();
   }
   if (!times) {

@@ -47,6 +47,17 @@ std::string digest_log(ByteStream& bytes) {
   return is_profiler_trace(narrow.peek()) ? digest_profiler_trace(narrow) : with_lists_as_rows(decoded.text);
 }
 
+/// A job that is running, or was killed, can leave half a line at the end of its JSON Lines.
+void drop_unfinished_line(TextFile& file, Warnings& warnings) {
+  const std::string_view text = trim(file.text);
+  const std::size_t end = text.rfind('\n');
+  if (end == std::string_view::npos || !text.starts_with('{') || !trim(text.substr(0, end)).ends_with('}')) return;
+  const std::string_view last = text.substr(end + 1);
+  if (!last.starts_with('{') || std::ranges::count(last, '{') <= std::ranges::count(last, '}')) return;
+  warnings.add("dropped-rows", text_of("{}: skipped its last line, which is cut short", file.name));
+  file.text.resize(last.data() - file.text.data());
+}
+
 /// Looks a name up only if it differs from the last one, which in a sorted log is seldom.
 class LastName {
  public:
@@ -130,7 +141,8 @@ StepLog read_log_files(const LogFiles& source, const std::string& time_setting, 
   const std::vector<std::string> ranks = alone ? std::vector<std::string>{"0"} : ranks_of_names(paths);
   Samples samples;
   for (std::size_t i = 0; i < ranks.size(); ++i) {
-    const TextFile file = engine.read(source.files[i], digest_log);
+    TextFile file = engine.read(source.files[i], digest_log);
+    drop_unfinished_line(file, warnings);
     samples.files.push_back({file.name, samples.all.size()});
     warn_of_remarks(file, warnings);
     if (is_megatron_log(file)) {
@@ -141,6 +153,8 @@ StepLog read_log_files(const LogFiles& source, const std::string& time_setting, 
       TableReader table(file, warnings);
       read_samples(table, find_log_columns(table, source, time_setting, warnings), ranks[i], samples, warnings);
     }
+    if (!alone && samples.all.size() == samples.files.back().first_sample)
+      warnings.add("ranks-missing", text_of("{}: it has no times", file.name));
   }
   merge_spellings(samples);
   return arrange(samples, {source.skip_steps, source.last_steps}, warnings);

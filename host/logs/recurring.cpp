@@ -23,20 +23,10 @@ struct StepSummary {
   bool has_first = false;          ///< the first rank is among them
 };
 
-/// Slow is 10% above the usual, or more where that is within the noise.
-double slow_ratio(std::vector<double> ratios) {
-  std::erase_if(ratios, [](double ratio) { return std::isnan(ratio); });
-  return 1 + std::max(0.1, ratios.empty() ? 0 : 6 * robust_deviation_of(std::move(ratios)));
-}
-
 std::vector<StepSummary> summarise_steps(const Timeline& timeline) {
-  constexpr std::size_t most_sampled = 20'000;
   const std::vector<double>& times = timeline.log().times_s;
   const std::size_t ranks = timeline.ranks();
-  std::vector<double> sampled;
-  for (std::size_t i = 0; i < times.size(); i += (times.size() / most_sampled) | 1)
-    sampled.push_back(times[i] / timeline.typical()[i % ranks] / timeline.common_s()[i / ranks]);
-  const double slow = slow_ratio(sampled);
+  const double slow = timeline.slow_time_ratio();
   std::vector<StepSummary> summaries(timeline.steps());
   for (std::size_t step = 0; step < summaries.size(); ++step) {
     check_cancelled();

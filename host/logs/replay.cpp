@@ -1,5 +1,7 @@
 #include "host/logs/replay.hpp"
 
+#include <cmath>
+
 #include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
@@ -15,7 +17,7 @@ Replay::Replay(const LogModel& model, Warnings& warnings) : model_(model) {
   if (steps_.size() == log.steps) return;
   warnings.add("incomplete-steps",
                text_of("{}: {} of its {} steps are incomplete, lacking some rank's time, and are left out of "
-                       "observed_loss and gain_s",
+                       "observed_loss, and of gain_s where complete ones remain",
                        log.name, log.steps - steps_.size(), log.steps));
 }
 
@@ -35,18 +37,24 @@ double Replay::observed_loss() const {
 
 std::vector<double> Replay::gains_s(const std::vector<std::size_t>& group_of,
                                     const std::vector<std::size_t>& since) const {
-  std::vector<std::size_t> steps;
-  std::ranges::set_intersection(steps_, model_.recurring.regular, std::back_inserter(steps));
+  const std::vector<std::size_t>& regular = model_.recurring.regular;
+  std::vector<std::size_t> complete;
+  std::ranges::set_intersection(steps_, regular, std::back_inserter(complete));
+  const std::size_t ranks = model_.ranks.size();
   std::vector<double> gains(since.size());
-  for (const std::size_t step : steps) {
+  for (const std::size_t step : regular) {
+    check_cancelled();
     // Only the group of the slowest rank can shorten a step.
-    const std::vector<double> times = model_.log().of_step(step);
-    const auto slowest = std::ranges::max_element(times);
+    const std::span times = std::span(model_.log().times_s).subspan(step * ranks, ranks);
+    const auto slowest = std::ranges::max_element(times, {}, [](double time) { return std::isnan(time) ? -1 : time; });
     const std::size_t group = group_of[slowest - times.begin()];
-    if (step < since[group]) continue;
+    // One rank's log may end before another slows down.
+    const std::vector<std::size_t>& steps = !complete.empty() && complete.back() >= since[group] ? complete : regular;
+    if (step < since[group] || !std::ranges::binary_search(steps, step)) continue;
     double cured = 0;
-    for (std::size_t rank = 0; rank < times.size(); ++rank) {
+    for (std::size_t rank = 0; rank < ranks; ++rank) {
       const RankModel& model = model_.ranks[rank];
+      if (std::isnan(times[rank])) continue;
       cured = std::max(cured, times[rank] * (group_of[rank] == group && step >= model.since ? model.cure : 1));
     }
     gains[group] +=

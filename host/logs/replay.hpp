@@ -15,7 +15,8 @@ class Replay {
   /// One minus the mean time over the mean of the steps' maxima.
   [[nodiscard]] double observed_loss() const;
   /// For each group of ranks, the seconds that a regular step saves if its slow ranks are like their stage's healthy
-  /// ones. That is over the steps from the group's `since` on. `group_of` is by rank, and below the size of `since`.
+  /// ones. That is over the steps from the group's `since` on, the incomplete ones too if it has no others. `group_of`
+  /// is by rank, and below the size of `since`.
   [[nodiscard]] std::vector<double> gains_s(const std::vector<std::size_t>& group_of,
                                             const std::vector<std::size_t>& since) const;
 

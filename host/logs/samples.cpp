@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "host/logs/restarts.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
@@ -52,10 +53,13 @@ std::vector<std::string> placed(const std::vector<std::string>& by_rank, const P
   return names;
 }
 
+const std::string& file_of(const Samples& samples, std::size_t index) {
+  return std::prev(std::ranges::upper_bound(samples.files, index, {}, &Samples::File::first_sample))->name;
+}
+
 [[noreturn]] void refuse_repeat(const Samples& samples, std::size_t index) {
   const Samples::Sample& sample = samples.all[index];
-  const std::string& file =
-      std::prev(std::ranges::upper_bound(samples.files, index, {}, &Samples::File::first_sample))->name;
+  const std::string& file = file_of(samples, index);
   const std::string rank = in_quotes(samples.ranks.names()[sample.rank]);
   const Samples::Sample& first = *std::ranges::find_if(samples.all, [&](const Samples::Sample& other) {
     return other.step == sample.step && other.rank == sample.rank;
@@ -73,7 +77,8 @@ std::vector<std::string> placed(const std::vector<std::string>& by_rank, const P
 
 /// Fills in the times, and returns each cell's host if there are any. A job that restarts from a checkpoint goes back
 /// and takes some steps again, whose later times are kept. Any other second time is refused.
-std::vector<std::uint32_t> fill_cells(const Samples& samples, const Places& places, StepLog& log, Warnings& warnings) {
+std::vector<std::uint32_t> fill_cells(const Samples& samples, const RunOrder& order, const Places& places, StepLog& log,
+                                      Warnings& warnings) {
   log.times_s.assign(log.steps * log.ranks.size(), std::numeric_limits<double>::quiet_NaN());
   std::vector<std::uint32_t> hosts(samples.hosts.names().empty() ? 0 : log.times_s.size(), Samples::no_host);
   std::vector<std::size_t> last_step(log.ranks.size(), unused);
@@ -81,35 +86,36 @@ std::vector<std::uint32_t> fill_cells(const Samples& samples, const Places& plac
   std::size_t repeats = 0;
   std::size_t retaken = 0;
   std::size_t first_retaken = 0;
-  std::size_t index = 0;
-  for (auto sample = samples.all.begin(); sample != samples.all.end(); ++sample, ++index) {
-    const std::size_t step = places.steps[sample->step];
-    if (step == unused) continue;
-    const std::size_t rank = places.ranks[sample->rank];
+  order.visit([&](const Samples::Sample& sample, std::size_t index) {
+    const std::size_t step = places.steps[sample.step];
+    if (step == unused) return;
+    const std::size_t rank = places.ranks[sample.rank];
     const std::size_t cell = step * log.ranks.size() + rank;
     double& time_s = log.times_s[cell];
-    const bool other_host = !hosts.empty() && hosts[cell] != sample->host && hosts[cell] != Samples::no_host &&
-                            sample->host != Samples::no_host;
-    if (!std::isnan(time_s) && (time_s != sample->time_s || other_host)) {
+    const bool other_host = !hosts.empty() && hosts[cell] != sample.host && hosts[cell] != Samples::no_host &&
+                            sample.host != Samples::no_host;
+    if (!std::isnan(time_s) && (time_s != sample.time_s || other_host)) {
       if (last_step[rank] == step) refuse_repeat(samples, index);
       if (retaken++ == 0) first_retaken = index;
       went_back[rank] = true;
     } else if (!std::isnan(time_s)) {
       ++repeats;
     }
-    time_s = sample->time_s;
+    time_s = sample.time_s;
     last_step[rank] = step;
-    if (sample->host != Samples::no_host) hosts[cell] = sample->host;
-  }
+    if (sample.host != Samples::no_host) hosts[cell] = sample.host;
+  });
   // Ranks that are numbered within each host repeat every step, and a restart takes all ranks back.
   if (retaken > 0 && (3 * retaken > samples.all.size() ||
                       2 * static_cast<std::size_t>(std::ranges::count(went_back, true)) <= went_back.size()))
     refuse_repeat(samples, first_retaken);
   if (retaken > 0) {
-    warnings.add("steps-retaken",
-                 text_of("{}: its ranks go back to step {}, as after a restart; the later of two times is kept, in {}",
-                         log.name, in_quotes(samples.steps.names()[samples.all[first_retaken].step]),
-                         counted(static_cast<double>(retaken), "case")));
+    warnings.add(
+        "steps-retaken",
+        text_of("{}:{}: the ranks go back to step {}, as after a restart; the later of two times is kept, in {}",
+                file_of(samples, first_retaken), samples.all[first_retaken].line,
+                in_quotes(samples.steps.names()[samples.all[first_retaken].step]),
+                counted(static_cast<double>(retaken), "case")));
   }
   if (repeats > 0)
     warnings.add("dropped-rows",
@@ -164,6 +170,15 @@ StepLog arrange(const Samples& samples, StepRange range, Warnings& warnings) {
   if (samples.all.empty()) refuse("{}: the log has no times", log.name);
   Places places{std::vector(samples.steps.names().size(), unused), std::vector(samples.ranks.names().size(), unused)};
   for (const auto& sample : samples.all) places.steps[sample.step] = 0;
+  const std::size_t all_steps = place_labels(samples.steps.names(), places.steps, {}).size();
+  const RunOrder order(samples, places.steps);
+  if (const auto abandoned = order.first_abandoned()) {
+    std::ranges::replace_if(
+        places.steps, [&](std::size_t place) { return place >= *abandoned; }, unused);
+    warnings.add("steps-retaken",
+                 text_of("{}: left out the last {} of the run before a restart, which the new run has not reached",
+                         log.name, counted(static_cast<double>(all_steps - *abandoned), "step")));
+  }
   log.step_numbers = place_labels(samples.steps.names(), places.steps, range);
   log.steps = log.step_numbers.size();
   if (log.steps == 0) refuse("`skip_steps={}`: {} has no more steps than that", range.skipped, log.name);
@@ -187,7 +202,7 @@ StepLog arrange(const Samples& samples, StepRange range, Warnings& warnings) {
            log.name, samples.all.size(), log.steps, log.ranks.size(), number_text(most_cells));
   }
   require_memory(log.name, 40 * cells);
-  const std::vector<std::uint32_t> hosts = fill_cells(samples, places, log, warnings);
+  const std::vector<std::uint32_t> hosts = fill_cells(samples, order, places, log, warnings);
   if (!hosts.empty()) follow_hosts(samples.hosts.names(), hosts, log);
   return log;
 }

@@ -28,7 +28,11 @@ std::vector<double> transposed(const StepLog& log) {
 void warn_of_waiting(const StepLog& log, const std::vector<double>& medians, const std::vector<double>& deviations,
                      Warnings& warnings) {
   if (log.ranks.size() < 2 || log.steps < 3) return;
-  if (median_of(deviations) > 0 && 10 * median_of(deviations) >= robust_deviation_of(medians)) return;
+  // From one step to the next, so that a lasting change of the whole job's speed does not count.
+  std::vector<double> changes(medians.size() - 1);
+  std::transform(medians.begin() + 1, medians.end(), medians.begin(), changes.begin(), std::minus());
+  const double between_steps = std::min(robust_deviation_of(medians), robust_deviation_of(changes));
+  if (median_of(deviations) > 0 && 10 * median_of(deviations) >= between_steps) return;
   if (deviation_of(medians) <= 1e-9 * mean_of(medians)) return;
   warnings.add(
       "times-include-waiting",
@@ -50,6 +54,11 @@ void warn_of_running_totals(const StepLog& log, const std::vector<double>& media
 double median_of_present(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
   return values.empty() ? std::nan("") : median_of(std::move(values));
+}
+
+double slow_ratio(std::vector<double> ratios) {
+  std::erase_if(ratios, [](double ratio) { return std::isnan(ratio); });
+  return 1 + std::max(0.1, ratios.empty() ? 0 : 6 * robust_deviation_of(std::move(ratios)));
 }
 
 std::vector<double> running_medians(const std::vector<double>& values) {
@@ -85,6 +94,15 @@ Timeline::Timeline(const StepLog& log, Warnings& warnings)
   usual_s_ = running_medians(common_s_);
   levels_ = independent_ranks() < ranks_for_levels ? usual_s_ : common_s_;
   if (ranks() < ranks_for_levels) levels_.assign(steps(), 1);
+}
+
+double Timeline::slow_time_ratio() const {
+  constexpr std::size_t most_sampled = 20'000;
+  const std::vector<double>& times = log_.times_s;
+  std::vector<double> sampled;
+  for (std::size_t i = 0; i < times.size(); i += (times.size() / most_sampled) | 1)
+    sampled.push_back(times[i] / typical_[i % ranks()] / common_s_[i / ranks()]);
+  return slow_ratio(sampled);
 }
 
 void Timeline::find_typical() {

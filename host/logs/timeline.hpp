@@ -35,6 +35,8 @@ class Timeline {
   /// How many ranks rise and fall together, as those of a tensor-parallel group do.
   [[nodiscard]] std::size_t coupled() const { return coupled_; }
   [[nodiscard]] std::size_t independent_ranks() const { return ranks() / coupled_; }
+  /// The `slow_ratio` of the ranks' times, each over its rank's typical one in that step.
+  [[nodiscard]] double slow_time_ratio() const;
 
  private:
   void find_typical();
@@ -49,6 +51,9 @@ class Timeline {
 
 /// Leaves out NaN, and is NaN if nothing else is there.
 [[nodiscard]] double median_of_present(std::vector<double> values);
+
+/// The ratio to the usual that counts as slow: 1.1, or more where that is within the noise of these ratios.
+[[nodiscard]] double slow_ratio(std::vector<double> ratios);
 
 /// For each value, the median of the 21 around it.
 [[nodiscard]] std::vector<double> running_medians(const std::vector<double>& values);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "host/logs/doubts.hpp"
 #include "host/logs/groups.hpp"
 #include "host/logs/replay.hpp"
 #include "host/logs/step_log.hpp"
@@ -25,6 +26,8 @@ logs::LogModel checked_model(const StepLog& log, const DiagnosisOptions& options
                                       counted(static_cast<double>(log.steps), "step")));
   }
   warn_of_structure(model, mention("pp"), mention("ranks_per_rack"), warnings);
+  warn_of_unsteady_job(model, mention("last"), mention("skip_steps"), warnings);
+  warn_of_unsteady_ranks(model, warnings);
   return model;
 }
 
@@ -54,7 +57,7 @@ void name_suspects(const logs::LogModel& model, const logs::Groups& ranks, LogDi
   for (const std::size_t rank : std::span(ranks.worst_first).first(diagnosis.suspects)) {
     diagnosis.suspect_ranks.push_back(model.log().ranks[rank]);
     const std::string& name = hosts.empty() ? model.log().ranks[rank] : hosts.names[hosts.of_rank[rank]];
-    if (name.empty() || name.find_first_of("[], ") != std::string::npos) {
+    if (name.empty() || name.find_first_of("[], /") != std::string::npos) {
       warnings.add(
           "unnamed-suspect",
           text_of("{}: suspect_names leaves out the suspects that have no name fit for a host list; see suspect_ranks",
@@ -93,7 +96,8 @@ RankDiagnosis describe(const logs::LogModel& model, const logs::Group& group, Ra
     if (stay.rank == group.worst_rank && onset && *onset >= stay.first && *onset < stay.end)
       row.onset_step = logs::step_number(log, *onset);
   }
-  row.ranks = ranks.size();
+  const auto present = std::ranges::count(group.stays, log.steps, &logs::Stay::end);
+  row.ranks = present > 0 ? present : ranks.size();
   row.mean_s = means_s.empty() ? 0 : mean_of(means_s);
   return row;
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "host/logs/blocks.hpp"
+#include "host/logs/doubts.hpp"
 #include "host/logs/first_release.hpp"
 #include "host/logs/step_log.hpp"
 #include "host/logs/suspects.hpp"
@@ -87,12 +88,8 @@ std::vector<std::size_t> block_sizes(std::size_t ranks, std::size_t coupled) {
 void warn_of_assumptions(const logs::LogModel& model, const TraceOptions& options, Warnings& warnings) {
   const StepLog& log = model.log();
   if (!options.keep_suspects) warn_of_structure(model, "pp=", "ranks-per-rack=", warnings);
-  if (model.recurring.without_period > 0) {
-    warnings.add("recurring-steps",
-                 text_of("{}: {} without a period, in which the first rank or many ranks are slow, are taken to come "
-                         "as often in a job of any size; skip-steps= leaves out a warm-up",
-                         log.name, counted(static_cast<double>(model.recurring.without_period), "step")));
-  }
+  warn_of_unsteady_job(model, "last=", "skip-steps=", warnings);
+  warn_of_unsteady_ranks(model, warnings);
   if (options.keep_suspects) warn_of_onset(model, warnings);
   const auto former_slowness = [](const logs::RankModel& rank) { return rank.median_before / rank.median; };
   const auto recovered = std::ranges::max_element(model.ranks, {}, former_slowness);

@@ -193,6 +193,8 @@ double TableReader::scale_of(std::size_t column, Unit unit) const {
   const auto scale = scale_in_name(columns()[column], unit);
   if (unit != Unit::seconds && unit != Unit::bytes) return scale.value_or(1);
   const std::string& heading = columns()[column];
+  if (unit == Unit::seconds && is_rate_name(heading))
+    refuse("{}: the column {} is a rate, and a time is needed", file_.name, in_quotes(heading));
   if (const std::string unknown = scale ? "" : unknown_unit_in(heading); !unknown.empty()) {
     refuse("{}: {} in the column {} is not a known unit of {}", file_.name, in_quotes(unknown), in_quotes(heading),
            unit == Unit::bytes ? "size; convert it to one such as bytes, MB or bits"

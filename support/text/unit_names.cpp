@@ -131,6 +131,18 @@ std::optional<double> scale_in_name(std::string_view name, Unit unit) {
   return std::nullopt;
 }
 
+bool is_rate_name(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (!scale_of_word(words[i], Unit::seconds)) continue;
+    // "time/s" is a time in seconds.
+    const bool counts = is_one_of(words[i - 1], {"it", "iter", "iters", "steps", "tok", "tokens", "samples", "examples",
+                                                 "sequences", "img", "images", "tflop"});
+    if (words[i - 1] == "per" || (counts && contains(lower(name), words[i - 1] + "/" + words[i]))) return true;
+  }
+  return !words.empty() && is_one_of(words.back(), {"throughput", "tflops", "mfu"});
+}
+
 std::string_view remark_in(std::string_view name) {
   const std::size_t open = name.find_last_of("([");
   const bool closed = open != std::string_view::npos && (name.ends_with(')') || name.ends_with(']'));

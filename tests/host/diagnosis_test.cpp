@@ -151,5 +151,74 @@ TEST(Restarts, TheLaterTimeOfAStepThatWasTakenAgainIsKept) {
   EXPECT_THAT(diagnose({{box.path("log")}}).warnings, warns_of("go back to step '3'"));
 }
 
+TEST(Restarts, StepsThatOnlyTheAbandonedRunReachedAreLeftOutInEitherOrderOfFiles) {
+  std::string before = "step,rank,time\n";
+  std::string after = before;
+  for (int step = 1; step <= 8; ++step) before += text_of("{0},0,1\n{0},1,2\n", step);
+  for (const int step : {4, 5}) after += text_of("{0},0,3\n{0},1,4\n", step);
+  const Sandbox box;
+  Context context;
+  LogFiles source{.files = {{box.write("slurm-9.out", before)}, {box.write("slurm-10.out", after)}}};
+  EXPECT_THAT(read_step_log(source, context).of_rank(0), ElementsAre(1, 1, 1, 3, 3));
+  std::ranges::reverse(source.files);
+  source.last_steps = 3;
+  EXPECT_THAT(read_step_log(source, context).of_rank(0), ElementsAre(1, 3, 3));
+  // Runs that do not overlap are no restart, in whichever order they stand.
+  const std::string unsorted = box.write("log", after + "1,0,1\n1,1,1\n");
+  EXPECT_THAT(read_step_log({.files = {{unsorted}}}, context).of_rank(0), ElementsAre(1, 3, 3));
+}
+
+TEST(Doubts, SlownessThatMakesNoSuspectGetsAWarning) {
+  const auto warnings_of = [](decltype(MadeJob::slowness) slowness) {
+    return diagnosis_of({.ranks = 32, .steps = 200, .slowness = std::move(slowness)}).warnings;
+  };
+  EXPECT_THAT(warnings_of([](auto step, auto rank) { return rank == 20 && step % 4 == 1 ? 1.5 : 1; }),
+              warns_of("rank 20 is slow in 25% of its steps"));
+  EXPECT_THAT(warnings_of([](auto step, auto rank) { return rank == 20 && step >= 198 ? 3 : 1; }),
+              warns_of("rank 20 is slow in its last 2 steps"));
+  EXPECT_THAT(warnings_of([](auto step, auto) { return step >= 100 ? 1.3 : 1; }),
+              testing::AllOf(warns_of("more time since step 100"), testing::SizeIs(1)));
+  EXPECT_THAT(warnings_of([](auto step, auto) { return step < 2 ? 20 : 1; }), warns_of("leaves out a warm-up"));
+  EXPECT_THAT(diagnosis_of({.pause_prob = 0.01, .checkpoint_period = 10}).warnings, testing::IsEmpty());
+}
+
+TEST(MissingTimes, AGainIsMeasuredThoughAnotherRanksLogEndsBeforeTheOnset) {
+  const MadeJob job{.ranks = 32, .steps = 100, .slowness = [](auto step, auto rank) {
+                      return rank == 3 && step >= 30 ? std::nan("") : rank == 5 && step >= 50 ? 2 : 1;
+                    }};
+  Context context;
+  EXPECT_NEAR(diagnose_log(job.log(), context).drain->gain_s, 2 - job.true_step_s(31), 8 * MadeJob::cv / std::sqrt(50));
+}
+
+TEST(MissingTimes, RanksAndLinesThatALogLacksAreNamed) {
+  const Sandbox box;
+  EXPECT_THAT(diagnose({{box.write("0.csv", "step,time\n0,1\n"), box.write("1.csv", "step,time\n")}}).warnings,
+              warns_of("1.csv: it has no times"));
+  EXPECT_THAT(diagnose({{box.write("log", "step,rank,world_size,time\n0,0,8,1\n0,1,8,2\n")}}).warnings,
+              warns_of("2 of the job's 8 ranks"));
+  EXPECT_THAT(diagnosis_of({.ranks = 56, .steps = 20}, {.pp = "4", .ranks_per_node = "8"}).warnings,
+              warns_of("stages of 14"));
+  const Report cut = diagnose({{box.write("log", R"({"step": 0, "rank": 0, "time": 2}
+{"step": 1, "rank": 0, "time": 4}
+{"step": 2, "rank": 0, "time": 1)")}});
+  EXPECT_EQ(cut.table.number(0, "mean_s"), 3);
+  EXPECT_THAT(cut.warnings, warns_of("cut short"));
+}
+
+TEST(Dashboards, OnlyATimeIsTakenForOneAndInItsOwnUnit) {
+  const Sandbox box;
+  const auto chart = [&](const char* metric) {
+    return diagnose({{box.write("chart", text_of("Step,r0 - {0},r1 - {0}\n0,1,2\n", metric))}});
+  };
+  for (const char* rate : {"tokens_per_sec", "it/s", "train/throughput"}) EXPECT_REFUSED(chart(rate), "is a rate");
+  EXPECT_THAT(chart("loss").warnings, warns_of("'loss' is taken for"));
+  for (const char* time : {"perf/step_time", "seconds_per_step", "s/it"})
+    EXPECT_THAT(chart(time).warnings, testing::IsEmpty());
+  EXPECT_REFUSED(diagnose({.files = {box.write("log", "step,rank,it/s\n0,0,5\n")}, .time_column = "it/s"}),
+                 "is a rate");
+  const std::string scalars = box.write("run-a-tag-step-time-ms.csv", "Wall time,Step,Value\n1700000000.5,0,250\n");
+  EXPECT_EQ(diagnose({{scalars}}).table.number(0, "mean_s"), 0.25);
+}
+
 }  // namespace
 }  // namespace tailbound

@@ -47,6 +47,15 @@ TEST(Forecast, SaysSoWhereItMustDrawRanksAloneThatWaitForEachOther) {
   EXPECT_THAT(forecast_from(log, {.ranks = "64"}).warnings, testing::Not(warns_of("in doubt")));
 }
 
+TEST(Forecast, TakesASuspectAtTheLastOfSeveralSpeeds) {
+  const auto slowness = [](std::size_t step, std::size_t rank) {
+    return rank != 9 || step < 50 ? 1 : step < 150 ? 1.5 : 1.2;
+  };
+  const Table row =
+      forecast_from(MadeJob{.ranks = 32, .steps = 200, .slowness = slowness}.log(), {.ranks = "32"}).table;
+  EXPECT_NEAR(row.number(0, "step_mean_s"), 1.2, MadeJob::cv);
+}
+
 TEST(Forecast, NamesARankWhoseSpeedChanged) {
   const auto log_slow_in = [](std::size_t first, std::size_t end) {
     const auto slowness = [=](std::size_t step, std::size_t rank) {

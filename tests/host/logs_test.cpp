@@ -146,7 +146,7 @@ TEST(Diagnose, AMalformedLogNamesItsLine) {
         {"0,0,1.5\n0,1,1.5\n1,0,1.5\n", "no header"},
         {"step,rank,time_min,time_max\n0,0,1,2\n", "--time-column"},
         {"step,rank,time\n0,0,1\n0,1,1\n0,2,1,5\n", "log:4:"},
-        {"{\"step\":0,\"rank\":0,\"t\":1}\n{\"step\":", "log:2:"},
+        {"[{\"step\":0,\"rank\":0,\"t\":1},\n{\"step\":", "log:2:"},
         {"step,rank,fwd_ms,bwd_ms\n0,0,1,2\n", "--time-column"},
         {"Wall time,Step\n1767000000.5,1\n1767000004.5,2\n", "time of day"},
         {"(min, max) time across ranks (ms):\n  forward-compute ...: (1.0, 2.0)\n", "--timing-log-option all"},

@@ -98,6 +98,18 @@ TEST(Checkpoints, OneThatTheFirstReleaseMadeFromALogGoesOn) {
   EXPECT_EQ(resumed.rows(), box.shell(command).rows());
 }
 
+TEST(Checkpoints, DrawsThatTheFirstReleaseMadeFromAWrongModelOfALogAreMadeAgain) {
+  const Sandbox box;
+  const std::string command = "tailbound barrier --ranks 64 --noise trace:file=log.csv --method direct --steps 1000";
+  std::string log = "step,0,1\n";
+  for (int step = 1; step <= 20; ++step) log += std::to_string(step) + (step % 5 == 0 ? ",30,31\n" : ",2,3\n");
+  box.write("log.csv", log);
+  std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/v1-recurring.checkpoint", box.path("state"));
+  const auto resumed = box.shell(command + " --checkpoint state");
+  EXPECT_THAT(resumed.err, HasSubstr("are made again"));
+  EXPECT_EQ(resumed.rows(), box.shell(command).rows());
+}
+
 /// Each run would take from many seconds to for ever, and is in one long piece of work when the signal comes. The limit
 /// is on the processor time that it takes after that, which other work on the machine does not lengthen.
 TEST(Checkpoints, ASignalIsAnsweredWithinTwoSeconds) {

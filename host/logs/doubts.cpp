@@ -1,0 +1,111 @@
+#include "host/logs/doubts.hpp"
+
+#include <cmath>
+
+#include "host/logs/changes.hpp"
+#include "host/logs/step_log.hpp"
+#include "host/noise/special.hpp"
+#include "support/base/cancellation.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+#include "support/numerics/statistics.hpp"
+
+namespace tailbound::logs {
+namespace {
+
+/// The share of healthy logs in which chance may cause one of these warnings.
+constexpr double false_doubts = 0.001;
+
+/// A rank's steps at its present speed.
+struct SlowSteps {
+  double steps = 0;
+  double slow = 0;
+  double slow_at_end = 0;  ///< in a row
+};
+
+/// Leaves out the recurring steps in which the first rank is slow, as it is in a checkpoint's.
+std::vector<SlowSteps> count_slow_steps(const LogModel& model) {
+  const Timeline& timeline = model.timeline;
+  const double slow = timeline.slow_time_ratio();
+  std::vector<double> common_s = timeline.common_s();
+  for (const std::size_t step : model.recurring.steps) {
+    if (timeline.times_s(0)[step] > slow * timeline.typical()[0] * timeline.usual_s()[step])
+      common_s[step] = std::nan("");
+  }
+  std::vector<SlowSteps> counts(timeline.ranks());
+  for (std::size_t rank = 0; rank < counts.size(); ++rank) {
+    check_cancelled();
+    SlowSteps& count = counts[rank];
+    for (std::size_t step = model.ranks[rank].since; step < timeline.steps(); ++step) {
+      const double ratio = timeline.times_s(rank)[step] / common_s[step];
+      if (std::isnan(ratio)) continue;
+      const bool is_slow = ratio > slow * model.ranks[rank].median;
+      ++count.steps;
+      count.slow += is_slow ? 1 : 0;
+      count.slow_at_end = is_slow ? count.slow_at_end + 1 : 0;
+    }
+  }
+  return counts;
+}
+
+}  // namespace
+
+void warn_of_unsteady_ranks(const LogModel& model, Warnings& warnings) {
+  constexpr std::size_t most_named = 5;
+  const std::vector<SlowSteps> counts = count_slow_steps(model);
+  SlowSteps all;
+  for (const SlowSteps& count : counts) all = {all.steps + count.steps, all.slow + count.slow};
+  const double unlikely = false_doubts / static_cast<double>(counts.size());
+  std::vector<std::string> found;
+  for (std::size_t rank = 0; rank < counts.size(); ++rank) {
+    const auto [steps, slow, slow_at_end] = counts[rank];
+    if (model.ranks[rank].suspect || slow < 2) continue;
+    const double usual_share = (all.slow - slow + 1) / (all.steps - steps + 2);
+    const auto chance = [&, total = steps, hits = slow] {
+      return order_statistic_probability(noise::TailProbability::of_above(usual_share), total, hits - 1).above;
+    };
+    const std::string& name = model.log().ranks[rank];
+    if (slow >= 5 && slow >= steps * std::max(0.05, 3 * usual_share) && chance() < unlikely) {
+      found.push_back(text_of("rank {} is slow in {:.0f}% of its steps", name, 100 * slow / steps));
+    } else if (slow_at_end >= 2 && std::pow(usual_share, slow_at_end) < unlikely) {
+      found.push_back(text_of("rank {} is slow in its last {} steps", name, slow_at_end));
+    }
+  }
+  if (found.empty()) return;
+  const std::size_t more = found.size() - std::min(found.size(), most_named);
+  found.resize(found.size() - more);
+  warnings.add("slow-at-times",
+               text_of("{}: {}{}; that is beyond chance, but only a lasting speed makes a suspect", model.log().name,
+                       join(found, ", "), more > 0 ? text_of(", and {} more are like them", more) : ""));
+}
+
+void warn_of_unsteady_job(const LogModel& model, const std::string& last, const std::string& skip_steps,
+                          Warnings& warnings) {
+  constexpr double least_change = 0.05;
+  constexpr std::size_t most_deviations = 10'000;
+  const StepLog& log = model.log();
+  if (model.recurring.without_period > 0) {
+    warnings.add("recurring-steps",
+                 text_of("{}: {} without a period, in which the first rank or many ranks are slow, are taken to come "
+                         "as often in a job of any size; {} leaves out a warm-up",
+                         log.name, counted(static_cast<double>(model.recurring.without_period), "step"), skip_steps));
+  }
+  std::vector<std::size_t> steps = model.recurring.regular;
+  std::erase_if(steps, [&](std::size_t step) { return std::isnan(model.timeline.common_s()[step]); });
+  std::vector<double> times_s(steps.size());
+  std::ranges::transform(steps, times_s.begin(), [&](std::size_t step) { return model.timeline.common_s()[step]; });
+  std::vector<double> deviations;
+  add_deviations(times_s, most_deviations, deviations);
+  const auto change = last_change(times_s, NormalScores(std::move(deviations)), false_doubts);
+  if (!change) return;
+  const double ratio =
+      median_of({times_s.begin() + static_cast<std::ptrdiff_t>(change->place), times_s.end()}) / change->before;
+  if (std::abs(ratio - 1) < least_change) return;
+  warnings.add("speed-changed",
+               text_of("{}: most ranks have taken {:.3g}% {} time since step {}, which is blamed on none of them; {} "
+                       "keeps only the steps at the end",
+                       log.name, 100 * std::abs(ratio - 1), ratio > 1 ? "more" : "less",
+                       number_text(step_number(log, steps[change->place])), last));
+}
+
+}  // namespace tailbound::logs
