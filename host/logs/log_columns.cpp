@@ -62,6 +62,15 @@ std::vector<bool> clock_columns(TableReader table) {
   return found;
 }
 
+/// Such as "time__MAX" near "time".
+bool is_extreme_of_another(const std::string& name, const std::vector<std::string>& names) {
+  const std::string plain = lower(name);
+  if (name.ends_with("__MIN") || name.ends_with("__MAX")) return true;
+  if (!plain.ends_with("min") && !plain.ends_with("max")) return false;
+  const std::string_view stem = std::string_view(name).substr(0, name.size() - 3);
+  return std::ranges::find(names, stem.substr(0, stem.find_last_not_of(" _") + 1)) != names.end();
+}
+
 /// A dashboard exports whichever chart was on the screen.
 void check_metric(const std::string& file, const std::string& metric, Warnings& warnings) {
   if (is_rate_name(metric))
@@ -87,21 +96,27 @@ bool find_chart_columns(const TableReader& table, const Wanted& step, const Want
                         Warnings& warnings) {
   constexpr std::string_view dash = " - ";
   const std::vector<std::string>& names = table.columns();
-  if (names.size() < 2 ||
-      !std::all_of(names.begin() + 1, names.end(), [&](const std::string& name) { return contains(name, dash); }))
-    return false;
-  const auto metric_of = [&](const std::string& name) { return name.substr(name.rfind(dash) + dash.size()); };
+  const auto metric_of = [&](const std::string& name) {
+    return contains(name, dash) ? name.substr(name.rfind(dash) + dash.size()) : "";
+  };
   std::vector<std::string> metrics;
-  for (const std::string& name : std::span(names).subspan(1)) {
-    if (!name.ends_with("__MIN") && !name.ends_with("__MAX") && metric_of(name) != "_step")
+  std::vector<std::string> axes;
+  for (const std::string& name : names) {
+    if (!contains(name, dash)) {
+      axes.push_back(name);
+    } else if (!is_extreme_of_another(name, names) && metric_of(name) != "_step") {
       add_once(metrics, metric_of(name));
+    }
   }
-  if (metrics.empty() || contains(names.front(), dash)) return false;
+  // "node1 - gpu0" is a rank of a wide log.
+  const bool are_ranks = metrics.size() > 1 && time.chosen.empty() && std::ranges::all_of(metrics, has_digit);
+  if (metrics.empty() || are_ranks || axes.empty() || axes.front().empty() || 2 * axes.size() > names.size())
+    return false;
   const bool settled = metrics.size() == 1 && time.chosen.empty();
   const std::string metric = metrics[settled ? 0 : ColumnFinder(table.file().name, metrics).require(time)];
   if (settled) check_metric(table.file().name, metric, warnings);
   std::vector<std::string> runs;
-  for (std::size_t i = 1; i < names.size(); ++i) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
     if (metric_of(names[i]) != metric) continue;
     columns.times.push_back({i, ""});
     runs.push_back(names[i].substr(0, names[i].rfind(dash)));
@@ -110,10 +125,11 @@ bool find_chart_columns(const TableReader& table, const Wanted& step, const Want
     runs = ranks_of_names(runs);
     for (std::size_t i = 0; i < runs.size(); ++i) columns.times[i].rank = runs[i];
   }
-  columns.step = ColumnFinder(table.file().name, {names.front()}).find(step);
-  if (!columns.step)
+  const Column axis = ColumnFinder(table.file().name, axes).find(step);
+  if (!axis)
     refuse("{}: the chart's x axis is {}; export it against the step, so that the ranks' rows line up",
-           table.file().name, in_quotes(names.front()));
+           table.file().name, in_quotes(axes.front()));
+  columns.step = std::ranges::find(names, axes[*axis]) - names.begin();
   return true;
 }
 
@@ -131,7 +147,7 @@ void find_wide_columns(const TableReader& table, const std::vector<bool>& clocks
   }
   const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
   for (std::size_t i = 0; i < names.size(); ++i) {
-    if (i == columns.step || clocks[i]) continue;
+    if (i == columns.step || clocks[i] || is_extreme_of_another(names[i], table.columns())) continue;
     if (numbered < 2 || has_digit(names[i])) {
       columns.times.push_back({i, rank_of_column(names[i])});
     } else {
@@ -181,6 +197,7 @@ LogColumns find_log_columns(TableReader& table, const LogFiles& source, const st
   }
   const auto numbered = static_cast<std::size_t>(std::ranges::count_if(names, has_digit));
   Column times;
+  bool one_rank = table.layout().syntax == Syntax::named_values;
   const auto require_time = [&] {
     const auto clock = std::ranges::find(clocks, true);
     if (clock != clocks.end() && time.chosen.empty())
@@ -194,6 +211,7 @@ LogColumns find_log_columns(TableReader& table, const LogFiles& source, const st
     if (!times && others < names.size()) {
       times = finder.find({"time", {"value"}}, Fit::exact);
       if (times) apply_tag(table, *times, warnings);
+      one_rank = times.has_value();
     }
     if (!times && (columns.rank || columns.host)) times = require_time();
   }
@@ -223,9 +241,8 @@ LogColumns find_log_columns(TableReader& table, const LogFiles& source, const st
   if (!columns.rank) columns.rank = finder.find(rank);
   if (!columns.host) columns.host = finder.find(host, Fit::word);
   if (!columns.rank && source.files.size() == 1) columns.rank = columns.host;
-  // A worker's own log has lines of names and values, and need not say whose it is.
-  if (!columns.rank && source.files.size() == 1 && others > 2 && table.layout().syntax != Syntax::named_values)
-    columns.rank = finder.require(rank);
+  // A worker's own log, or TensorBoard's export of it, need not say whose it is.
+  if (!columns.rank && source.files.size() == 1 && others > 2 && !one_rank) columns.rank = finder.require(rank);
   if (!columns.step) columns.step = columns.rank ? finder.require(step) : finder.find(step);
   return columns;
 }

@@ -33,8 +33,11 @@ std::string with_lists_as_rows(std::string text) {
     if (c == ']' && depth == 1) rows += '\n';
     if (depth == 2 && c > ' ' && c != '[') rows += c;
   }
-  const std::vector<std::string_view> first = split(std::string_view(rows).substr(0, rows.find('\n')), ',');
-  const bool is_scalar_export = first.size() == 3 && parse_number(first[0]).value_or(0) > 1e9;
+  bool is_scalar_export = false;
+  for (Lines lines(rows); !is_scalar_export && lines.number() < 3 && lines.next();) {
+    const std::vector<std::string_view> cells = split(lines.text(), ',');
+    is_scalar_export = cells.size() == 3 && parse_number(cells[0]).value_or(0) > 1e9;
+  }
   return is_scalar_export ? "Wall time,Step,Value\n" + rows : rows;
 }
 

@@ -205,6 +205,17 @@ TEST(MissingTimes, RanksAndLinesThatALogLacksAreNamed) {
   EXPECT_THAT(cut.warnings, warns_of("cut short"));
 }
 
+TEST(Dashboards, TheRanksOfAChartAreItsRunsHoweverItsColumnsWereArranged) {
+  const Sandbox box;
+  for (const std::string text :
+       {"r1 - t__MAX,r1 - t,r0 - t__MAX,r0 - t,Step,Notes\n9,3,9,1,0,\n",
+        "Step,R0 Time,R0 Time Max,R1 Time,R1 Time Max\n0,1,9,3,9\n", "step,node1 - gpu0,node1 - gpu1\n0,1,3\n"}) {
+    const Table row = diagnose({{box.write("chart", text)}}).table;
+    EXPECT_EQ(row.number(0, "ranks"), 2) << text;
+    EXPECT_EQ(row.number(0, "mean_s"), 2) << text;
+  }
+}
+
 TEST(Dashboards, OnlyATimeIsTakenForOneAndInItsOwnUnit) {
   const Sandbox box;
   const auto chart = [&](const char* metric) {
