@@ -85,13 +85,15 @@ class Study:
     logs: int
     only: str
 
-    def run(self, arguments: str, times: Times) -> tuple[list[dict[str, str]], str]:
-        """The rows and the warnings. Times are rounded to milliseconds, as a log's are."""
+    def run(self, arguments: str, times: Times) -> list[dict[str, str]]:
+        """Times are rounded to milliseconds, as a log's are."""
         header = "step," + ",".join(f"rank{rank}_ms" for rank in range(times.shape[1]))
         rows = np.column_stack([np.arange(len(times)), np.rint(times * 1000)]).astype(int).tolist()
         text = "\n".join([header, *(",".join(map(str, row)) for row in rows)])
-        done = subprocess.run([self.program, *arguments.split()], input=text, capture_output=True, text=True, check=True)
-        return list(csv.DictReader(io.StringIO(done.stdout))), done.stderr
+        done = subprocess.run(
+            [self.program, *arguments.split()], input=text, capture_output=True, text=True, check=True
+        )
+        return list(csv.DictReader(io.StringIO(done.stdout)))
 
     def repeat(self, count: int, trial: Callable[[np.random.Generator], T]) -> list[T]:
         with ThreadPoolExecutor(2) as pool:
@@ -100,22 +102,22 @@ class Study:
     def forecast(self, job: Job) -> str:
         true_s = job.true_step_s(LARGE, 2000)
 
-        def trial(random: np.random.Generator) -> tuple[float, bool, bool]:
-            rows, warnings = self.run(f"barrier --ranks {LARGE} --noise trace:file=-", job.log(random, STEPS, RANKS))
+        def trial(random: np.random.Generator) -> tuple[float, bool]:
+            rows = self.run(f"barrier --ranks {LARGE} --noise trace:file=-", job.log(random, STEPS, RANKS))
             error = 100 * (float(rows[0]["step_mean_s"]) / true_s - 1)
-            return error, float(rows[0]["resampled_lo_s"]) <= true_s <= float(rows[0]["resampled_hi_s"]), bool(warnings)
+            return error, float(rows[0]["resampled_lo_s"]) <= true_s <= float(rows[0]["resampled_hi_s"])
 
-        errors, covered, warned = map(np.array, zip(*self.repeat(self.logs // 4, trial), strict=True))
+        errors, covered = map(np.array, zip(*self.repeat(self.logs // 4, trial), strict=True))
         within = abs(errors) <= 2
         return (
             f"{true_s:.3f} s | {np.median(errors):+.1f}% | {errors.min():+.1f}% to {errors.max():+.1f}% | "
-            f"{within.mean():.0%} | {covered.mean():.0%} | {(~within & ~warned).sum()}"
+            f"{within.mean():.0%} | {covered.mean():.0%}"
         )
 
     def false_alarms(self, job: Job) -> str:
         def share(steps: int, ranks: int) -> str:
             command = f"diagnose - --by-stage --pp {len(job.stages)}" if len(job.stages) > 1 else "diagnose - --by-rank"
-            runs = self.repeat(self.logs, lambda random: self.run(command, job.log(random, steps, ranks))[0])
+            runs = self.repeat(self.logs, lambda random: self.run(command, job.log(random, steps, ranks)))
             return f"{np.mean([any(row['suspect'] == 'true' for row in rows) for rows in runs]):.1%}"
 
         return " | ".join([share(STEPS, RANKS), share(100, 512), share(30, 32)])
@@ -126,7 +128,7 @@ class Study:
         def trial(random: np.random.Generator) -> tuple[bool, bool]:
             times = fault.job.log(random, STEPS, RANKS)
             times[fault.first_step : fault.end_step, fault.ranks] *= fault.factor
-            rows = self.run(f"diagnose - --by-rank {fault.flags}", times)[0]
+            rows = self.run(f"diagnose - --by-rank {fault.flags}", times)
             right = {int(row["rank"]) for row in rows if row["suspect"] == "true"} == faulty
             onsets = [float(rows[rank]["onset_step"] or -100) for rank in faulty]
             return right, all(abs(onset - fault.first_step) <= 2 for onset in onsets)
@@ -142,8 +144,7 @@ class Study:
 
     def lines(self) -> Iterator[str]:
         yield from self.table(
-            "job | true mean step | median error | range of errors | within 2% | truth in the resampled range | "
-            "misses without a warning",
+            "job | true mean step | median error | range of errors | within 2% | truth in the resampled range",
             FORECASTS,
             self.forecast,
         )

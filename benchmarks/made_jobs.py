@@ -75,7 +75,9 @@ class Job:
         times = self.regular_times(random, steps, ranks)
         if period := self.checkpoint_period:
             due = np.arange(period - 1, steps, period)
-            self.add_checkpoints(random, times, due if self.on_time else due - random.integers(0, period // 10, len(due)))
+            self.add_checkpoints(
+                random, times, due if self.on_time else due - random.integers(0, period // 10, len(due))
+            )
         return times
 
     def true_step_s(self, ranks: int, steps: int) -> float:

@@ -141,9 +141,10 @@ class BlockInput {
 
  private:
   void refill() {
+    static constexpr char end_mark = '\0';
     std::string_view block = bytes_.next();
     ended_ = block.empty();
-    if (ended_) block = {"", 1};
+    if (ended_) block = {&end_mark, 1};
     at_ = block.data();
     end_ = at_ + block.size();
     taken_ += block.size();
