@@ -36,15 +36,35 @@ std::vector<double> pooled(const RegularTimes::Blocks& blocks, std::size_t strid
   return values;
 }
 
+/// For each regular step before a suspect's onset, the factor that brings its time to its present speed. It may have
+/// had several speeds before.
+std::vector<double> factors_to_present_speed(const LogModel& model, std::size_t rank) {
+  const std::optional<std::size_t> onset = model.ranks[rank].onset;
+  if (!model.ranks[rank].suspect || !onset) return {};
+  const std::vector<double>& levels = model.timeline.levels();
+  const std::vector<double> before = running_medians(model.relative_times(rank, levels, 0, *onset));
+  const double now = median_of_present(model.relative_times(rank, levels, *onset));
+  std::vector<double> factors;
+  auto speed = before.begin();
+  for (const std::size_t step : model.recurring.regular) {
+    if (step >= *onset) break;
+    const double then = std::isnan(model.timeline.times_s(rank)[step] / levels[step]) ? 0 : *speed++;
+    factors.push_back(then > 0 ? now / then : 1);
+  }
+  return factors;
+}
+
 }  // namespace
 
-RegularTimes::RegularTimes(const LogModel& model, bool keep_suspects) : model_(model) {
+RegularTimes::RegularTimes(const LogModel& model, bool keep_suspects)
+    : model_(model), to_present_speed_(model.ranks.size()) {
   for (std::size_t rank = 0; rank < model.ranks.size(); ++rank) {
     if (keep_suspects || !model.ranks[rank].suspect) ranks_.push_back(rank);
   }
   if (ranks_.empty()) refuse("{}: all of its ranks are suspects, so none would be left", model.log().name);
   std::vector<double> factors;
   for (const std::size_t rank : ranks_) {
+    to_present_speed_[rank] = factors_to_present_speed(model, rank);
     std::vector<double> times(model.recurring.regular.size(), std::nan(""));
     raise_to(rank, times);
     const double mean = mean_of_present(times);
@@ -55,21 +75,12 @@ RegularTimes::RegularTimes(const LogModel& model, bool keep_suspects) : model_(m
 
 void RegularTimes::raise_to(std::size_t rank, std::span<double> times) const {
   check_cancelled();
-  const RankModel& model = model_.ranks[rank];
   const std::vector<double>& levels = model_.timeline.levels();
-  const std::size_t onset = model.suspect ? model.onset.value_or(0) : 0;
-  // It may have had several speeds before.
-  const std::vector<double> before = running_medians(model_.relative_times(rank, levels, 0, onset));
-  const double now = onset > 0 ? median_of_present(model_.relative_times(rank, levels, onset)) : 0;
-  auto speed = before.begin();
+  const std::vector<double>& to_now = to_present_speed_[rank];
   const std::span<const double> own = model_.timeline.times_s(rank);
   for (std::size_t i = 0; i < times.size(); ++i) {
     const std::size_t step = model_.recurring.regular[i];
-    double time = own[step] / levels[step];
-    if (step < onset && !std::isnan(time)) {
-      time *= *speed > 0 ? now / *speed : 1;
-      ++speed;
-    }
+    const double time = own[step] / levels[step] * (i < to_now.size() ? to_now[i] : 1);
     if (std::isnan(times[i]) || time > times[i]) times[i] = time;
   }
 }

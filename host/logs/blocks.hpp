@@ -39,6 +39,7 @@ class RegularTimes {
 
   const LogModel& model_;
   std::vector<std::size_t> ranks_;
+  std::vector<std::vector<double>> to_present_speed_;  // by rank, and then by regular step before its onset
   double mean_ = 1;
 };
 

@@ -48,8 +48,6 @@ std::vector<SlowSteps> count_slow_steps(const LogModel& model) {
   return counts;
 }
 
-}  // namespace
-
 void warn_of_unsteady_ranks(const LogModel& model, Warnings& warnings) {
   constexpr std::size_t most_named = 5;
   const std::vector<SlowSteps> counts = count_slow_steps(model);
@@ -79,17 +77,19 @@ void warn_of_unsteady_ranks(const LogModel& model, Warnings& warnings) {
                        join(found, ", "), more > 0 ? text_of(", and {} more are like them", more) : ""));
 }
 
-void warn_of_unsteady_job(const LogModel& model, const std::string& last, const std::string& skip_steps,
-                          Warnings& warnings) {
+void warn_of_steps_without_period(const LogModel& model, const std::string& skip_steps, Warnings& warnings) {
+  if (model.recurring.without_period == 0) return;
+  warnings.add(
+      "recurring-steps",
+      text_of("{}: {} without a period, in which the first rank or many ranks are slow, are taken to come "
+              "as often in a job of any size; {} leaves out a warm-up",
+              model.log().name, counted(static_cast<double>(model.recurring.without_period), "step"), skip_steps));
+}
+
+void warn_of_job_wide_change(const LogModel& model, const std::string& last, Warnings& warnings) {
   constexpr double least_change = 0.05;
   constexpr std::size_t most_deviations = 10'000;
   const StepLog& log = model.log();
-  if (model.recurring.without_period > 0) {
-    warnings.add("recurring-steps",
-                 text_of("{}: {} without a period, in which the first rank or many ranks are slow, are taken to come "
-                         "as often in a job of any size; {} leaves out a warm-up",
-                         log.name, counted(static_cast<double>(model.recurring.without_period), "step"), skip_steps));
-  }
   std::vector<std::size_t> steps = model.recurring.regular;
   std::erase_if(steps, [&](std::size_t step) { return std::isnan(model.timeline.common_s()[step]); });
   std::vector<double> times_s(steps.size());
@@ -106,6 +106,15 @@ void warn_of_unsteady_job(const LogModel& model, const std::string& last, const 
                        "keeps only the steps at the end",
                        log.name, 100 * std::abs(ratio - 1), ratio > 1 ? "more" : "less",
                        number_text(step_number(log, steps[change->place])), last));
+}
+
+}  // namespace
+
+void warn_of_unblamed_slowness(const LogModel& model, const std::string& last, const std::string& skip_steps,
+                               Warnings& warnings) {
+  warn_of_steps_without_period(model, skip_steps, warnings);
+  warn_of_job_wide_change(model, last, warnings);
+  warn_of_unsteady_ranks(model, warnings);
 }
 
 }  // namespace tailbound::logs

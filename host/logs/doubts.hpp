@@ -8,12 +8,10 @@
 
 namespace tailbound::logs {
 
-/// Names a rank that is no suspect, but is slow in far more steps than the others are, or in the last few.
-void warn_of_unsteady_ranks(const LogModel& model, Warnings& warnings);
-
-/// Says so if the whole job's speed changed, or if slow steps without a period were taken to recur. `last` and
-/// `skip_steps` are the names of the settings that would leave those out.
-void warn_of_unsteady_job(const LogModel& model, const std::string& last, const std::string& skip_steps,
-                          Warnings& warnings);
+/// Warns of slow steps without a period, of a change in the whole job's speed, and of ranks that are no suspects but
+/// are slow in far more steps than the others, or in the last few. `last` and `skip_steps` are the names of the
+/// settings that would leave such steps out.
+void warn_of_unblamed_slowness(const LogModel& model, const std::string& last, const std::string& skip_steps,
+                               Warnings& warnings);
 
 }  // namespace tailbound::logs

@@ -26,8 +26,7 @@ logs::LogModel checked_model(const StepLog& log, const DiagnosisOptions& options
                                       counted(static_cast<double>(log.steps), "step")));
   }
   warn_of_structure(model, mention("pp"), mention("ranks_per_rack"), warnings);
-  warn_of_unsteady_job(model, mention("last"), mention("skip_steps"), warnings);
-  warn_of_unsteady_ranks(model, warnings);
+  warn_of_unblamed_slowness(model, mention("last"), mention("skip_steps"), warnings);
   return model;
 }
 

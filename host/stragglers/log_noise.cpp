@@ -88,8 +88,7 @@ std::vector<std::size_t> block_sizes(std::size_t ranks, std::size_t coupled) {
 void warn_of_assumptions(const logs::LogModel& model, const TraceOptions& options, Warnings& warnings) {
   const StepLog& log = model.log();
   if (!options.keep_suspects) warn_of_structure(model, "pp=", "ranks-per-rack=", warnings);
-  warn_of_unsteady_job(model, "last=", "skip-steps=", warnings);
-  warn_of_unsteady_ranks(model, warnings);
+  warn_of_unblamed_slowness(model, "last=", "skip-steps=", warnings);
   if (options.keep_suspects) warn_of_onset(model, warnings);
   const auto former_slowness = [](const logs::RankModel& rank) { return rank.median_before / rank.median; };
   const auto recovered = std::ranges::max_element(model.ranks, {}, former_slowness);
