@@ -1,7 +1,8 @@
 # Each layer is a folder, and may include itself, the public headers, and the layers listed for it.
 
 set(support "support/base support/text support/numerics support/runtime")
-set(models "host/noise host/logs host/stragglers host/collectives host/traffic host/training host/selfcheck")
+set(models "host/noise host/logs host/stragglers host/pipelines host/collectives host/traffic host/training\
+ host/selfcheck")
 set(layer_table
     "include/tailbound:"
     "support/base:"
@@ -13,6 +14,7 @@ set(layer_table
     "host/noise: ${support} kernels"
     "host/logs: ${support} kernels host/noise"
     "host/stragglers: ${support} kernels host/noise host/logs"
+    "host/pipelines: ${support} kernels host/noise host/stragglers"
     "host/collectives: ${support} kernels"
     "host/traffic: ${support} kernels graphs host/collectives"
     "host/training: ${support} kernels host/collectives"

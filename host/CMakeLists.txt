@@ -27,7 +27,7 @@ target_include_directories(tailbound PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_compile_features(tailbound PUBLIC cxx_std_20)
 # Raise it when a public struct changes its layout, so that a program built before cannot load a library that it would
 # misread.
-set_target_properties(tailbound PROPERTIES SOVERSION 1)
+set_target_properties(tailbound PROPERTIES SOVERSION 2)
 
 # The same objects for the tests and benchmarks, which reach what the shared library hides.
 add_library(tailbound_internals STATIC EXCLUDE_FROM_ALL)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
 #include <string>
@@ -90,6 +91,15 @@ class Columns {
     fields.reserve(columns_.size());
     for (const Column<Source>& column : columns_) column.add(source, column.info.name, fields);
     return fields;
+  }
+
+  /// Those that show one of the parameters.
+  [[nodiscard]] Columns showing(const std::vector<std::string>& parameters) const {
+    Columns shown = *this;
+    std::erase_if(shown.columns_, [&](const Column<Source>& column) {
+      return std::ranges::count(parameters, column.info.parameter) == 0;
+    });
+    return shown;
   }
 
   [[nodiscard]] ColumnInfos infos() const {

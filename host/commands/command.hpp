@@ -35,6 +35,7 @@ struct Command {
 [[nodiscard]] const std::vector<Command>& all_commands();
 
 [[nodiscard]] Command barrier_command();
+[[nodiscard]] Command pipeline_command();
 [[nodiscard]] Command diagnose_command();
 [[nodiscard]] Command distances_command();
 [[nodiscard]] Command aas_command();
@@ -45,6 +46,7 @@ struct Command {
 [[nodiscard]] Command scaling_command();
 [[nodiscard]] Command calibrate_command();
 [[nodiscard]] Command step_command();
+[[nodiscard]] Command goodput_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command selfcheck_command();
 [[nodiscard]] Command measure_command();

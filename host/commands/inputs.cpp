@@ -114,6 +114,10 @@ const Values& Inputs::values(std::size_t place) const {
   return slot.values.emplace(std::move(read));
 }
 
+bool Inputs::offers(std::string_view name) const {
+  return std::ranges::any_of(parameters_, [&](const Parameter& parameter) { return parameter.info.name == name; });
+}
+
 bool Inputs::given(std::string_view name) const { return !arguments(name).empty(); }
 
 const Arguments& Inputs::arguments(std::string_view name) const { return slots_[use(name)].arguments; }

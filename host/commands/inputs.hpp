@@ -61,6 +61,8 @@ class Inputs : public Point {
 
   [[nodiscard]] Context& context() const { return *context_; }
 
+  /// Whether the command has such a parameter.
+  [[nodiscard]] bool offers(std::string_view name) const;
   /// Whether the user gave it. For a toggle, that is its value.
   [[nodiscard]] bool given(std::string_view name) const;
   [[nodiscard]] const Arguments& arguments(std::string_view name) const;

@@ -3,6 +3,8 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include <array>
+
 #include "host/logs/step_log.hpp"
 #include "host/noise/noise.hpp"
 #include "host/stragglers/method.hpp"
@@ -109,8 +111,30 @@ Noise read_detour_spec(const Argument& argument, Context& context) {
                         settings);
 }
 
+std::string_view family_name(const Argument& spec, const char* parameter) {
+  const std::string_view name = split_spec(spec.text).name;
+  if (name.empty()) refuse("{}: {} names no family, as normal:cv=0.02 does", mention(parameter), in_quotes(spec.text));
+  return name;
+}
+
+std::vector<Noise> read_family(const Argument& spec, const char* parameter, bool cv_is_sought) {
+  const noise::Family& family = choose_entry(mention(parameter), family_name(spec, parameter), noise::families());
+  std::vector<Noise> all;
+  for (Settings settings :
+       read_settings(noise::as_given(parameter, family.name), split_spec(spec.text).settings, keys_of(family))) {
+    if (cv_is_sought && !settings.find("scale")) settings = settings.with(noise::cv_key, 0.0);
+    all.push_back(parametric(family, settings, parameter));
+  }
+  return all;
+}
+
+Values rack_noise_values(const Argument& argument, const Inputs& /*inputs*/) {
+  return values_of(read_family(argument, "rack_noise", false));
+}
+
 /// What `barrier --solve` seeks. `step` has a --solve of its own, with other names.
 bool seeks(const Inputs& inputs, std::string_view target) {
+  if (!inputs.offers("solve")) return false;
   const Arguments& solve = inputs.arguments("solve");
   return !solve.empty() && lower(trim(solve.front().text)) == target;
 }
@@ -178,21 +202,14 @@ std::string sync_help() {
 }  // namespace
 
 std::vector<Noise> read_noise(const Argument& spec, Context& context, bool cv_is_sought) {
-  const auto [given, listed] = split_spec(spec.text);
-  if (given.empty()) refuse("`noise`: {} names no family, as normal:cv=0.02 does", in_quotes(spec.text));
+  const std::string_view given = family_name(spec, "noise");
   std::vector<std::string> known;
   for (const noise::Family& family : noise::families()) known.push_back(family.name);
   known.insert(known.end(), {"trace", "detours"});
   const std::string name = choose(mention("noise"), given, known);
   if (name == "trace") return read_trace(spec, context);
   if (name == "detours") return {read_detour_spec(spec, context)};
-
-  const noise::Family& family = choose_entry(mention("noise"), name, noise::families());
-  std::vector<Noise> all;
-  for (const Settings& settings : read_settings(text_of("`noise={}`", name), listed, keys_of(family)))
-    all.push_back(
-        parametric(family, cv_is_sought && !settings.find("scale") ? settings.with(noise::cv_key, 0.0) : settings));
-  return all;
+  return read_family(spec, "noise", cv_is_sought);
 }
 
 Parameters noise_parameters() {
@@ -208,7 +225,23 @@ Parameters noise_parameters() {
       custom("spike", repeated, "SPEC", spike_values, "rare delays of single ranks: prob=P,delay=TIME"),
       custom("sync", repeated, "SPEC", sync_values, sync_help()).by_default("barrier"),
       numbers("rank_spread", domains::non_negative, "the standard deviation of the ranks' lasting factors, such as 1%"),
-      numbers("ranks_per_node", domains::positive_count, "the ranks that fall sick together (default 1)")};
+      numbers("ranks_per_node", domains::positive_count, "the ranks that fall sick together (default 1)"),
+      custom("rack_noise", repeated, "SPEC", rack_noise_values,
+             "the distribution of a factor that all the ranks of a rack share in a step; any family of `noise`")
+          .needs("ranks_per_rack"),
+      numbers("ranks_per_rack", domains::positive_count, "the neighbouring ranks that share a draw of `rack_noise`")
+          .needs("rack_noise")};
+}
+
+Parameters noise_parameters_without_sync() {
+  Parameters parameters = noise_parameters();
+  std::erase_if(parameters, [](const Parameter& parameter) { return parameter.info.name == "sync"; });
+  return parameters;
+}
+
+bool asks_for_noise(const Inputs& inputs) {
+  return std::ranges::any_of(std::array{"noise", "sick", "spike", "rank_spread", "rack_noise"},
+                             [&](const char* name) { return inputs.given(name); });
 }
 
 Parameters sampling_parameters() {
@@ -218,18 +251,24 @@ Parameters sampling_parameters() {
       numbers("steps", domains::positive_count, "the steps to simulate")};
 }
 
-BarrierModel noise_model(const Point& point) {
+BarrierModel fleet_model(const Point& point) {
   BarrierModel model{.noise = point.get<Noise>("noise"),
                      .rank_spread = point.find("rank_spread"),
                      .ranks_per_node = point.find<std::int64_t>("ranks_per_node"),
                      .spike = point.find<Spikes>("spike"),
-                     .sync = point.get<Sync>("sync"),
-                     .method = point.get<BarrierMethod>("method"),
                      .steps = point.find<std::int64_t>("steps")};
   if (const auto sick = point.find<Settings>("sick")) {
     model.sick = SickNodes{.prob = sick->find("prob"), .factor = (*sick)["factor"], .episode = sick->find("episode")};
     if (const auto count = sick->find("count")) model.sick->count = static_cast<std::int64_t>(*count);
   }
+  if (const auto racks = point.find<Noise>("rack_noise")) model.racks = {*racks, point.count("ranks_per_rack")};
+  return model;
+}
+
+BarrierModel noise_model(const Point& point) {
+  BarrierModel model = fleet_model(point);
+  model.sync = point.get<Sync>("sync");
+  model.method = point.get<BarrierMethod>("method");
   return model;
 }
 
@@ -249,6 +288,12 @@ const Columns<BarrierCase>& barrier_input_columns() {
       {"sick_*", Input{"sick"}, &BarrierCase::sick},
       {"spike_*", Input{"spike"},
        [](Case c) { return c.model.spike ? stragglers::settings_of(*c.model.spike) : Settings(); }},
+      {"rack_noise", Input{"rack_noise"},
+       [](Case c) { return IfGiven{c.model.racks ? std::optional(c.model.racks->noise.spec()) : std::nullopt}; }},
+      {"rack_noise_*", Input{"rack_noise"},
+       [](Case c) { return c.model.racks ? c.model.racks->noise.definition().settings : Settings(); }},
+      {"ranks_per_rack", Input{"ranks_per_rack"},
+       [](Case c) { return IfGiven{c.model.racks ? std::optional(c.model.racks->ranks_per_rack) : std::nullopt}; }},
       {"sync", Input{"sync"}, [](Case c) { return stragglers::settings_of(c.model.sync).spec(c.model.sync.pattern); }},
       {"sync_*", Input{"sync"}, [](Case c) { return stragglers::settings_of(c.model.sync); }},
       {"sync_grid", "The sides of a halo's grid, as near a cube as the ranks allow",
@@ -258,6 +303,12 @@ const Columns<BarrierCase>& barrier_input_columns() {
       {"method", "The method that ran: exact, order or direct",
        [](Case c) { return stragglers::method_names[static_cast<std::size_t>(c.run.method)]; }},
       {"steps", Input{"steps"}, [](Case c) { return c.run.steps; }}};
+  return columns;
+}
+
+const Columns<BarrierCase>& fleet_columns() {
+  static const Columns<BarrierCase> columns = barrier_input_columns().showing(
+      {"noise", "rank_spread", "ranks_per_node", "sick", "spike", "rack_noise", "ranks_per_rack"});
   return columns;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The parameters and columns that `barrier` and `step` share.
+// The parameters and columns that `barrier`, `step` and `pipeline` share.
 
 #include "host/commands/command.hpp"
 #include "tailbound/stragglers.hpp"
@@ -9,11 +9,16 @@ namespace tailbound::commands {
 
 /// The noise and all that is added to it, and the pattern of synchronisation.
 [[nodiscard]] Parameters noise_parameters();
+[[nodiscard]] Parameters noise_parameters_without_sync();
+/// Whether any source of noise was given.
+[[nodiscard]] bool asks_for_noise(const Inputs& inputs);
 /// --method and --steps.
 [[nodiscard]] Parameters sampling_parameters();
 
 /// A model with the values of those parameters, and no ranks yet.
 [[nodiscard]] BarrierModel noise_model(const Point& point);
+/// The same without `sync` and `method`.
+[[nodiscard]] BarrierModel fleet_model(const Point& point);
 
 /// One for each combination of the values in a spec. With `cv_is_sought`, it need not give a cv.
 [[nodiscard]] std::vector<Noise> read_noise(const Argument& spec, Context& context, bool cv_is_sought = false);
@@ -29,5 +34,7 @@ struct BarrierCase {
 
 /// The inputs of a barrier, and how it was run.
 [[nodiscard]] const Columns<BarrierCase>& barrier_input_columns();
+/// Those of them that show `noise_parameters_without_sync`.
+[[nodiscard]] const Columns<BarrierCase>& fleet_columns();
 
 }  // namespace tailbound::commands

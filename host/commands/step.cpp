@@ -1,4 +1,3 @@
-#include <array>
 #include <map>
 #include <set>
 #include <tuple>
@@ -93,8 +92,7 @@ TrainingModel plan_of(const Point& point, MatchTarget target) {
 
 /// One empty model unless some noise was asked for.
 std::vector<std::optional<BarrierModel>> straggler_models(const Inputs& inputs) {
-  const auto given = [&](const char* name) { return inputs.given(name); };
-  if (std::ranges::none_of(std::array{"noise", "sick", "spike", "sync", "rank_spread"}, given)) return {std::nullopt};
+  if (!asks_for_noise(inputs) && !inputs.given("sync")) return {std::nullopt};
   std::vector<std::optional<BarrierModel>> models;
   for (const Point& point : inputs.sweep("noise")) models.emplace_back(noise_model(point));
   return models;
@@ -135,17 +133,17 @@ void run_step(Inputs& inputs, Report& report) {
   limit_combinations("the lists together", rows);
 
   // Many rows share each costly part. The keys are what `TrainingParts` says that it depends on.
-  std::map<std::tuple<std::size_t, double, double>, std::optional<BarrierResult>> barriers;
+  std::map<std::tuple<std::size_t, std::int64_t, std::int64_t, std::int64_t, double>, std::optional<BarrierResult>>
+      barriers;
   std::map<std::tuple<std::size_t, std::int64_t, std::int64_t, std::int64_t>, std::optional<RingSlowdown>> rings;
   for (const Point& point : points) {
     TrainingModel model = plan_of(point, target);
-    const double ranks = point.get("dp") * point.get("tp") * point.get("pp");
     for (std::size_t noise = 0; noise < stragglers.size(); ++noise) {
       for (std::size_t fabric = 0; fabric < fabrics.size(); ++fabric) {
         inputs.context().begin_part(report.table.size(), static_cast<std::size_t>(rows));
         model.stragglers = stragglers[noise];
         model.fabric = fabrics[fabric];
-        auto& known_barrier = barriers[{noise, ranks, model.compute_s}];
+        auto& known_barrier = barriers[{noise, model.dp, model.tp, model.pp, model.compute_s}];
         auto& known_rings = rings[{fabric, model.dp, model.tp, model.pp}];
         const TrainingResult result = evaluate(model, inputs.context(), {known_barrier, known_rings});
         known_barrier = result.parts.stragglers;

@@ -13,13 +13,17 @@ std::vector<Key> keys_of(const Family& family) {
   return keys;
 }
 
-Noise parametric(const Family& family, const Settings& settings) {
-  const std::string spec = settings.spec(family.name);
+std::string as_given(std::string_view parameter, std::string_view spec) {
+  return parameter == "noise" ? text_of("`noise={}`", spec) : text_of("`rack_noise={}`", spec);
+}
+
+Noise parametric(const Family& family, const Settings& settings, std::string_view parameter) {
+  const std::string spec = as_given(parameter, settings.spec(family.name));
   const auto cv = settings.find("cv");
-  if (cv.has_value() == settings.find("scale").has_value()) refuse("`noise={}`: give one of cv= and scale=", spec);
+  if (cv.has_value() == settings.find("scale").has_value()) refuse("{}: give one of cv= and scale=", spec);
   const Distribution standard = family.standard(settings);
   if (cv && std::isinf(standard.deviation))
-    refuse("`noise={}`: the variance is infinite, so there is no cv; give scale= in its place", spec);
+    refuse("{}: the variance is infinite, so there is no cv; give scale= in its place", spec);
   Distribution work = around_one(standard, cv ? *cv / standard.deviation : settings["scale"]);
   return Noise({.family = family.name, .settings = settings, .work = [work](double /*mean_s*/) { return work; }});
 }

@@ -27,8 +27,11 @@ inline const Key cv_key{"cv", {.high = 1e6}};
 /// A family's own keys, and then cv and scale.
 [[nodiscard]] std::vector<Key> keys_of(const Family& family);
 
+/// "noise=SPEC" or "rack_noise=SPEC", for a message.
+[[nodiscard]] std::string as_given(std::string_view parameter, std::string_view spec);
+
 /// From settings that have been held against those keys.
-[[nodiscard]] Noise parametric(const Family& family, const Settings& settings);
+[[nodiscard]] Noise parametric(const Family& family, const Settings& settings, std::string_view parameter = "noise");
 
 /// The same noise with another cv. Refuses one that has no cv to set.
 [[nodiscard]] Noise with_cv(const Noise& noise, double cv);

@@ -25,25 +25,26 @@ void write_text(JsonWriter& writer, std::string_view text) {
   writer.String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
 }
 
-std::string dumped(std::string_view text) {
+std::string json_cell(const Cell& cell, bool boolean) {
+  if (std::holds_alternative<std::monostate>(cell)) return "null";
+  if (boolean && (cell_text(cell) == "true" || cell_text(cell) == "false")) return cell_text(cell);
+  const auto number = cell_number(cell);
+  return number && std::isfinite(*number) ? cell_text(cell) : json_text(cell_text(cell));
+}
+
+}  // namespace
+
+std::string json_text(std::string_view text) {
   rapidjson::StringBuffer buffer;
   JsonWriter writer(buffer);
   write_text(writer, text);
   return buffer.GetString();
 }
 
-std::string json_cell(const Cell& cell, bool boolean) {
-  if (std::holds_alternative<std::monostate>(cell)) return "null";
-  if (boolean && (cell_text(cell) == "true" || cell_text(cell) == "false")) return cell_text(cell);
-  const auto number = cell_number(cell);
-  return number && std::isfinite(*number) ? cell_text(cell) : dumped(cell_text(cell));
-}
-
-}  // namespace
-
 std::string json_rows(const Table& table) {
   std::vector<std::string> keys;
-  for (const std::string& column : table.columns()) keys.push_back((keys.empty() ? "" : ", ") + dumped(column) + ": ");
+  for (const std::string& column : table.columns())
+    keys.push_back((keys.empty() ? "" : ", ") + json_text(column) + ": ");
   std::string text = "[";
   for (std::size_t row = 0; row < table.size(); ++row) {
     text += row == 0 ? "\n  {" : ",\n  {";

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tailbound/run.hpp"
 
 namespace tailbound::output {
+
+/// In quotes, and escaped.
+[[nodiscard]] std::string json_text(std::string_view text);
 
 /// An array of one object per row. Integers keep every digit, an empty cell is null, and infinity is the text "inf".
 [[nodiscard]] std::string json_rows(const Table& table);

@@ -7,7 +7,7 @@
 #include "support/base/strings.hpp"
 #include "tailbound/bounds.hpp"
 #include "tailbound/hardware.hpp"
-#include "tailbound/stragglers.hpp"
+#include "tailbound/pipeline.hpp"
 
 namespace tailbound {
 namespace {
@@ -28,12 +28,17 @@ auto figures_of(const BarrierResult& result) {
                   result.warm_up_steps);
 }
 
-Check same_as_definition(const std::string& name, const std::vector<BarrierModel>& models) {
+auto figures_of(const PipelineResult& result) {
+  return std::tie(result.step_s.value, result.step_s.low, result.step_s.high, result.p50_s, result.p99_s);
+}
+
+template <class Model>
+Check same_as_definition(const std::string& name, const std::vector<Model>& models) {
   return {name + " equals the scalar definition", [models](Context& device, Context& reference) {
             Verdict verdict{};
-            for (const BarrierModel& model : models) {
-              const BarrierResult got = evaluate(model, device);
-              const BarrierResult expected = evaluate(model, reference);
+            for (const Model& model : models) {
+              const auto got = evaluate(model, device);
+              const auto expected = evaluate(model, reference);
               verdict = {figures_of(got) == figures_of(expected),
                          text_of("mean {} and {}", number_text(got.step_s.value), number_text(expected.step_s.value))};
               if (!verdict.passed) break;
@@ -92,6 +97,26 @@ std::vector<BarrierModel> coupled_fleets() {
                       .sync = sync,
                       .steps = 24});
   }
+  models.push_back({.ranks = 1050,
+                    .rank_spread = 0.01,
+                    .sync = Sync::drop(3),
+                    .steps = 24,
+                    .racks = RackNoise{.ranks_per_rack = 64},
+                    .replica = {.tp = 2, .pp = 3}});
+  return models;
+}
+
+std::vector<PipelineModel> troubled_pipelines() {
+  BarrierModel fleet = troubled_fleets(BarrierMethod::direct, 40, {0.01}).front();
+  fleet.racks = {.ranks_per_rack = 24};
+  std::vector<PipelineModel> models;
+  for (const NoiseLasts lasts : {NoiseLasts::step, NoiseLasts::operation}) {
+    models.push_back({.plan = {.tp = 4, .pp = 4, .dp = 21, .micro_batches = 4, .virtual_stages = 2, .transfer_s = 0.01},
+                      .forward_s = 0.1,
+                      .backward_s = 0.2,
+                      .stragglers = fleet,
+                      .noise_lasts = lasts});
+  }
   return models;
 }
 
@@ -99,6 +124,7 @@ std::vector<Check> all_checks() {
   return {same_as_definition("direct", troubled_fleets(BarrierMethod::direct, 70, {0, 0.01})),
           same_as_definition("order", troubled_fleets(BarrierMethod::order, 100'001, {0})),
           same_as_definition("each sync pattern", coupled_fleets()),
+          same_as_definition("a pipeline", troubled_pipelines()),
           near_exact("direct",
                      {.ranks = 4096, .noise = Exponential{.cv = 0.05}, .method = BarrierMethod::direct, .steps = 4000}),
           near_exact("order", {.ranks = 100'000,

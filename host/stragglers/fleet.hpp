@@ -26,6 +26,11 @@ struct SpikeRate {
   double delay = 0;
 };
 
+struct Racks {
+  std::int64_t ranks = 0;  ///< in each; 0 if racks have no noise
+  noise::Distribution factor;
+};
+
 /// The ranks of a job and all that slows them. Times are in units of the mean. See docs/methods/stragglers.md.
 struct Fleet {
   std::int64_t ranks = 1;
@@ -37,7 +42,11 @@ struct Fleet {
   SpikeRate spike;
   std::uint64_t seed = 1;
   std::int64_t dropped = 0;  ///< the slowest ranks that a step does not wait for
+  Racks racks;
 
+  [[nodiscard]] std::int64_t rack_count() const {
+    return racks.ranks == 0 ? 0 : (ranks + racks.ranks - 1) / racks.ranks;
+  }
   [[nodiscard]] std::int64_t nodes() const { return (ranks + ranks_per_node - 1) / ranks_per_node; }
   [[nodiscard]] std::int64_t always_sick_ranks() const { return std::min(ranks, sick.count * ranks_per_node); }
 

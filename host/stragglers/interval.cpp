@@ -15,9 +15,20 @@ namespace {
 /// With fewer of anything than this, their mean is not yet close to normal.
 constexpr double enough = 30;
 
+struct HeaviestTail {
+  double index;  ///< of the step time
+  std::string noise;
+};
+
 /// Dropping K ranks leaves a step that is late only if K + 1 are.
-double step_tail_index(const Scenario& scenario) {
-  return scenario.fleet.work.tail_index * (scenario.sync.rule.dropped + 1.0);
+HeaviestTail heaviest_tail(const Scenario& scenario) {
+  const Fleet& fleet = scenario.fleet;
+  const double dropped = scenario.sync.rule.dropped;
+  HeaviestTail own{fleet.work.tail_index * (dropped + 1), text_of("`noise={}`", scenario.model.noise.spec())};
+  if (!scenario.model.racks) return own;
+  const double index = fleet.racks.factor.tail_index *
+                       (std::floor(dropped / scenario.sync.workers_among(static_cast<double>(fleet.racks.ranks))) + 1);
+  return index < own.index ? HeaviestTail{index, text_of("`rack_noise={}`", scenario.model.racks->noise.spec())} : own;
 }
 
 double student_half(double deviation, double count, double miss = 0.05) {
@@ -28,9 +39,9 @@ std::optional<std::string> doubt(const Scenario& scenario, const Outcome& outcom
   const char* advice = outcome.distribution ? "; trust exact_mean_s" : "";
   const auto steps = static_cast<double>(scenario.steps);
   const auto rounds = static_cast<double>(outcome.sample->rounds.count());
-  if (step_tail_index(scenario) < 3) {
-    return text_of("`noise={}`: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
-                   scenario.model.noise.spec(), advice);
+  if (const HeaviestTail tail = heaviest_tail(scenario); tail.index < 3) {
+    return text_of("{}: below a tail index of 3 the variance settles slowly, so the interval is too narrow{}",
+                   tail.noise, advice);
   }
   if (rounds < enough) {
     return text_of("{} are too few for the interval to be trusted",
@@ -71,11 +82,10 @@ double half_over_replicas(const Scenario& scenario, const Outcome& outcome, Warn
 
 std::optional<double> half_interval(const Scenario& scenario, const Outcome& outcome, Warnings& warnings) {
   const kernels::StepTally& rounds = outcome.sample->rounds;
-  if (step_tail_index(scenario) <= 2) {
-    warnings.add(
-        "infinite-variance",
-        text_of("`noise={}`: the variance is infinite, so the simulated mean has no interval and is usually too low{}",
-                scenario.model.noise.spec(), outcome.distribution ? "; trust exact_mean_s" : ""));
+  if (const HeaviestTail tail = heaviest_tail(scenario); tail.index <= 2) {
+    warnings.add("infinite-variance",
+                 text_of("{}: the variance is infinite, so the simulated mean has no interval and is usually too low{}",
+                         tail.noise, outcome.distribution ? "; trust exact_mean_s" : ""));
     return std::nullopt;
   }
   if (rounds.count() < 2) {

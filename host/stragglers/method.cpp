@@ -12,23 +12,25 @@
 namespace tailbound::stragglers {
 namespace {
 
-/// A second or two of one core, as a round number. It depends on the arguments alone, as the result must.
+constexpr double most_default_rounds = 1e8;
+
+/// A second or two of one core. It depends on the arguments alone, as the result must.
 std::uint64_t default_steps(const Scenario& scenario) {
-  constexpr double most_steps = 1e8;
   constexpr double draws_per_event = 400;
-  const Fleet& fleet = scenario.fleet;
+  constexpr double draws_per_rack = 16;
+  const Fleet& fleet = scenario.drawn.fleet;
   const double round_steps = scenario.sync.round_steps();
-  if (scenario.method == BarrierMethod::order) return static_cast<std::uint64_t>(most_steps * round_steps);
+  if (scenario.method == BarrierMethod::order) return static_cast<std::uint64_t>(most_default_rounds * round_steps);
   // Clocks look up every rank, a whole group of vectors at a time, and solving runs a dozen times.
   const double draws_to_spend = (scenario.uses_clocks() ? 2e9 : 1e10) / (scenario.solving ? 8 : 1);
   const double cost = (static_cast<double>(fleet.ranks) + (scenario.uses_clocks() ? 200 : 0)) *
-                      (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob));
-  const double rounds = std::clamp(draws_to_spend / cost / round_steps, 30.0, most_steps);
-  const double decade = std::pow(10, std::floor(std::log10(rounds)));
-  return static_cast<std::uint64_t>(std::floor(rounds / decade) * decade * round_steps);
+                          (1 + draws_per_event * (fleet.sick.prob + fleet.spike.prob)) +
+                      draws_per_rack * static_cast<double>(fleet.rack_count());
+  return default_rounds(draws_to_spend / cost / round_steps) * scenario.sync.round_steps();
 }
 
 std::string why_not_solvable(const Scenario& scenario) {
+  if (scenario.model.racks) return text_of("no exact distribution is known with `rack_noise`");
   if (has_exact_distribution(scenario.fleet))
     return text_of("no exact distribution is known for `sync={}` with this fleet", scenario.sync.spec);
   return text_of("where it matters which ranks share a node or a factor, it takes at most {} ranks, not {}",
@@ -42,9 +44,23 @@ BarrierMethod cheapest_method(const Scenario& scenario, bool solvable) {
 
 }  // namespace
 
+std::uint64_t default_rounds(double affordable) {
+  const double rounds = std::clamp(affordable, 30.0, most_default_rounds);
+  const double decade = std::pow(10, std::floor(std::log10(rounds)));
+  return static_cast<std::uint64_t>(std::floor(rounds / decade) * decade);
+}
+
+void check_fits_float(const Scenario& scenario, double longest_step) {
+  if (longest_step <= 1e36) return;
+  const BarrierModel& model = scenario.model;
+  refuse("`noise={}`{}: a step could take {:.3g} times the mean, which overflows the samplers' floats{}",
+         model.noise.spec(), model.racks ? text_of(" with `rack_noise={}`", model.racks->noise.spec()) : "",
+         longest_step, model.racks || scenario.pipeline_draws > 0 ? "" : text_of("; use `method=exact`"));
+}
+
 void settle_method(Scenario& scenario, Warnings& warnings) {
-  const Fleet& fleet = scenario.fleet;
-  const bool solvable = exactly_solvable_fleet(fleet, scenario.sync).has_value();
+  const Fleet& fleet = scenario.drawn.fleet;
+  const bool solvable = exactly_solvable_fleet(fleet, scenario.drawn.sync).has_value();
   scenario.method =
       scenario.model.method == BarrierMethod::automatic ? cheapest_method(scenario, solvable) : scenario.model.method;
   if (scenario.method != BarrierMethod::direct && !solvable) {
@@ -65,9 +81,8 @@ void settle_method(Scenario& scenario, Warnings& warnings) {
     require_memory(text_of("`ranks={}` with a clock for each rank", fleet.ranks),
                    32 * static_cast<double>(fleet.ranks));
   }
-  check_fits_float(fleet,
-                   scenario.method == BarrierMethod::order ? kernels::Sampling::order : kernels::Sampling::direct,
-                   text_of("`noise={}`", scenario.model.noise.spec()));
+  const bool order = scenario.method == BarrierMethod::order;
+  check_fits_float(scenario, longest_draw(fleet, order ? kernels::Sampling::order : kernels::Sampling::direct));
   if (scenario.steps == 0) scenario.steps = default_steps(scenario);
   const std::uint64_t round_steps = scenario.sync.round_steps();
   scenario.steps =

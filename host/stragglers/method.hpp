@@ -11,6 +11,12 @@ namespace tailbound::stragglers {
 /// By the order of `BarrierMethod`.
 inline const std::vector<std::string> method_names{"auto", "exact", "order", "direct"};
 
+/// A round number near `affordable`, and enough for an interval.
+[[nodiscard]] std::uint64_t default_rounds(double affordable);
+
+/// Refuses a step, in units of the mean, that would overflow a float.
+void check_fits_float(const Scenario& scenario, double longest_step);
+
 /// Sets the scenario's method from its model's, and its steps as whole rounds. Refuses a method that cannot serve it.
 void settle_method(Scenario& scenario, Warnings& warnings);
 

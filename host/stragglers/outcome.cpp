@@ -54,11 +54,12 @@ double Outcome::mean() const {
 
 Outcome run_scenario(const Scenario& scenario, kernels::Engine& engine) {
   Outcome outcome;
-  if (const auto fleet = exactly_solvable_fleet(scenario.fleet, scenario.sync)) outcome.distribution.emplace(*fleet);
+  if (const auto fleet = exactly_solvable_fleet(scenario.drawn.fleet, scenario.drawn.sync))
+    outcome.distribution.emplace(*fleet);
   if (scenario.method == BarrierMethod::exact) return outcome;
   const bool order = scenario.method == BarrierMethod::order;
   kernels::StepArrays arrays =
-      order ? order_arrays(*outcome.distribution, scenario.fleet.seed) : direct_arrays(scenario.fleet);
+      order ? order_arrays(*outcome.distribution, scenario.fleet.seed) : direct_arrays(scenario.drawn.fleet);
   engine.agree(arrays, scenario.fingerprint());
   if (order || !scenario.uses_clocks()) {
     outcome.sample = {simulate(scenario, arrays, engine)};
@@ -78,7 +79,8 @@ BarrierRun run_of(const Scenario& scenario) {
           .method = scenario.method,
           .steps = scenario.method == BarrierMethod::exact ? std::nullopt : std::optional(scenario.steps),
           .mean_s = scenario.mean_s,
-          .grid = scenario.sync.grid};
+          .grid = scenario.sync.grid,
+          .replica = scenario.model.replica};
 }
 
 BarrierResult summarise(const Scenario& scenario, const Outcome& outcome, Warnings& warnings) {

@@ -54,10 +54,10 @@ std::vector<Departure> departures_of_levels(const std::vector<double>& at_least,
   return departures;
 }
 
-/// Events that each strike `ranks` neighbouring ranks.
+/// Events that each strike `ranks` neighbouring ranks, which belong to `workers` ranks or replicas that can be dropped.
 struct Strikes {
   std::string what;
-  double units, ranks, probability, cost;
+  double units, ranks, workers, probability, cost;
 };
 
 /// A round waits for the group of ranks that was struck in the most steps, or for a rank that is struck and not
@@ -65,9 +65,10 @@ struct Strikes {
 Cause cause_of(const Strikes& strikes, const Scenario& scenario, double spare_drops) {
   constexpr double most_levels = 200;
   const double steps = scenario.sync.round_steps();
-  const double per_group = std::max(scenario.sync.rule.group / strikes.ranks, 1.0);
+  const double per_group =
+      std::max(scenario.sync.rule.group * static_cast<double>(scenario.sync.replica.ranks()) / strikes.ranks, 1.0);
   const double each = -std::expm1(per_group * std::log1p(-strikes.probability));
-  const double absorbed = std::floor(spare_drops / strikes.ranks);
+  const double absorbed = std::floor(spare_drops / strikes.workers);
   Cause cause{
       .above = absorbed > 0 ? text_of("a step with more than can be dropped of {}", strikes.what) : strikes.what,
       .below = text_of("a step that is not delayed by {}", strikes.what),
@@ -83,11 +84,11 @@ Cause cause_of(const Strikes& strikes, const Scenario& scenario, double spare_dr
 
 /// Spikes and sick nodes may fill the places of the dropped ranks together.
 Cause cause_of_both(const Strikes& spikes, const Strikes& sick, double steps, double spare_drops) {
-  const auto absorbed = static_cast<int>(std::min(spare_drops / sick.ranks, 1000.0));
+  const auto absorbed = static_cast<int>(std::min(spare_drops / sick.workers, 1000.0));
   double late = more_than(absorbed, sick.units, sick.probability);
   for (int nodes = 0; nodes <= absorbed; ++nodes) {
     late += (more_than(nodes - 1, sick.units, sick.probability) - more_than(nodes, sick.units, sick.probability)) *
-            more_than(spare_drops - nodes * sick.ranks, spikes.units, spikes.probability);
+            more_than(spare_drops - nodes * sick.workers, spikes.units, spikes.probability);
   }
   return {"a step with more spikes and sick ranks than are dropped",
           "a step with no more spikes and sick ranks than are dropped", steps,
@@ -97,10 +98,12 @@ Cause cause_of_both(const Strikes& spikes, const Strikes& sick, double steps, do
 std::vector<Cause> causes_of_events(const Scenario& scenario, const Outcome& outcome) {
   const Fleet& fleet = scenario.fleet;
   const auto steps = static_cast<double>(scenario.steps);
-  const double spare_drops =
-      std::max<double>(scenario.sync.rule.dropped - static_cast<double>(fleet.always_sick_ranks()), 0);
-  const Strikes spikes{"a spike", static_cast<double>(fleet.ranks), 1, fleet.spike.prob, fleet.spike.delay};
-  const Strikes sick{"a sick node", static_cast<double>(fleet.nodes()), static_cast<double>(fleet.ranks_per_node),
+  const double spare_drops = std::max<double>(
+      scenario.sync.rule.dropped - scenario.sync.workers_among(static_cast<double>(fleet.always_sick_ranks())), 0);
+  const Strikes spikes{"a spike", static_cast<double>(fleet.ranks), 1, 1, fleet.spike.prob, fleet.spike.delay};
+  const auto node_ranks = static_cast<double>(fleet.ranks_per_node);
+  const Strikes sick{"a sick node",   static_cast<double>(fleet.nodes()),
+                     node_ranks,      scenario.sync.workers_among(node_ranks),
                      fleet.sick.prob, (fleet.sick.factor - 1) * fleet.work.mean};
   std::vector<Cause> causes{cause_of(spikes, scenario, spare_drops), cause_of(sick, scenario, spare_drops)};
   // An episode counts as one long round. A replica that ends before it does sees only a part.
@@ -109,7 +112,7 @@ std::vector<Cause> causes_of_events(const Scenario& scenario, const Outcome& out
     constexpr double for_long_ones = 2;  // their lengths are exponential
     causes.back().rounds = steps / (for_long_ones * episode);
     causes.back().departures = departures_of_levels(
-        {more_than(std::floor(spare_drops / sick.ranks), sick.units, sick.probability)}, sick.cost);
+        {more_than(std::floor(spare_drops / sick.workers), sick.units, sick.probability)}, sick.cost);
   }
   if (spare_drops > 0 && spikes.probability > 0 && sick.probability > 0)
     causes.push_back(cause_of_both(spikes, sick, steps, spare_drops));
@@ -132,30 +135,60 @@ void add_bands(const StepDistribution& distribution, double centre, double first
   }
 }
 
+/// Draws that slow ranks independently of each other.
+struct NoiseSource {
+  std::string name;
+  const noise::Distribution& distribution;
+  double drawers;
+  double draws_per_step;  ///< of each drawer, and each for that share of its work
+  double dropped;         ///< the slowest drawers that delay no one
+};
+
 /// The exact distribution where it is known. Otherwise a far round is taken to come from one far draw among all of its
 /// own.
-Cause cause_of_noise(const Scenario& scenario, const Outcome& outcome, double standard_error) {
-  const Fleet& fleet = scenario.fleet;
+Cause cause_of_noise(const NoiseSource& source, const Scenario& scenario, const Outcome& outcome,
+                     double standard_error) {
   const double steps = scenario.sync.round_steps();
-  const std::string noise = text_of(" under `noise={}`", scenario.model.noise.spec());
-  Cause cause{"a step much longer than most" + noise, "a step much shorter than most" + noise,
+  Cause cause{"a step much longer than most under " + source.name, "a step much shorter than most under " + source.name,
               static_cast<double>(scenario.steps) / steps};
   const double first_band = standard_error * std::sqrt(cause.rounds) / 64;
+  const noise::Distribution& work = source.distribution;
   if (outcome.distribution) {
     for (const double side : {1, -1}) add_bands(*outcome.distribution, outcome.mean(), side * first_band, 1, cause);
-  } else if (fleet.work.deviation > 0) {
-    const StepDistribution latest(
-        {.ranks = static_cast<std::int64_t>(std::min(static_cast<double>(fleet.ranks) * steps, largest_count)),
-         .work = fleet.work,
-         .dropped = scenario.sync.rule.dropped});
+  } else if (work.deviation > 0) {
+    const double draws = steps * source.draws_per_step;
+    const StepDistribution latest({.ranks = static_cast<std::int64_t>(std::min(source.drawers * draws, largest_count)),
+                                   .work = work,
+                                   .dropped = static_cast<std::int64_t>(source.dropped)});
     const double typical = latest.quantiles(1e-6)(TailProbability::of_above(0.5));
     // Ranks that drift apart absorb a delay that is within their usual lag.
     const double lag =
-        scenario.sync.rule.coupling == kernels::Coupling::stale ? scenario.sync.rule.period * fleet.work.mean : 0;
-    add_bands(latest, scenario.sync.drifts() ? 2 * typical - fleet.work.mean + lag : typical, first_band, 1 / steps,
-              cause);
+        scenario.sync.rule.coupling == kernels::Coupling::stale ? scenario.sync.rule.period * work.mean : 0;
+    add_bands(latest, scenario.sync.drifts() ? 2 * typical - work.mean + lag : typical, first_band, 1 / draws, cause);
   }
   return cause;
+}
+
+/// That of the ranks comes last.
+std::vector<NoiseSource> noise_sources(const Scenario& scenario) {
+  const Fleet& fleet = scenario.fleet;
+  const double dropped = scenario.sync.rule.dropped;
+  std::vector<NoiseSource> sources;
+  if (scenario.model.racks) {
+    const auto racks = static_cast<double>(fleet.rack_count());
+    const double rack_workers = scenario.sync.workers_among(static_cast<double>(fleet.racks.ranks));
+    sources.push_back({.name = text_of("`rack_noise={}`", scenario.model.racks->noise.spec()),
+                       .distribution = fleet.racks.factor,
+                       .drawers = racks,
+                       .draws_per_step = 1,
+                       .dropped = std::min(std::floor(dropped / rack_workers), racks - 1)});
+  }
+  sources.push_back({.name = text_of("`noise={}`", scenario.model.noise.spec()),
+                     .distribution = fleet.work,
+                     .drawers = static_cast<double>(fleet.ranks),
+                     .draws_per_step = std::max<double>(scenario.pipeline_draws, 1),
+                     .dropped = dropped});
+  return sources;
 }
 
 /// Where ranks drift apart, every draw moves their mean clock, though it may delay no one else.
@@ -196,7 +229,8 @@ std::optional<RareStep> harmful_step(const Cause& cause, double side, double sta
 std::optional<RareStep> find_rare_step(const Scenario& scenario, const Outcome& outcome, double standard_error) {
   if (!(standard_error > 0)) standard_error = 1e-12;
   std::vector<Cause> causes = causes_of_events(scenario, outcome);
-  causes.push_back(cause_of_noise(scenario, outcome, standard_error));
+  for (const NoiseSource& source : noise_sources(scenario))
+    causes.push_back(cause_of_noise(source, scenario, outcome, standard_error));
   // A run that happened to meet a rare step has a wide interval, and is in doubt all the same.
   if (!scenario.dependent()) {
     const auto steps = static_cast<double>(scenario.steps);

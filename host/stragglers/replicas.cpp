@@ -32,7 +32,7 @@ double gpu_floor_s_of(std::uint64_t dependent_steps, std::uint64_t ranks) {
 class Runner {
  public:
   Runner(const Scenario& scenario, const kernels::StepArrays& arrays, const kernels::Backend& backend)
-      : clocks_(backend.clocks(arrays, scenario.sync.rule)),
+      : clocks_(backend.clocks(arrays, scenario.drawn.sync.rule)),
         ranks_(arrays.scalars.ranks),
         round_steps_(scenario.sync.round_steps()),
         draws_at_once_(backend.limits().draws) {}
@@ -77,21 +77,21 @@ class Runner {
 };
 
 std::uint64_t replicas_side_by_side(const Scenario& scenario, const kernels::Backend& backend) {
-  const auto clocks = static_cast<std::uint64_t>(scenario.fleet.ranks) + scenario.sync.rule.history();
+  const auto clocks = static_cast<std::uint64_t>(scenario.drawn.fleet.ranks) + scenario.drawn.sync.rule.history();
   return std::max<std::uint64_t>(backend.limits().clocks / clocks, 1);
 }
 
 kernels::Job clock_job(const Scenario& scenario, std::uint64_t chunks, std::uint64_t chunk_replicas,
                        std::uint64_t steps, std::uint64_t dependent_steps) {
-  const auto ranks = static_cast<double>(scenario.fleet.ranks);
+  const auto ranks = static_cast<double>(scenario.drawn.fleet.ranks);
   const auto needs = [&scenario, chunk_replicas, ranks](const kernels::Backend& backend) {
     return kernels::WorkerNeeds{replicas_side_by_side(scenario, backend) / chunk_replicas, 16 * ranks};
   };
   return {.task = scenario.task(),
           .chunks = chunks,
           .needs = needs,
-          .core_s = core_s_of(steps, scenario.fleet.ranks),
-          .gpu_floor_s = gpu_floor_s_of(dependent_steps, scenario.fleet.ranks),
+          .core_s = core_s_of(steps, scenario.drawn.fleet.ranks),
+          .gpu_floor_s = gpu_floor_s_of(dependent_steps, scenario.drawn.fleet.ranks),
           .amount = static_cast<double>(steps) * ranks,
           .unit = "draws",
           .fingerprint = [&scenario] { return scenario.fingerprint(); }};
@@ -178,7 +178,8 @@ std::uint64_t steps_to_settle(const Scenario& scenario, Runner& pilot, std::uint
       lag += pilot.lags().front() / looks;
     }
     // Settled: the ranks have stopped spreading, or spread by under a hundredth of the time that is lost.
-    const double lost = pilot.clocks().totals().front() - static_cast<double>(window) * scenario.fleet.mean_work();
+    const double lost =
+        pilot.clocks().totals().front() - static_cast<double>(window) * scenario.drawn.fleet.mean_work();
     const bool settled = steps > 0 && lag - last_lag <= std::max(0.01 * lost, 0.0);
     if (settled && settled_before) return steps;
     settled_before = settled;

@@ -11,8 +11,21 @@
 namespace tailbound::stragglers {
 namespace {
 
-void check_model(const BarrierModel& model) {
+void check_layout(const BarrierModel& model) {
   check_field("ranks", model.ranks, domains::positive_count);
+  check_field("tp", model.replica.tp, domains::positive_count);
+  check_field("pp", model.replica.pp, domains::positive_count);
+  if (model.ranks % model.replica.tp != 0 || model.ranks / model.replica.tp % model.replica.pp != 0)
+    refuse("`ranks={}` are no whole number of replicas of `tp={}` and `pp={}`", model.ranks, model.replica.tp,
+           model.replica.pp);
+  if (!model.racks) return;
+  check_field("ranks_per_rack", model.racks->ranks_per_rack, domains::positive_count);
+  if (is_one_of(model.racks->noise.definition().family, {"trace", "detours"}))
+    refuse("`rack_noise={}`: it takes a family, such as normal:cv=0.02, and no file", model.racks->noise.spec());
+}
+
+void check_model(const BarrierModel& model) {
+  check_layout(model);
   check_field("mean", model.mean_s, domains::positive_duration);
   check_field("rank_spread", model.rank_spread, domains::non_negative);
   check_field("ranks_per_node", model.ranks_per_node, domains::positive_count);
@@ -65,7 +78,8 @@ std::shared_ptr<const std::vector<double>> traced_factors(const std::shared_ptr<
 /// Blocks stand for their slowest rank, so they serve only where nothing but the slowest counts.
 void draw_from_log(Scenario& scenario, const std::shared_ptr<const noise::Trace>& trace) {
   const BarrierModel& model = scenario.model;
-  const bool plain = !model.sick && !model.spike && !model.rank_spread && scenario.sync.is_barrier();
+  const bool plain = !model.sick && !model.spike && !model.rank_spread && !model.racks && scenario.sync.is_barrier() &&
+                     scenario.pipeline_draws == 0;
   const bool in_blocks = trace->by_block && plain && static_cast<double>(model.ranks) >= trace->by_block->block_ranks;
   scenario.draws = in_blocks ? &*trace->by_block : &trace->by_rank;
   scenario.recurring = trace->recurring;
@@ -73,13 +87,18 @@ void draw_from_log(Scenario& scenario, const std::shared_ptr<const noise::Trace>
   if (in_blocks) scenario.fleet.work = scenario.draws->work(scenario.draws->residuals.distribution());
 }
 
+void warn_of_negative(const std::string& what, const noise::Distribution& distribution, Warnings& warnings) {
+  const double negative = distribution.probability(-1e-300).below;
+  if (negative <= 1e-3) return;
+  warnings.add("negative-times",
+               text_of("{}: {:.2g}% of the draws are negative times; lognormal has none", what, 100 * negative));
+}
+
 void warn_of_inputs(const Scenario& scenario, Warnings& warnings) {
   const BarrierModel& model = scenario.model;
-  const double negative = scenario.fleet.work.probability(-1e-300).below;
-  if (negative > 1e-3) {
-    warnings.add("negative-times", text_of("`noise={}`: {:.2g}% of the draws are negative times; lognormal has none",
-                                           model.noise.spec(), 100 * negative));
-  }
+  warn_of_negative(text_of("`noise={}`", model.noise.spec()), scenario.fleet.work, warnings);
+  if (model.racks)
+    warn_of_negative(text_of("`rack_noise={}`", model.racks->noise.spec()), scenario.fleet.racks.factor, warnings);
   if (scenario.fleet.sick.prob > 0 && !model.ranks_per_node) {
     warnings.add("rank-taken-as-node",
                  text_of("`sick` with prob= comes without `ranks_per_node`, so each rank is taken as a node"));
@@ -92,6 +111,35 @@ void warn_of_inputs(const Scenario& scenario, Warnings& warnings) {
         text_of("{}: its {} among {} ranks would be copied through the larger fleet; suspects=drop leaves them out",
                 trace->name, counted(static_cast<double>(trace->suspects), "suspect"), trace->by_rank.factors.size()));
   }
+}
+
+Scenario with_fleet(const BarrierModel& model, std::uint32_t pipeline_draws, std::uint64_t seed, Warnings& warnings) {
+  check_model(model);
+  const noise::Definition& noise = model.noise.definition();
+  const double mean_s = model.mean_s.value_or(noise.trace ? noise.trace->mean_s : 1);
+  const SickNodes sick = model.sick.value_or(SickNodes());
+  const Spikes spike = model.spike.value_or(Spikes());
+  Scenario scenario{.model = model,
+                    .sync = plan_sync(model.sync, model.ranks, model.replica, warnings),
+                    .mean_s = mean_s,
+                    .steps = static_cast<std::uint64_t>(model.steps.value_or(0)),
+                    .pipeline_draws = pipeline_draws};
+  scenario.fleet = {.ranks = model.ranks,
+                    .ranks_per_node = std::min(model.ranks_per_node.value_or(1), model.ranks),
+                    .work = noise.work(mean_s / std::max(pipeline_draws, 1U)),
+                    .rank_spread = model.rank_spread.value_or(0),
+                    .sick = {.count = sick.count.value_or(0),
+                             .prob = sick.prob.value_or(0),
+                             .factor = sick.factor,
+                             .episode = sick.episode.value_or(0)},
+                    .spike = {.prob = spike.prob, .delay = spike.delay_s / mean_s},
+                    .seed = seed};
+  if (model.racks)
+    scenario.fleet.racks = {std::min(model.racks->ranks_per_rack, model.ranks),
+                            model.racks->noise.definition().work(1)};
+  if (noise.trace) draw_from_log(scenario, noise.trace);
+  check_fleet(scenario.fleet);
+  return scenario;
 }
 
 }  // namespace
@@ -115,32 +163,25 @@ Fingerprint Scenario::fingerprint() const {
   return of_noise;
 }
 
-std::string Scenario::task() const { return text_of("{} ranks, {}, {}", fleet.ranks, sync.spec, model.noise.spec()); }
+std::string Scenario::task() const {
+  return text_of("{} ranks, {}, {}", fleet.ranks, pipeline_draws > 0 ? "pipelines" : sync.spec, model.noise.spec());
+}
 
 Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& warnings, bool solving) {
-  check_model(model);
-  const noise::Definition& noise = model.noise.definition();
-  const double mean_s = model.mean_s.value_or(noise.trace ? noise.trace->mean_s : 1);
-  const SickNodes sick = model.sick.value_or(SickNodes());
-  const Spikes spike = model.spike.value_or(Spikes());
-  Scenario scenario{.model = model,
-                    .solving = solving,
-                    .sync = plan_sync(model.sync, model.ranks, warnings),
-                    .mean_s = mean_s,
-                    .steps = static_cast<std::uint64_t>(model.steps.value_or(0))};
-  scenario.fleet = {.ranks = model.ranks,
-                    .ranks_per_node = std::min(model.ranks_per_node.value_or(1), model.ranks),
-                    .work = noise.work(mean_s),
-                    .rank_spread = model.rank_spread.value_or(0),
-                    .sick = {.count = sick.count.value_or(0),
-                             .prob = sick.prob.value_or(0),
-                             .factor = sick.factor,
-                             .episode = sick.episode.value_or(0)},
-                    .spike = {.prob = spike.prob, .delay = spike.delay_s / mean_s},
-                    .seed = seed};
-  if (noise.trace) draw_from_log(scenario, noise.trace);
-  check_fleet(scenario.fleet);
+  Scenario scenario = with_fleet(model, 0, seed, warnings);
+  scenario.solving = solving;
+  scenario.drawn = fewest_draws(scenario.fleet, scenario.sync);
   settle_method(scenario, warnings);
+  warn_of_inputs(scenario, warnings);
+  return scenario;
+}
+
+Scenario pipeline_scenario(const BarrierModel& model, std::uint32_t draws_per_step, std::uint64_t seed,
+                           Warnings& warnings) {
+  Scenario scenario = with_fleet(model, draws_per_step, seed, warnings);
+  scenario.method = BarrierMethod::direct;
+  // A step's time depends on that step's sickness alone, so episodes change neither its mean nor its quantiles.
+  scenario.fleet.sick.episode = 0;
   warn_of_inputs(scenario, warnings);
   return scenario;
 }

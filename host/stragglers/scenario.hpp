@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/noise/noise.hpp"
-#include "host/stragglers/sync.hpp"
+#include "host/stragglers/merging.hpp"
 #include "support/base/warnings.hpp"
 #include "support/text/spec.hpp"
 
@@ -18,19 +18,24 @@ struct Scenario {
   bool solving = false;  ///< it is one of the dozen runs of a solve, and so takes fewer steps by default
   Fleet fleet;
   SyncPlan sync;
+  CoupledFleet drawn;  ///< what is solved or sampled in their place
   double mean_s = 1;
   BarrierMethod method = BarrierMethod::exact;
   std::uint64_t steps = 0;  ///< whole rounds of them
   /// With a log: which of its models the fleet draws from, and the steps that come on top of the fleet's.
   const noise::BlockDraws* draws = nullptr;
   noise::RecurringDelays recurring{};
+  /// Above 0 if the ranks run a pipeline: the draws that each makes in a step, each for that share of its work.
+  std::uint32_t pipeline_draws = 0;
 
   /// Whether a round depends on the one before.
   [[nodiscard]] bool dependent() const { return sync.drifts() || (fleet.sick.episode > 0 && fleet.sick.prob > 0); }
   /// Whether `direct` needs a clock for each rank.
-  [[nodiscard]] bool uses_clocks() const { return !sync.is_barrier() || dependent(); }
+  [[nodiscard]] bool uses_clocks() const { return !sync.is_barrier() || dependent() || fleet.racks.ranks > 0; }
   /// The share of the work that is not thrown away.
-  [[nodiscard]] double kept_share() const { return 1 - sync.rule.dropped / static_cast<double>(fleet.ranks); }
+  [[nodiscard]] double kept_share() const {
+    return 1 - sync.rule.dropped * static_cast<double>(sync.replica.ranks()) / static_cast<double>(fleet.ranks);
+  }
   /// Of the data that its jobs draw from.
   [[nodiscard]] Fingerprint fingerprint() const;
   /// For the progress line.
@@ -40,6 +45,10 @@ struct Scenario {
 /// Refuses a model with any fault.
 [[nodiscard]] Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& warnings,
                                      bool solving = false);
+
+/// The same for the ranks of pipelines, with no method and nothing to draw yet.
+[[nodiscard]] Scenario pipeline_scenario(const BarrierModel& model, std::uint32_t draws_per_step, std::uint64_t seed,
+                                         Warnings& warnings);
 
 inline const Key sick_prob_key{"prob", domains::share};
 inline const Key sick_factor_key{"factor", {.low = 1, .high = 1e9}};

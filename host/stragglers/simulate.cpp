@@ -18,30 +18,38 @@ std::uint64_t steps_per_chunk(std::uint64_t draws_per_step) {
 
 }  // namespace
 
-kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
+kernels::StepTally simulate(const Scenario& scenario, const StepWork& work, const MakeSampler& make,
+                            kernels::Engine& engine) {
   const std::uint64_t steps = scenario.steps / scenario.sync.round_steps();
-  const std::uint64_t draws = arrays.scalars.draws();
-  const std::uint64_t chunk_steps = steps_per_chunk(draws);
-  const double amount = static_cast<double>(steps) * static_cast<double>(draws);
+  const std::uint64_t chunk_steps = steps_per_chunk(work.amount);
   const auto needs = [&](const kernels::Backend& backend) {
     const kernels::BatchLimits limits = backend.limits();
-    return kernels::WorkerNeeds{.chunks_at_once = std::min(limits.steps, limits.draws / draws) / chunk_steps};
+    return kernels::WorkerNeeds{.chunks_at_once = std::min(limits.steps, limits.draws / work.amount) / chunk_steps,
+                                .host_bytes = backend.is_gpu() ? 0 : work.host_bytes};
   };
   const kernels::Job job{.task = scenario.task(),
                          .chunks = kernels::groups_of(steps, chunk_steps),
                          .needs = needs,
-                         .core_s = amount * core_s_per_draw + static_cast<double>(steps) * core_s_per_step,
-                         .amount = amount,
-                         .unit = "draws",
+                         .core_s = static_cast<double>(steps) * (work.core_s + core_s_per_step),
+                         .gpu_floor_s = work.gpu_floor_s,
+                         .amount = static_cast<double>(steps) * static_cast<double>(work.amount),
+                         .unit = work.unit,
                          .fingerprint = [&] { return scenario.fingerprint(); }};
   return engine.run<kernels::StepTally>(job, [&](const kernels::Backend& backend) {
-    const std::shared_ptr sampler = backend.sampler(arrays);
+    const std::shared_ptr sampler = make(backend);
     const auto run = [=, &engine](ChunkRange range, kernels::StepTally& /*tally*/) {
       const std::uint64_t first = range.first * chunk_steps;
       engine.abandonable([&] { sampler->sample(first, std::min(range.count * chunk_steps, steps - first)); });
     };
     return kernels::Worker<kernels::StepTally>{run, [=](kernels::StepTally& tally) { sampler->collect(tally); }};
   });
+}
+
+kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays, kernels::Engine& engine) {
+  const std::uint32_t draws = arrays.scalars.draws();
+  return simulate(
+      scenario, {.amount = draws, .unit = "draws", .core_s = draws * core_s_per_draw},
+      [&](const kernels::Backend& backend) { return backend.sampler(arrays); }, engine);
 }
 
 }  // namespace tailbound::stragglers

@@ -1,13 +1,29 @@
 #pragma once
 
-#include "host/stragglers/scenario.hpp"
+#include <functional>
 
+#include "host/stragglers/scenario.hpp"
 #include "kernels/barrier/step_tally.hpp"
 #include "kernels/engine.hpp"
 
 namespace tailbound::stragglers {
 
-/// Draws and tallies steps, or under `order` rounds, that are independent. Its memory does not grow with them.
+/// What one independent step takes.
+struct StepWork {
+  std::uint64_t amount = 1;  ///< it fixes the chunks, and so is part of a checkpoint's format
+  std::string unit;
+  double core_s = 0;       ///< roughly
+  double gpu_floor_s = 0;  ///< for the part that one thread does alone
+  double host_bytes = 0;   ///< that a worker needs
+};
+
+using MakeSampler = std::function<std::unique_ptr<kernels::Sampler>(const kernels::Backend&)>;
+
+/// Draws and tallies the scenario's rounds, which are independent. Its memory does not grow with them.
+[[nodiscard]] kernels::StepTally simulate(const Scenario& scenario, const StepWork& work, const MakeSampler& make,
+                                          kernels::Engine& engine);
+
+/// The same for a barrier's steps, or under `order` its rounds.
 [[nodiscard]] kernels::StepTally simulate(const Scenario& scenario, const kernels::StepArrays& arrays,
                                           kernels::Engine& engine);
 

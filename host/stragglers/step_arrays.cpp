@@ -105,15 +105,14 @@ void add_thresholds(const Fleet& fleet, StepArrays& arrays) {
 
 }  // namespace
 
-void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::string_view what) {
+double longest_draw(const Fleet& fleet, kernels::Sampling sampling) {
+  const auto deepest = [](const noise::Distribution& distribution, double sharers) {
+    return std::max(distribution.quantile(TailProbability::of_above(noise::deepest_tail / sharers)),
+                    -distribution.quantile(TailProbability::of_below(noise::deepest_tail)));
+  };
   const double sharers = sampling == kernels::Sampling::order ? static_cast<double>(fleet.ranks) : 1;
-  const double deepest = std::max(fleet.work.quantile(TailProbability::of_above(noise::deepest_tail / sharers)),
-                                  -fleet.work.quantile(TailProbability::of_below(noise::deepest_tail)));
-  const double largest = deepest * fleet.largest_factor() + fleet.spike.delay;
-  if (largest > 1e36) {
-    refuse("{}: a step could take {:.3g} times the mean, which overflows the samplers' floats; use `method=exact`",
-           what, largest);
-  }
+  const double rack = fleet.racks.ranks > 0 ? deepest(fleet.racks.factor, 1) : 1;
+  return deepest(fleet.work, sharers) * rack * fleet.largest_factor() + fleet.spike.delay;
 }
 
 void check_direct_size(const Fleet& fleet) {
@@ -124,7 +123,13 @@ void check_direct_size(const Fleet& fleet) {
                  12 * static_cast<double>(varied_ranks(fleet)));
 }
 
-StepArrays direct_arrays(const Fleet& fleet) {
+void set_spikes(const Fleet& fleet, StepArrays& arrays) {
+  arrays.spike_within.clear();
+  arrays.scalars.spike = plan_events(fleet.spike.prob, fleet.ranks, kernels::Purpose::spike, arrays.spike_within);
+  arrays.scalars.spike_delay = static_cast<float>(fleet.spike.delay);
+}
+
+StepArrays rank_arrays(const Fleet& fleet) {
   StepArrays arrays = with_table(fleet.work.quantile);
   arrays.factors = lasting_factors(fleet);
   arrays.scalars = {.seed = fleet.seed,
@@ -133,13 +138,23 @@ StepArrays direct_arrays(const Fleet& fleet) {
                     .varied_blocks = static_cast<std::uint32_t>(arrays.factors.size()),
                     .sick = plan_events(fleet.sick.prob, fleet.nodes(), kernels::Purpose::sick, arrays.sick_within),
                     .sick_factor = static_cast<float>(fleet.sick.factor),
-                    .spike = plan_events(fleet.spike.prob, fleet.ranks, kernels::Purpose::spike, arrays.spike_within),
-                    .spike_delay = static_cast<float>(fleet.spike.delay)};
+                    .ranks_per_rack = static_cast<std::uint32_t>(fleet.racks.ranks)};
+  set_spikes(fleet, arrays);
+  if (fleet.racks.ranks > 0) {
+    noise::Tabulated table = noise::tabulate(fleet.racks.factor.quantile);
+    arrays.rack_segments = std::move(table.segments);
+    arrays.rack_pieces = std::move(table.pieces);
+  }
   if (fleet.sick.episode > 0 && fleet.sick.prob > 0 && fleet.sick.prob < 1) {
     arrays.scalars.falls = plan_events(std::min(fleet.sick.fall_prob(), 1.0), fleet.nodes(),
                                        kernels::Purpose::fall_sick, arrays.falls_within);
     arrays.scalars.recovery = threshold_of(1 / fleet.sick.episode);
   }
+  return arrays;
+}
+
+StepArrays direct_arrays(const Fleet& fleet) {
+  StepArrays arrays = rank_arrays(fleet);
   if (varied_ranks(fleet) >= kernels::span_ranks) add_thresholds(fleet, arrays);
   return arrays;
 }

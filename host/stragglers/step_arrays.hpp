@@ -2,8 +2,6 @@
 
 // From a fleet to the flat arrays that a back end samples.
 
-#include <string_view>
-
 #include "host/stragglers/fleet.hpp"
 #include "host/stragglers/step_distribution.hpp"
 #include "kernels/barrier/step_model.hpp"
@@ -13,11 +11,16 @@ namespace tailbound::stragglers {
 /// The kernels number ranks in 32 bits.
 inline constexpr std::int64_t most_direct_ranks = 2'000'000'000;
 
-/// Refuses a fleet whose deepest draw would overflow a float. `what` names it.
-void check_fits_float(const Fleet& fleet, kernels::Sampling sampling, std::string_view what);
+/// A rank's time at the far end of every table, with every event.
+[[nodiscard]] double longest_draw(const Fleet& fleet, kernels::Sampling sampling);
 /// Refuses a fleet that is too large to draw rank by rank.
 void check_direct_size(const Fleet& fleet);
 
+/// All that slows each rank.
+[[nodiscard]] kernels::StepArrays rank_arrays(const Fleet& fleet);
+/// Sets the spikes of `arrays` to those of a fleet, which may have more ranks than they do.
+void set_spikes(const Fleet& fleet, kernels::StepArrays& arrays);
+/// `rank_arrays`, with the rejection thresholds that speed up a barrier.
 [[nodiscard]] kernels::StepArrays direct_arrays(const Fleet& fleet);
 [[nodiscard]] kernels::StepArrays order_arrays(const StepDistribution& distribution, std::uint64_t seed);
 

@@ -26,6 +26,7 @@ TailProbability latest_of(TailProbability one, double count) {
 }  // namespace
 
 bool has_exact_distribution(const Fleet& fleet) {
+  if (fleet.racks.ranks > 0) return false;
   if (fleet.dropped > 0)
     return !nodes_matter(fleet) && fleet.rank_spread == 0 && !fleet.traced && fleet.sick.count == 0;
   return !(dealing_matters(fleet) || groups_rank_by_rank(fleet)) || fleet.ranks <= most_dealt_ranks;

@@ -32,7 +32,7 @@ std::vector<std::uint32_t> squarest_sides(std::uint32_t ranks, std::uint32_t dim
   return best;
 }
 
-void lay_out_grid(SyncPlan& sync, std::uint32_t ranks, Warnings& warnings) {
+void lay_out_grid(SyncPlan& sync, std::uint32_t ranks, const char* noun, Warnings& warnings) {
   std::vector<std::uint32_t> divisors;
   for (std::uint32_t side = 1; side <= ranks / side; ++side) {
     if (ranks % side == 0) divisors.insert(divisors.end(), {side, ranks / side});
@@ -42,8 +42,8 @@ void lay_out_grid(SyncPlan& sync, std::uint32_t ranks, Warnings& warnings) {
   std::ranges::copy(sides, sync.rule.sides);
   sync.grid = sides;
   if (sides.front() > 8 * sides.back()) {
-    warnings.add("uneven-grid", text_of("`sync={}`: the grid nearest to a cube that {} ranks allow is {}", sync.spec,
-                                        ranks, grid_text(sides)));
+    warnings.add("uneven-grid", text_of("`sync={}`: the grid nearest to a cube that {} {}s allow is {}", sync.spec,
+                                        ranks, noun, grid_text(sides)));
   }
 }
 
@@ -68,7 +68,18 @@ Settings settings_of(const Sync& sync) {
   return check_settings(text_of("`sync={}`", pattern.name), sync.settings, pattern.keys);
 }
 
-SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, Warnings& warnings) {
+SyncPlan SyncPlan::among(ReplicaShape shape) const {
+  SyncPlan plan = *this;
+  plan.replica = shape;
+  // A fleet with more ranks than that never reaches a kernel.
+  plan.rule.tp = static_cast<std::uint32_t>(std::min(shape.tp, most_direct_ranks));
+  plan.rule.pp = static_cast<std::uint32_t>(std::min(shape.pp, most_direct_ranks));
+  return plan;
+}
+
+SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, ReplicaShape replica, Warnings& warnings) {
+  const std::int64_t workers = ranks / replica.ranks();
+  const char* const noun = replica.ranks() > 1 ? "replica" : "rank";
   const SyncPattern& pattern = choose_entry(mention("sync"), sync.pattern, sync_patterns());
   const Settings settings = settings_of(sync);
   const auto value = [&](const char* key, double fallback) {
@@ -77,12 +88,14 @@ SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, Warnings& warnings) {
   SyncPlan plan{.spec = settings.spec(pattern.name),
                 .rule = {.coupling = pattern.coupling,
                          .period = value("steps", value("every", 1)),
-                         .group = static_cast<std::uint32_t>(std::min<std::int64_t>(value("size", 1), ranks)),
+                         .group = static_cast<std::uint32_t>(std::min<std::int64_t>(value("size", 1), workers)),
                          .dropped = value("ranks", 0),
                          .dims = value("dims", 0)}};
-  if (plan.rule.dropped >= ranks) refuse("`sync={}`: that drops all {} ranks", plan.spec, ranks);
-  if (plan.rule.dims > 0 && ranks <= most_direct_ranks) lay_out_grid(plan, static_cast<std::uint32_t>(ranks), warnings);
-  return plan;
+  if (plan.rule.dropped >= workers) refuse("`sync={}`: that drops all {} {}s", plan.spec, workers, noun);
+  if (plan.rule.dims > 0 && workers <= most_direct_ranks)
+    lay_out_grid(plan, static_cast<std::uint32_t>(workers), noun, warnings);
+  const bool all_meet = plan.is_barrier() || (plan.rule.coupling == Coupling::stale && plan.rule.period == 0);
+  return all_meet ? plan : plan.among(replica);
 }
 
 std::string grid_text(const std::vector<std::uint32_t>& sides) {
@@ -93,6 +106,7 @@ std::string grid_text(const std::vector<std::uint32_t>& sides) {
 
 std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const SyncPlan& sync) {
   const kernels::SyncRule& rule = sync.rule;
+  if (sync.replica.ranks() > 1) return std::nullopt;
   Fleet plain = fleet;
   if (rule.coupling == Coupling::halo || (rule.coupling == Coupling::stale && rule.period > 0)) return std::nullopt;
   plain.dropped = rule.dropped;
@@ -105,3 +119,15 @@ std::optional<Fleet> exactly_solvable_fleet(const Fleet& fleet, const SyncPlan& 
 }
 
 }  // namespace tailbound::stragglers
+
+namespace tailbound {
+
+SyncRounds rounds_of(const Sync& sync) {
+  const Settings settings = stragglers::settings_of(sync);
+  if (choose_entry(mention("sync"), sync.pattern, stragglers::sync_patterns()).coupling != kernels::Coupling::rounds)
+    return {};
+  return {.steps = settings.find("steps").value_or(settings.find("every").value_or(1)),
+          .group_size = settings.find("size").value_or(1)};
+}
+
+}  // namespace tailbound

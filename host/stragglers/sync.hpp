@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,7 @@ struct SyncPlan {
   std::string spec = "barrier";
   kernels::SyncRule rule;
   std::vector<std::uint32_t> grid;  ///< the sides of a halo's
+  ReplicaShape replica;             ///< the ranks that count as one; a single rank where that changes nothing
 
   [[nodiscard]] std::uint32_t round_steps() const { return rule.round_steps(); }
   /// Whether ranks can drift apart for good, so that no single step has a time.
@@ -35,10 +37,15 @@ struct SyncPlan {
     return rule.coupling == kernels::Coupling::stale || rule.coupling == kernels::Coupling::halo;
   }
   [[nodiscard]] bool is_barrier() const { return !drifts() && rule.period == 1 && rule.dropped == 0; }
+
+  /// The ranks, or replicas, that so many neighbouring ranks belong to.
+  [[nodiscard]] double workers_among(double ranks) const { return std::ceil(ranks / static_cast<double>(replica.tp)); }
+  /// The same pattern among replicas of another shape.
+  [[nodiscard]] SyncPlan among(ReplicaShape shape) const;
 };
 
 /// Refuses a pattern that cannot serve this many ranks.
-[[nodiscard]] SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, Warnings& warnings);
+[[nodiscard]] SyncPlan plan_sync(const Sync& sync, std::int64_t ranks, ReplicaShape replica, Warnings& warnings);
 
 /// "8x8x4".
 [[nodiscard]] std::string grid_text(const std::vector<std::uint32_t>& sides);

@@ -60,6 +60,17 @@ RingSlowdown simulate_rings(const TrainingModel& model, std::int64_t ranks, Cont
       .network = flows.network, .dp = model.dp, .tp = model.tp, .pp = model.pp, .slowdown = flows.slowdown.value_or(1)};
 }
 
+/// The mean over a round. All the replicas all-reduce in its last step, and only each group's do in the others.
+collectives::AlphaBetaCost allreduce_per_step(const TrainingModel& model) {
+  const auto replicas = static_cast<double>(model.dp);
+  const collectives::AlphaBetaCost all = collectives::ring_allreduce(replicas);
+  if (!model.stragglers) return all;
+  const SyncRounds rounds = rounds_of(model.stragglers->sync);
+  const collectives::AlphaBetaCost group = collectives::ring_allreduce(std::min(rounds.group_size, replicas));
+  const auto mean = [&](double last, double others) { return (last + (rounds.steps - 1) * others) / rounds.steps; };
+  return {.rounds = mean(all.rounds, group.rounds), .sizes = mean(all.sizes, group.sizes)};
+}
+
 Estimate straggler_delay_s(const BarrierResult& barrier) {
   const double delay_s = (barrier.slowdown - 1) * barrier.run.mean_s;
   if (!barrier.slowdown_margin) return {delay_s};
@@ -89,8 +100,10 @@ TrainingResult evaluate(const TrainingModel& model, Context& context, const Trai
   if (model.stragglers) {
     BarrierModel barrier = *model.stragglers;
     barrier.ranks = result.ranks;
+    barrier.replica = {.tp = model.tp, .pp = model.pp};
     barrier.mean_s = model.compute_s;
     const bool applies = known.stragglers && known.stragglers->run.ranks == result.ranks &&
+                         known.stragglers->run.replica == barrier.replica &&
                          known.stragglers->run.mean_s == model.compute_s;
     parts.stragglers = applies ? *known.stragglers : evaluate(barrier, context);
     result.straggler_s = straggler_delay_s(*parts.stragglers);
@@ -101,7 +114,7 @@ TrainingResult evaluate(const TrainingModel& model, Context& context, const Trai
     parts.rings = applies ? *known.rings : simulate_rings(model, result.ranks, context);
   }
 
-  const collectives::AlphaBetaCost ring = collectives::ring_allreduce(static_cast<double>(model.dp));
+  const collectives::AlphaBetaCost ring = allreduce_per_step(model);
   training::TrainingStep step{
       .compute_s = model.compute_s,
       .overlap = solves_for(model, MatchTarget::overlap) ? 1 : model.overlap,

@@ -4,6 +4,8 @@
 
 #include "tailbound/bounds.hpp"
 #include "tailbound/collectives.hpp"
+#include "tailbound/goodput.hpp"
+#include "tailbound/pipeline.hpp"
 #include "tailbound/stragglers.hpp"
 #include "tailbound/table.hpp"
 #include "tailbound/traffic.hpp"
@@ -13,6 +15,9 @@
 namespace tailbound {
 
 [[nodiscard]] Row row_of(const BarrierModel& model, const BarrierResult& result);
+[[nodiscard]] Row row_of(const PipelineModel& model, const PipelineResult& result);
+[[nodiscard]] Row row_of(const OperationLog& log, const ReplayedOperations& replayed);
+[[nodiscard]] Row row_of(const GoodputModel& model, const GoodputResult& result);
 [[nodiscard]] Row row_of(const Network& network, const HopDistances& distances);
 [[nodiscard]] Row row_of(const Network& network, const AllToAllBounds& bounds, const Messages& messages = {});
 [[nodiscard]] Row row_of(const FlowModel& model, const FlowResult& result);

@@ -26,6 +26,22 @@ struct Spikes {
   double delay_s = 0;
 };
 
+/// In each step, each rack draws one factor of mean 1 for all its ranks.
+struct RackNoise {
+  Noise noise{};  ///< of a family, and not from a file
+  std::int64_t ranks_per_rack = 0;
+};
+
+/// The ranks that hold one copy of a model, and so move together. As in Megatron, the ranks are numbered by tensor
+/// parallelism first, then by replica, and last by pipeline stage.
+struct ReplicaShape {
+  std::int64_t tp = 1;
+  std::int64_t pp = 1;
+
+  [[nodiscard]] std::int64_t ranks() const { return tp * pp; }
+  [[nodiscard]] bool operator==(const ReplicaShape&) const = default;
+};
+
 /// When ranks wait for each other. The default is a barrier at the end of every step.
 struct Sync {
   std::string pattern = "barrier";
@@ -42,6 +58,15 @@ struct Sync {
   /// A step ends without its slowest `ranks` ranks, whose work is thrown away.
   [[nodiscard]] static Sync drop(double ranks) { return {"drop", {{"ranks", ranks}}}; }
 };
+
+/// All ranks meet once in `steps` steps, and groups of `group_size` in the others.
+struct SyncRounds {
+  double steps = 1;
+  double group_size = 1;
+};
+
+/// One step for every pattern but `every` and `groups`. Refuses a faulty pattern.
+[[nodiscard]] SyncRounds rounds_of(const Sync& sync);
 
 enum class BarrierMethod {
   automatic,  ///< exact where that exists and no steps are asked for, and otherwise the cheapest sampler
@@ -62,6 +87,8 @@ struct BarrierModel {
   std::optional<double> restart_s{};  ///< what a restart costs; asks what draining the sick nodes would save
   BarrierMethod method = BarrierMethod::automatic;
   std::optional<std::int64_t> steps{};  ///< to simulate; by default, as many as take a core a second or two
+  std::optional<RackNoise> racks{};
+  ReplicaShape replica{};  ///< `sync` counts these in place of ranks, and each is as slow as its slowest rank
 };
 
 /// How a model was run.
@@ -71,6 +98,7 @@ struct BarrierRun {
   std::optional<std::uint64_t> steps{};  ///< that were measured, in whole rounds; empty for the exact method
   double mean_s = 1;
   std::vector<std::uint32_t> grid{};  ///< the sides of a halo's grid
+  ReplicaShape replica{};
 };
 
 struct BarrierResult {

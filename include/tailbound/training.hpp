@@ -32,7 +32,7 @@ struct TrainingModel {
   std::optional<double> pp_bytes{};
   std::optional<double> network_slowdown{};  ///< from hash collisions and sharing; by default 1
   std::optional<JobFabric> fabric{};         ///< in place of that: all the rings are simulated on it at once
-  std::optional<BarrierModel> stragglers{};  ///< its ranks and mean are replaced by the step's
+  std::optional<BarrierModel> stragglers{};  ///< its ranks, replica and mean are replaced by the step's
   std::optional<double> kernel_mfu{};        ///< with no communication and no stragglers
   std::optional<MfuMatch> match{};
 };
@@ -45,7 +45,7 @@ struct RingSlowdown {
 
 /// The costly parts of a step.
 struct TrainingParts {
-  std::optional<BarrierResult> stragglers{};  ///< depends on `stragglers`, `compute_s` and the number of ranks
+  std::optional<BarrierResult> stragglers{};  ///< depends on `stragglers`, `compute_s`, `dp`, `tp` and `pp`
   std::optional<RingSlowdown> rings{};        ///< depends on `fabric`, `dp`, `tp` and `pp`
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/clocks/clock_model.hpp"
+#include "kernels/pipeline/pipeline_model.hpp"
 #include "kernels/sweep/sweep_graph.hpp"
 #include "tailbound/errors.hpp"
 
@@ -19,7 +20,7 @@ class StepTally;
 class Sampler {
  public:
   virtual ~Sampler() = default;
-  /// Tallies `step_time` of the steps [first, first + count). If up to 16,384 are cancelled, it has tallied none.
+  /// Tallies the times of the steps [first, first + count). If up to 16,384 are cancelled, it has tallied none.
   virtual void sample(std::uint64_t first, std::uint64_t count) = 0;
   /// Moves all that it has tallied into `tally`.
   virtual void collect(StepTally& tally) = 0;
@@ -72,6 +73,7 @@ class Backend {
 
   /// The argument outlives the worker.
   [[nodiscard]] virtual std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Sampler> pipelines(const PipelineArrays& arrays) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const = 0;
 };

@@ -5,6 +5,7 @@
 
 #include "kernels/barrier/executor_sampler.hpp"
 #include "kernels/clocks/executor_clocks.hpp"
+#include "kernels/pipeline/executor_pipelines.hpp"
 #include "kernels/sweep/executor_sweeper.hpp"
 
 namespace tailbound::kernels {
@@ -31,6 +32,10 @@ class ExecutorBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
     return std::make_unique<ExecutorSampler<Executor>>(lend(), arrays, limits());
+  }
+
+  [[nodiscard]] std::unique_ptr<Sampler> pipelines(const PipelineArrays& arrays) const override {
+    return std::make_unique<ExecutorPipelines<Executor>>(lend(), arrays, limits());
   }
 
   [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {

@@ -33,9 +33,13 @@ inline constexpr std::uint32_t team_ranks = 4096;
 /// Up to this many ranks, `drop` compares each with all the others, which takes less than four passes over 256 bins.
 inline constexpr std::uint32_t counting_ranks = 64;
 
-/// The most steps of all replicas together whose results, and the most nodes whose sickness, are held at once.
+/// The most steps of all replicas together whose results are held at once, and the most nodes whose sickness, or ranks
+/// whose work, is drawn ahead.
 inline constexpr std::uint64_t tile_steps = std::uint64_t{1} << 24;
-inline constexpr std::uint64_t tile_nodes = std::uint64_t{1} << 26;
+inline constexpr std::uint64_t tile_draws = std::uint64_t{1} << 26;
+
+/// The floats that the pipelines of one launch work in (256 MB): four waves of threads at 16 stages.
+inline constexpr std::uint64_t pipeline_floats = std::uint64_t{1} << 26;
 
 /// The levels of the sweep that are queued between two looks at whether it has ended. A level past the end reads one
 /// word, while a look waits for the device.

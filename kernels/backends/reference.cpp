@@ -3,47 +3,12 @@
 #include <algorithm>
 #include <functional>
 
+#include "kernels/barrier/plain_draws.hpp"
 #include "kernels/clocks/host_clocks.hpp"
+#include "kernels/pipeline/plain_pipelines.hpp"
 
 namespace tailbound::kernels {
 namespace {
-
-/// Whether an event strikes each unit. In a block of units, each 64-bit random value gives the gap to the next event.
-std::vector<std::uint8_t> struck_in_step(const Events& events, RandomStream stream) {
-  std::vector<std::uint8_t> struck(events.units);
-  const std::uint32_t block_units = 1U << events.block_bits;
-  std::uint32_t drawn = 0;
-  std::uint32_t gap = 0;
-  std::uint64_t value = 0;
-  for (std::uint32_t unit = 0; unit < events.units; ++unit) {
-    if (unit % block_units == 0) drawn = gap = 0;
-    if (gap == 0) {
-      value = draw(stream, events.purpose, unit / block_units, drawn / 2).wide(drawn % 2);
-      ++drawn;
-    }
-    struck[unit] = value < events.within[gap] ? 1 : 0;
-    gap = struck[unit] != 0 ? 0 : gap + 1;
-  }
-  return struck;
-}
-
-/// Every rank's time: its own draw, times its lasting factor and its node's sickness, plus its spike. `sick_nodes` is
-/// empty in a model without sickness.
-std::vector<float> every_rank_time(const StepModel& model, RandomStream stream,
-                                   const std::vector<std::uint8_t>& sick_nodes) {
-  const std::vector<std::uint8_t> spiked = struck_in_step(model.spike, stream);
-  std::vector<float> times(model.ranks);
-  for (std::uint32_t rank = 0; rank < model.ranks; ++rank) {
-    const std::uint32_t block = rank / block_ranks;
-    const std::uint32_t value = draw(stream, Purpose::noise, block).at(rank % block_ranks);
-    float time = look_up(model.table, value, stream, rank / span_ranks);
-    if (block < model.varied_blocks) time *= model.factors[block].at(rank % block_ranks);
-    if (!sick_nodes.empty() && sick_nodes[rank / model.ranks_per_node] != 0) time *= model.sick_factor;
-    if (!spiked.empty() && spiked[rank] != 0) time += model.spike_delay;
-    times[rank] = time;
-  }
-  return times;
-}
 
 class ReferenceSampler final : public Sampler {
  public:
@@ -75,6 +40,27 @@ class ReferenceSampler final : public Sampler {
   StepTally tally_;
 };
 
+class ReferencePipelines final : public Sampler {
+ public:
+  explicit ReferencePipelines(const PipelineArrays& arrays) : arrays_(arrays) {}
+
+  void sample(std::uint64_t first, std::uint64_t count) override {
+    for (std::uint64_t step = first; step < first + count; ++step) {
+      const PlainPipelines pipelines(arrays_, step);
+      float latest = 0;
+      for (std::uint32_t pipeline = 0; pipeline < arrays_.scalars.pipelines; ++pipeline)
+        latest = std::max(latest, pipelines.run(pipeline).back().end);
+      tally_.add(latest);
+    }
+  }
+
+  void collect(StepTally& tally) override { tally.merge(std::exchange(tally_, {})); }
+
+ private:
+  const PipelineArrays& arrays_;
+  StepTally tally_;
+};
+
 class ReferenceReplica {
  public:
   ReferenceReplica(const StepModel& model, const SyncRule& rule)
@@ -82,7 +68,7 @@ class ReferenceReplica {
 
   void restart() {
     pace_ = {0, 0};
-    clocks_.assign(groups_of(model_.ranks, rule_.group), 0);
+    clocks_.assign(groups_of(workers(), rule_.group), 0);
   }
 
   float step(std::uint64_t number, StepCount done) {
@@ -91,14 +77,19 @@ class ReferenceReplica {
       sick_nodes_[node] = in_episode(model_, stream, node, done.steps == 0, sick_nodes_[node] != 0) ? 1 : 0;
     }
     if (!model_.has_episodes()) sick_nodes_ = struck_in_step(model_.sick, stream);
-    std::vector<float> work = every_rank_time(model_, stream, sick_nodes_);
+    const std::vector<float> times = every_rank_time(model_, stream, sick_nodes_);
+    std::vector<float> work(workers(), no_time);
+    for (std::uint32_t rank = 0; rank < model_.ranks; ++rank) {
+      float& slowest = work[rank / rule_.tp % workers()];
+      slowest = std::max(slowest, times[rank]);
+    }
     if (rule_.coupling == Coupling::drop) {
       std::ranges::sort(work, std::greater());
       return work[rule_.dropped];
     }
     const std::vector<float> before = clocks_;
     for (std::uint32_t unit = 0; unit < clocks_.size(); ++unit)
-      clocks_[unit] = next_clock(rule_, model_.ranks, unit, before.data(), work.data(), pace_);
+      clocks_[unit] = next_clock(rule_, workers(), unit, before.data(), work.data(), pace_);
     pace_ = next_pace(rule_, done.next(rule_), std::ranges::max(clocks_), history_.data());
     return pace_.latest;
   }
@@ -106,6 +97,8 @@ class ReferenceReplica {
   [[nodiscard]] const std::vector<float>& clocks() const { return clocks_; }
 
  private:
+  [[nodiscard]] std::uint32_t workers() const { return model_.ranks / rule_.worker_ranks(); }
+
   StepModel model_;
   SyncRule rule_;
   std::vector<std::uint8_t> sick_nodes_;
@@ -155,6 +148,10 @@ class ReferenceBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
     return std::make_unique<ReferenceSampler>(arrays);
+  }
+
+  [[nodiscard]] std::unique_ptr<Sampler> pipelines(const PipelineArrays& arrays) const override {
+    return std::make_unique<ReferencePipelines>(arrays);
   }
 
   [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {

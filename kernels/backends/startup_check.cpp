@@ -44,12 +44,28 @@ void fill_probe_table(StepArrays& arrays) {
   }
 }
 
-StepTally sampled(const Backend& backend, const StepArrays& arrays, std::uint64_t steps) {
+StepTally tally_of(Sampler& sampler, std::uint64_t steps) {
   StepTally tally;
-  const auto sampler = backend.sampler(arrays);
-  sampler->sample(1, steps);
-  sampler->collect(tally);
+  sampler.sample(1, steps);
+  sampler.collect(tally);
   return tally;
+}
+
+StepTally sampled(const Backend& backend, const StepArrays& arrays, std::uint64_t steps) {
+  return tally_of(*backend.sampler(arrays), steps);
+}
+
+/// Two pipelines of three stages, whose members are the 12 ranks of `fleet`.
+StepTally pipelined(const Backend& backend, const StepArrays& fleet, bool draws_per_operation) {
+  PipelineArrays arrays{.scalars = {.pipelines = 2,
+                                    .members = 2,
+                                    .stage_ranks = 2,
+                                    .draws_per_operation = draws_per_operation,
+                                    .transfer = 0.1F},
+                        .fleet = fleet,
+                        .schedule = plan_schedule({.stages = 3, .micro_batches = 3})};
+  for (std::uint32_t i = 0; i < arrays.schedule.operations.size(); ++i) arrays.durations.push_back(probe_numbers(i).x);
+  return tally_of(*backend.pipelines(arrays), 8);
 }
 
 StepTally clocked(const Backend& backend, const StepArrays& arrays, const SyncRule& rule, std::uint32_t steps) {
@@ -109,17 +125,23 @@ std::string startup_mismatch(const Backend& backend) {
   episodes.falls_within = small.sick_within;
   episodes.scalars.falls = {.units = small.scalars.sick.units, .block_bits = 1, .purpose = Purpose::fall_sick};
   episodes.scalars.recovery = std::uint64_t{1} << 62;
+  StepArrays racks = probe_model(12);
+  racks.scalars.ranks_per_rack = 5;
+  racks.rack_segments = racks.segments;
+  racks.rack_pieces = racks.pieces;
   const SyncRule drop{.coupling = Coupling::drop, .dropped = 3};
 
   if (differs(sampled, order, 1500)) return "the tally of order";
   if (differs(sampled, small, 64) || differs(sampled, large, 1)) return "the tally of direct";
   if (differs(clocked, episodes, SyncRule{.coupling = Coupling::stale, .period = 2}, 8) ||
-      differs(clocked, large, SyncRule{.period = 2, .group = 7}, 2)) {
+      differs(clocked, large, SyncRule{.period = 2, .group = 7}, 2) ||
+      differs(clocked, racks, SyncRule{.period = 2, .tp = 2, .pp = 2}, 2)) {
     return "the growth of coupled clocks";
   }
   for (const StepArrays* arrays : {&small, &medium, &large}) {
     if (differs(clocked, *arrays, drop, 1)) return "the selection of drop";
   }
+  if (differs(pipelined, racks, false) || differs(pipelined, racks, true)) return "the tally of pipelines";
   return differs(swept_ring) ? "the distance sweep" : "";
 }
 

@@ -83,4 +83,11 @@ class Workspace {
   std::vector<Slot> slots_;  // a dozen; Debian's hipcc 5.2 crashes on a std::map
 };
 
+/// The model over the device's copies of its arrays.
+template <class Executor, class Arrays>
+[[nodiscard]] auto uploaded_model(Workspace<Executor>& workspace, const Arrays& arrays) {
+  const typename Executor::Range range("upload_model");
+  return arrays.placed([&](const char* name, const auto& array) { return workspace.uploaded(name, array); });
+}
+
 }  // namespace tailbound::kernels

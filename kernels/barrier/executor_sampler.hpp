@@ -104,13 +104,6 @@ struct SettleSteps {
   }
 };
 
-/// The model over the device's copies of its arrays.
-template <class Executor>
-[[nodiscard]] StepModel uploaded_model(Workspace<Executor>& workspace, const StepArrays& arrays) {
-  const typename Executor::Range range("upload_model");
-  return arrays.placed([&](const char* name, const auto& array) { return workspace.uploaded(name, array); });
-}
-
 template <class Executor>
 class ExecutorSampler final : public Sampler {
  public:

@@ -104,6 +104,26 @@ struct TallyTimes {
   }
 };
 
+struct ResetMaxima {
+  static constexpr const char* label = "reset_maxima";
+  float* maxima;
+
+  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const { maxima[i] = no_time; }
+};
+
+/// The source of times that an earlier kernel has stored.
+struct TallyRounds {
+  static constexpr const char* label = "tally_rounds";
+  const float* round_times;
+
+  [[nodiscard]] TAILBOUND_PORTABLE float typical_time() const { return round_times[0]; }
+
+  template <class Keep>
+  TAILBOUND_PORTABLE void operator()(std::uint32_t i, const Keep& keep) const {
+    keep(round_times[i]);
+  }
+};
+
 template <class Executor>
 class ExecutorTally {
  public:

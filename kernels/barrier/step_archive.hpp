@@ -17,6 +17,7 @@ inline void transfer(Archive& archive, Piece& piece) {
 inline void transfer(Archive& archive, StepArrays& arrays) {
   archive(arrays.segments, arrays.pieces, arrays.factors, arrays.thresholds, arrays.scalars.floor, arrays.sick_within,
           arrays.falls_within, arrays.spike_within);
+  if (arrays.scalars.ranks_per_rack > 0) archive(arrays.rack_segments, arrays.rack_pieces);
 }
 
 }  // namespace tailbound::kernels

@@ -42,6 +42,10 @@ struct StepModel {
   std::uint64_t recovery = 0;
   Events spike;  ///< over ranks
   float spike_delay = 0;
+  /// 0, or the ranks that share a factor from `rack_table` in each step. Clocks and pipelines draw it, and the
+  /// barrier's samplers do not.
+  std::uint32_t ranks_per_rack = 0;
+  QuantileTable rack_table;
   KeySchedule keys{};  ///< of the seed
 
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t spans() const { return groups_of(ranks, span_ranks); }
@@ -60,6 +64,8 @@ struct StepArrays {
   std::vector<std::uint64_t> sick_within;
   std::vector<std::uint64_t> falls_within;
   std::vector<std::uint64_t> spike_within;
+  std::vector<Cubic> rack_segments;
+  std::vector<Piece> rack_pieces;
 
   /// The model over copies of the arrays: `place(name, vector)` makes one and returns its address.
   template <class Place>
@@ -72,6 +78,8 @@ struct StepArrays {
     model.sick.within = place("the table of sick nodes", sick_within);
     model.falls.within = place("the table of episodes", falls_within);
     model.spike.within = place("the table of spikes", spike_within);
+    model.rack_table = {place("the racks' quantile table", rack_segments),
+                        place("the pieces of the racks' table", rack_pieces)};
     return model;
   }
 

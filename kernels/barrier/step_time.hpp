@@ -25,6 +25,14 @@ TAILBOUND_PORTABLE Float4 lasting_factors(const StepModel& model, std::uint32_t 
   return block < model.varied_blocks ? load_constant(model.factors + block) : Float4{1, 1, 1, 1};
 }
 
+/// Stands for the span of a rack's deep draw. No span of ranks has that number.
+TAILBOUND_PORTABLE std::uint32_t rack_span(std::uint32_t rack) { return ~rack; }
+
+/// The factor that a rack's ranks share in a step. A negative draw counts as 0.
+TAILBOUND_PORTABLE float rack_factor(const StepModel& model, RandomStream stream, std::uint32_t rack) {
+  return larger(0.0F, look_up(model.rack_table, draw(stream, Purpose::rack, rack).w0, stream, rack_span(rack)));
+}
+
 /// The latest of the ranks [first, end) before any event, each looked up by itself.
 TAILBOUND_PORTABLE float latest_undisturbed(const StepModel& model, RandomStream stream, std::uint32_t first,
                                             std::uint32_t end) {

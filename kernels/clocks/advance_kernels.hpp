@@ -42,7 +42,7 @@ struct ClockLayout {
   TAILBOUND_PORTABLE float advance(const StepTile& tile, ReplicaStep cell, std::uint32_t block, Pace pace,
                                    const float* from, float* to) const {
     const Float4 work = tile.work(cell, block);
-    const std::uint32_t count = tile.ranks_in(block);
+    const std::uint32_t count = tile.workers_in(block);
     auto [unit, place] = group.divide(block * block_ranks);
     float latest = no_time;
     float longest = no_time;

@@ -5,6 +5,9 @@
 // A replica keeps the time at which each rank, or each group of ranks, finished its last step. In a step a rank starts
 // at the latest of its own clock, its neighbours' (under a halo) and a gate that all share, and then does its work. One
 // rule for the gate gives every pattern. Clocks are floats, so each step takes the latest of them away from all.
+//
+// In a job with tensor or pipeline parallelism, the ranks that hold one copy of the model move as one. The rule
+// then couples those copies, which it calls workers, and a worker's work is that of its slowest rank.
 
 #include "kernels/barrier/step_time.hpp"
 
@@ -22,11 +25,15 @@ inline constexpr std::uint32_t most_halo_dims = 6;
 struct SyncRule {
   Coupling coupling = Coupling::rounds;
   std::uint32_t period = 1;
-  std::uint32_t group = 1;  ///< ranks that meet in every step, and so share a clock
+  std::uint32_t group = 1;  ///< workers that meet in every step, and so share a clock
   std::uint32_t dropped = 0;
   std::uint32_t dims = 0;
   std::uint32_t sides[most_halo_dims] = {};  ///< the first varies fastest; a device has no std::array
+  /// A worker has `tp` neighbouring ranks in each of `pp` equal parts of the fleet.
+  std::uint32_t tp = 1;
+  std::uint32_t pp = 1;
 
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t worker_ranks() const { return tp * pp; }
   /// The steps between two meetings of everyone, or 1 where there are none.
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t round_steps() const {
     return coupling == Coupling::rounds ? period : 1;
@@ -60,19 +67,9 @@ TAILBOUND_PORTABLE bool in_episode(const StepModel& model, RandomStream stream, 
   return was_sick ? draw(stream, Purpose::recover, node).wide(0) > model.recovery : strikes(model.falls, stream, node);
 }
 
-/// A rank's work from its undisturbed time. `sick_nodes` is null unless sickness comes in episodes.
-TAILBOUND_PORTABLE float disturbed(const StepModel& model, RandomStream stream, std::uint32_t rank, float time,
-                                   const std::uint8_t* sick_nodes) {
-  if (model.sick.units > 0) {
-    const std::uint32_t node = rank / model.ranks_per_node;
-    if (sick_nodes != nullptr ? sick_nodes[node] != 0 : strikes(model.sick, stream, node)) time *= model.sick_factor;
-  }
-  return strikes(model.spike, stream, rank) ? time + model.spike_delay : time;
-}
-
-/// The next value of one clock, from all the clocks and all the ranks' work.
-TAILBOUND_PORTABLE float next_clock(const SyncRule& rule, std::uint32_t ranks, std::uint32_t unit, const float* clocks,
-                                    const float* work, Pace pace) {
+/// The next value of one clock, from all the clocks and all the workers' work.
+TAILBOUND_PORTABLE float next_clock(const SyncRule& rule, std::uint32_t workers, std::uint32_t unit,
+                                    const float* clocks, const float* work, Pace pace) {
   float start = clocks[unit];
   std::uint32_t stride = 1;
   for (std::uint32_t dim = 0; dim < most_halo_dims; ++dim) {
@@ -84,8 +81,8 @@ TAILBOUND_PORTABLE float next_clock(const SyncRule& rule, std::uint32_t ranks, s
     stride *= rule.sides[dim];
   }
   float longest = no_time;
-  for (std::uint32_t rank = unit * rule.group; rank < smaller(ranks, (unit + 1) * rule.group); ++rank)
-    longest = larger(longest, work[rank]);
+  for (std::uint32_t worker = unit * rule.group; worker < smaller(workers, (unit + 1) * rule.group); ++worker)
+    longest = larger(longest, work[worker]);
   return larger(start - pace.latest, pace.gate) + longest;
 }
 

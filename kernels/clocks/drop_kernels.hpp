@@ -36,8 +36,8 @@ struct DrawWork {
     const auto [cell, block] = tile.blocks.divide(item);
     const auto [step, replica] = replicas.divide(first_cell + cell);
     const Float4 work = tile.work({step, replica}, block);
-    for (std::uint32_t i = 0; i < tile.ranks_in(block); ++i)
-      keys[cell * tile.model.ranks + block * block_ranks + i] = ordered(work.at(i));
+    for (std::uint32_t i = 0; i < tile.workers_in(block); ++i)
+      keys[cell * tile.workers + block * block_ranks + i] = ordered(work.at(i));
   }
 };
 
@@ -193,7 +193,7 @@ void select_times(Workspace<Executor>& workspace, const DropCells& cells, std::u
 /// Sets the growth of every cell of a tile, holding the work of about `most_ranks` ranks at a time.
 template <class Executor>
 void drop_slowest(Workspace<Executor>& workspace, const StepTile& tile, std::uint64_t most_ranks) {
-  const std::uint32_t ranks = tile.model.ranks;
+  const std::uint32_t ranks = tile.workers;
   const std::uint32_t cells = tile.steps * tile.replicas.count;
   const auto at_once = smaller(cells, static_cast<std::uint32_t>(larger<std::uint64_t>(most_ranks / ranks, 1)));
   auto* const keys = workspace.template buffer<std::uint32_t>("the ranks' work", std::size_t{at_once} * ranks);

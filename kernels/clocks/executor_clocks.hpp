@@ -12,13 +12,6 @@
 
 namespace tailbound::kernels {
 
-struct ResetMaxima {
-  static constexpr const char* label = "reset_maxima";
-  float* maxima;
-
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i) const { maxima[i] = no_time; }
-};
-
 /// A thread takes a replica, whose sums of doubles must be made in order.
 struct SumRounds {
   static constexpr const char* label = "sum_rounds";
@@ -42,18 +35,6 @@ struct SumRounds {
   }
 };
 
-struct TallyRounds {
-  static constexpr const char* label = "tally_rounds";
-  const float* round_times;
-
-  [[nodiscard]] TAILBOUND_PORTABLE float typical_time() const { return round_times[0]; }
-
-  template <class Keep>
-  TAILBOUND_PORTABLE void operator()(std::uint32_t i, const Keep& keep) const {
-    keep(round_times[i]);
-  }
-};
-
 template <class Executor>
 class ExecutorClocks final : public Clocks {
  public:
@@ -62,9 +43,10 @@ class ExecutorClocks final : public Clocks {
       : workspace_(std::move(workspace)), tally_(*workspace_), most_ranks_(limits.clocks) {
     tile_.model = uploaded_model(*workspace_, arrays);
     tile_.rule = rule;
-    tile_.blocks = Divisor(groups_of(tile_.model.ranks, block_ranks));
+    tile_.workers = tile_.model.ranks / rule.worker_ranks();
+    tile_.blocks = Divisor(groups_of(tile_.workers, block_ranks));
     tile_.node_ranks = Divisor(tile_.model.ranks_per_node);
-    layout_.units = rule.coupling == Coupling::drop ? 0 : groups_of(tile_.model.ranks, rule.group);
+    layout_.units = rule.coupling == Coupling::drop ? 0 : groups_of(tile_.workers, rule.group);
     layout_.group = Divisor(rule.group);
     for (std::uint32_t dim = 0; dim < rule.dims; ++dim) layout_.sides[dim] = Divisor(rule.sides[dim]);
   }
@@ -88,13 +70,14 @@ class ExecutorClocks final : public Clocks {
 
   void advance(std::uint32_t steps, std::uint32_t measured) override {
     const typename Executor::Range range("advance_clocks");
-    const std::uint64_t nodes = std::max(tile_.model.falls.units, 1U);
+    const std::uint64_t held = draws_ahead() ? tile_.model.ranks : std::max(tile_.model.falls.units, 1U);
     const std::uint64_t longest =
-        std::max<std::uint64_t>(std::min(tuning::tile_steps, tuning::tile_nodes / nodes) / tile_.replicas.count, 1);
+        std::max<std::uint64_t>(std::min(tuning::tile_steps, tuning::tile_draws / held) / tile_.replicas.count, 1);
     for (std::uint32_t left = steps; left > 0; left -= tile_.steps) {
       tile_.steps = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, longest));
       tile_.growth = buffer<float>("the steps' growth", cell_count());
       if (tile_.model.has_episodes()) draw_episodes();
+      if (draws_ahead()) draw_workers();
       if (tile_.rule.coupling == Coupling::drop) {
         drop_slowest(*workspace_, tile_, most_ranks_);
       } else if (fits_a_team()) {
@@ -123,7 +106,8 @@ class ExecutorClocks final : public Clocks {
     return workspace_->template buffer<T>(name, count);
   }
 
-  [[nodiscard]] bool fits_a_team() const { return tile_.model.ranks <= tuning::team_ranks; }
+  [[nodiscard]] bool fits_a_team() const { return tile_.workers <= tuning::team_ranks; }
+  [[nodiscard]] bool draws_ahead() const { return tile_.model.ranks_per_rack > 0 || tile_.rule.worker_ranks() > 1; }
   [[nodiscard]] std::uint32_t clock_count() const { return tile_.replicas.count * layout_.units; }
   [[nodiscard]] std::uint32_t cell_count() const { return tile_.replicas.count * tile_.steps; }
 
@@ -133,6 +117,19 @@ class ExecutorClocks final : public Clocks {
                             buffer<std::uint8_t>("the episodes", std::size_t{cell_count()} * nodes)};
     workspace_->executor().for_each(tile_.replicas.count * nodes, draw);
     tile_.sick_nodes = draw.sick_nodes;
+  }
+
+  void draw_workers() {
+    const DrawWorkers draw{tile_,
+                           Divisor(groups_of(tile_.model.ranks, block_ranks)),
+                           Divisor(tile_.replicas.count),
+                           Divisor(std::max(tile_.model.ranks_per_rack, 1U)),
+                           Divisor(tile_.rule.tp),
+                           Divisor(tile_.workers),
+                           buffer<float>("the workers' work", std::size_t{cell_count()} * tile_.workers)};
+    workspace_->executor().for_each(cell_count() * tile_.workers, ResetMaxima{draw.work});
+    workspace_->executor().for_each(cell_count() * draw.rank_blocks.value(), draw);
+    tile_.drawn_work = draw.work;
   }
 
   /// Replicas share a team only if there are more than the device has teams, and only until every thread has a block.

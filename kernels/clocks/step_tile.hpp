@@ -20,9 +20,11 @@ struct StepTile {
   Replicas replicas;
   StepCount done;  ///< before the tile
   std::uint32_t steps;
-  Divisor blocks;  ///< of one replica
+  std::uint32_t workers;  ///< of one replica
+  Divisor blocks;         ///< of those
   Divisor node_ranks;
   const std::uint8_t* sick_nodes;  ///< by cell and node; null without episodes
+  const float* drawn_work;         ///< by cell and worker; null unless `DrawWorkers` has made it
   float* growth;                   ///< by cell: how far that step moves the latest clock
 
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t index(ReplicaStep cell) const {
@@ -31,14 +33,24 @@ struct StepTile {
   [[nodiscard]] TAILBOUND_PORTABLE RandomStream stream_of(ReplicaStep cell) const {
     return {model.seed, replicas.step_number(cell.replica, done.steps + cell.step)};
   }
-  /// The ranks that a block really has.
+  // What a block really has.
   [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t ranks_in(std::uint32_t block) const {
     return smaller(block_ranks, model.ranks - block * block_ranks);
   }
+  [[nodiscard]] TAILBOUND_PORTABLE std::uint32_t workers_in(std::uint32_t block) const {
+    return smaller(block_ranks, workers - block * block_ranks);
+  }
 
-  /// The work of a block's ranks, with their sickness and spikes.
+  /// The work of a block of workers.
   [[nodiscard]] TAILBOUND_PORTABLE Float4 work(ReplicaStep cell, std::uint32_t block) const {
-    const Float4 times = block_noise(model, stream_of(cell), block);
+    if (drawn_work == nullptr) return disturbed(cell, block, block_noise(model, stream_of(cell), block));
+    const float* const first = drawn_work + index(cell) * workers + block * block_ranks;
+    const auto load = [&](std::uint32_t i) { return load_constant(first + smaller(i, workers_in(block) - 1)); };
+    return {load(0), load(1), load(2), load(3)};
+  }
+
+  /// The times of a block of ranks, with their sickness and spikes.
+  [[nodiscard]] TAILBOUND_PORTABLE Float4 disturbed(ReplicaStep cell, std::uint32_t block, Float4 times) const {
     if (model.sick.units == 0 && model.spike.units == 0) return times;
     const std::uint32_t first = block * block_ranks;
     const std::uint32_t sick = model.sick.units == 0 ? 0 : sick_ranks(cell, block);
@@ -84,6 +96,41 @@ struct DrawEpisodes {
       sick_nodes[tile.index({step, replica}) * nodes.value() + node] = sick ? 1 : 0;
     }
     is_sick[i] = sick ? 1 : 0;
+  }
+};
+
+/// Draws the workers' work ahead, where racks have noise or a worker has several ranks. That keeps both out of the
+/// kernels that move the clocks. A thread takes a block of ranks in one cell, and `work` must start as `no_time`.
+struct DrawWorkers {
+  static constexpr const char* label = "draw_workers";
+  StepTile tile;
+  Divisor rank_blocks;
+  Divisor replicas;
+  Divisor rack_ranks;
+  Divisor tp;
+  Divisor workers;
+  float* work;
+
+  TAILBOUND_PORTABLE void operator()(std::uint32_t item) const {
+    const auto [index, block] = rank_blocks.divide(item);
+    const auto [step, replica] = replicas.divide(index);
+    const ReplicaStep cell{step, replica};
+    const Float4 times = tile.disturbed(cell, block, with_racks(tile.stream_of(cell), block));
+    for (std::uint32_t i = 0; i < tile.ranks_in(block); ++i) {
+      const std::uint32_t worker = workers.divide(tp.divide(block * block_ranks + i).quotient).remainder;
+      atomic_max(work + index * tile.workers + worker, times.at(i));
+    }
+  }
+
+  [[nodiscard]] TAILBOUND_PORTABLE Float4 with_racks(RandomStream stream, std::uint32_t block) const {
+    Float4 times = block_noise(tile.model, stream, block);
+    float factor = 1;
+    for (std::uint32_t i = 0; tile.model.ranks_per_rack > 0 && i < block_ranks; ++i) {
+      const auto [rack, place] = rack_ranks.divide(block * block_ranks + i);
+      if (i == 0 || place == 0) factor = rack_factor(tile.model, stream, rack);
+      times = {times.y, times.z, times.w, times.x * factor};
+    }
+    return times;
   }
 };
 

@@ -45,13 +45,20 @@ TAILBOUND_PORTABLE void visit_events(const Events& events, RandomStream stream, 
   }
 }
 
+/// The same, where `first` may lie anywhere in a block.
+template <class Visit>
+TAILBOUND_PORTABLE void visit_events_from(const Events& events, RandomStream stream, std::uint32_t first,
+                                          std::uint32_t end, const Visit& visit) {
+  visit_events(events, stream, first >> events.block_bits << events.block_bits, end, [&](std::uint32_t unit) {
+    if (unit >= first) visit(unit);
+  });
+}
+
 /// Bit i says whether an event strikes the unit `first + i`, for at most 32 units that end before `end`.
 TAILBOUND_PORTABLE std::uint32_t struck_units(const Events& events, RandomStream stream, std::uint32_t first,
                                               std::uint32_t end) {
   std::uint32_t struck = 0;
-  visit_events(events, stream, first >> events.block_bits << events.block_bits, end, [&](std::uint32_t unit) {
-    if (unit >= first) struck |= 1U << (unit - first);
-  });
+  visit_events_from(events, stream, first, end, [&](std::uint32_t unit) { struck |= 1U << (unit - first); });
   return struck;
 }
 

@@ -81,6 +81,9 @@ enum class Purpose : std::uint32_t {
   placement = 13,
   permutation = 14,
   hashing = 15,
+  rack = 16,
+  operation = 17,
+  spike_place = 18,
 };
 
 /// A seed and a step: the draws that belong to one step of one run.

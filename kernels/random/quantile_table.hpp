@@ -28,6 +28,7 @@ struct Piece {
   Cubic cubic;
   std::uint32_t first_position;
   float inverse_width;
+  std::uint64_t padding = 0;  ///< it has a value, as an upload is skipped by the hash of its bytes
 };
 
 struct QuantileTable {

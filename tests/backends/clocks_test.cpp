@@ -65,6 +65,27 @@ TEST_P(EveryBackend, ReplicasThatShareATeamGiveTheDefinedBits) {
   expect_defined_clocks(backend(), definition(), request, 3301);
 }
 
+TEST_P(EveryBackend, RacksAndModelReplicasGiveTheDefinedBits) {
+  for (const auto& [ranks, replica] :
+       {std::pair{90, ReplicaShape{}}, {90, {.tp = 3, .pp = 2}}, {4200, {}}, {8400, {.pp = 2}}}) {
+    for (const Sync& sync : {Sync::groups(4, 3), Sync::halo(2), Sync::drop(2)}) {
+      Warnings warnings;
+      const auto scenario = stragglers::make_scenario({.ranks = ranks,
+                                                       .rank_spread = 0.05,
+                                                       .ranks_per_node = 5,
+                                                       .sick = SickNodes{.prob = 0.1, .factor = 1.5, .episode = 3},
+                                                       .spike = Spikes{.prob = 0.01, .delay_s = 1},
+                                                       .sync = sync,
+                                                       .racks = RackNoise{Exponential{.cv = 0.3}, 22},
+                                                       .replica = replica},
+                                                      5, warnings);
+      const kernels::StepArrays arrays = direct_arrays(scenario.fleet);
+      ASSERT_TRUE(run_of(backend(), scenario, arrays, 2) == run_of(definition(), scenario, arrays, 2))
+          << scenario.task();
+    }
+  }
+}
+
 TEST_P(EveryBackend, HalosOfEveryShapeGiveTheDefinedBits) {
   const BarrierRequest request{.ranks = "17,2310,16384", .noise = {"normal:cv=0.3"}, .sync = {"halo:dims=2,3,6"}};
   expect_defined_clocks(backend(), definition(), request, 2);

@@ -5,6 +5,7 @@
 
 #include "support/base/archive.hpp"
 #include "tailbound/barrier.hpp"
+#include "tailbound/commands.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
 
@@ -90,6 +91,19 @@ TEST(Checkpoints, ABrokenRunGivesTheBytesOfAWholeOne) {
   const auto sweep = [](const RunOptions& options) {
     return distances({{.topologies = {"torus:16x16x16"}, .fail_links = "1%", .trials = "2"}}, options);
   };
+  const auto pipelines = [](const RunOptions& options) {
+    return run_command("pipeline",
+                       {{"pp", "4"},
+                        {"dp", "300"},
+                        {"micro_batches", "8"},
+                        {"forward", "1"},
+                        {"backward", "2"},
+                        {"rank_spread", "0.01"},
+                        {"noise_lasts", "step,operation"},
+                        {"steps", "3k"}},
+                       options);
+  };
+  EXPECT_EQ(csv_in_many_lives(pipelines), render(pipelines({}).table, Format::csv));
   EXPECT_EQ(csv_in_many_lives(stragglers), render(stragglers({}).table, Format::csv));
   EXPECT_EQ(csv_in_many_lives(sweep), render(sweep({}).table, Format::csv));
 }
@@ -212,6 +226,7 @@ class Mpi : public testing::Test {
 TEST_F(Mpi, AnyNumberOfProcessesGivesTheSameBytes) {
   for (const std::string arguments :
        {"barrier --ranks 9,3000 --sync barrier --sync stale:steps=1 --method direct --steps 3k",
+        "pipeline --pp 4 --dp 300 --micro-batches 8 --forward 1 --backward 2 --noise normal:cv=0.1 --steps 3k",
         "aas torus:12x12x12 --fail-links 2%"}) {
     const std::string expected = box.shell("tailbound " + arguments).rows();
     for (const int processes : {2, 5}) EXPECT_EQ(mpirun(processes, arguments).rows(), expected) << arguments;

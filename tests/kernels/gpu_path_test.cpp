@@ -29,6 +29,10 @@ INSTANTIATE_TEST_SUITE_P(
         "barrier --ranks 6,90 --sync stale:steps=3 --sync halo:dims=2 --rank-spread 0.01 --steps 107",
         "barrier --ranks 30,4200 --ranks-per-node 4 --sick prob=0.05,factor=2,episode=6 --sync barrier "
         "--sync every:steps=2 --sync drop:ranks=4 --steps 43",
+        "barrier --ranks 50,4200 --rack-noise lognormal:cv=0.05 --ranks-per-rack 16 --rank-spread 0,0.01 --steps 40",
+        "pipeline --tp 4 --pp 3 --dp 1,7 --micro-batches 6 --virtual-stages 1,2 --forward 1 --backward 2 --transfer "
+        "0.1 "
+        "--noise pareto:alpha=4,cv=0.1 --spike prob=0.01,delay=1 --noise-lasts step,operation --steps 70",
         "distances torus:11x10x9 fattree:k=8 --fail-links 1%,60% --histogram",
         "distances jellyfish:n=4500,degree=5,p=1 mesh:1 mesh:9 mesh:10 --method sweep --histogram",
         "aas dragonfly:p=2,a=6,h=2 --fail-links 3"));
@@ -79,6 +83,17 @@ TEST_F(ptx_properties, BytesCopiedDoNotGrowWithTheSteps) {
   }
 }
 
+TEST_F(ptx_properties, BytesCopiedDoNotGrowWithThePipelinesSteps) {
+  // All times lie between 1.1 and 1.4 of a rank's work.
+  const std::string command =
+      "pipeline --pp 2 --micro-batches 4 --forward 1 --backward 2 --noise uniform:cv=0.05 --steps ";
+  const Emulated few = on_cuda(command + "100");
+  const Emulated many = on_cuda(command + "5000");
+  ASSERT_GT(std::min(few.bytes("download"), few.bytes("upload")), 0);
+  EXPECT_EQ(many.bytes("download"), few.bytes("download"));
+  EXPECT_EQ(many.bytes("upload"), few.bytes("upload"));
+}
+
 TEST_F(ptx_properties, DependentStepsCopyOnlyWhatTheirReplicasEndWith) {
   const std::string command =
       "barrier --ranks 60 --noise uniform:cv=0.05 --sick prob=0.1,factor=1.2,episode=4 --steps ";
@@ -125,6 +140,8 @@ TEST_F(ptx_properties, EveryHotKernelFillsACard) {
       {"barrier --ranks 1M --method direct --steps 4 --sync every:steps=2", {"advance_step"}},
       {"barrier --ranks 8 --method direct --steps 140k --sync drop:ranks=1", {"draw_work", "select_by_counting"}},
       {"barrier --ranks 1M --method direct --steps 5 --sync drop:ranks=1000", {"draw_work", "count_digits"}},
+      {"pipeline --pp 1 --dp 800 --micro-batches 1 --forward 1 --backward 2 --noise normal:cv=0.02 --steps 400",
+       {"walk_pipelines"}},
       {"distances hypercube:16 --endpoints 0,3", {"push_rows", "sweep_level"}}};
   for (const auto& [command, kernels] : runs) {
     const Emulated run = on_cuda(command);

@@ -6,6 +6,7 @@
 #include "tailbound/logs.hpp"
 #include "tailbound/network.hpp"
 #include "tailbound/noise.hpp"
+#include "tailbound/pipeline.hpp"
 #include "tailbound/speedup.hpp"
 #include "tailbound/traffic.hpp"
 #include "tests/readers/readers.hpp"
@@ -199,6 +200,37 @@ std::string read_detours_back(const InputFile& file) {
   return meaning;
 }
 
+Sample write_operations(Dice& dice) {
+  const bool in_ms = dice.flip();
+  const bool short_kinds = dice.flip();
+  const int first = dice.between(0, 1);
+  const int stages = dice.between(1, 3);
+  Rows rows{{dice.pick({"step", "iteration"}), "dp_rank", dice.pick({"mb_id", "micro_batch"}),
+             dice.pick({"stage", "pp_rank"}), dice.pick({"optype", "kind"}), in_ms ? "duration_ms" : "duration"}};
+  std::string meaning;
+  for (int i = 0, count = 8 * stages * dice.between(1, 2); i < count; ++i) {
+    const double duration = some_amount(dice);
+    const int batch = i / 2 / stages;
+    const std::string kind = std::string(i % 2 == 0 ? "forward" : "backward") + (short_kinds ? "" : "-compute");
+    rows.push_back({std::to_string(7 + batch / 4), std::to_string(batch / 2 % 2), std::to_string(first + batch % 2),
+                    std::to_string(first + i / 2 % stages), kind, number_text(duration)});
+    meaning += text_of("{:.9g} ", duration * (in_ms ? 1e-3 : 1));
+    // Within a step, the rows may come in any order.
+    std::swap(rows.back(), rows[rows.size() - 1 - dice.between(0, i % (8 * stages))]);
+  }
+  return {as_any_table(rows, dice), meaning};
+}
+
+std::string read_operations_back(const InputFile& file) {
+  Context context;
+  const OperationLog log = read_operations(file, context);
+  std::string meaning;
+  for (const OperationLog::Step& step : log.steps) {
+    for (const double duration_s : step.durations_s) meaning += text_of("{:.9g} ", duration_s);
+  }
+  return evaluate(log, context).result.steps == log.steps.size() ? meaning : "";
+}
+
 Sample write_edges(Dice& dice) {
   const bool weighted = dice.flip();
   const std::string stem = dice.pick({"", "00", "n"});
@@ -226,9 +258,13 @@ std::string read_edges_back(const InputFile& file) {
 }  // namespace
 
 std::vector<Reader> table_readers() {
-  return {{"step_log", write_step_log, read_log_back},   {"runs", write_runs, read_runs_back},
-          {"extra_p", write_extra_p, read_runs_back},    {"flows", write_flows, read_flows_back},
-          {"detours", write_detours, read_detours_back}, {"edge_table", write_edges, read_edges_back}};
+  return {{"step_log", write_step_log, read_log_back},
+          {"runs", write_runs, read_runs_back},
+          {"extra_p", write_extra_p, read_runs_back},
+          {"flows", write_flows, read_flows_back},
+          {"detours", write_detours, read_detours_back},
+          {"edge_table", write_edges, read_edges_back},
+          {"operations", write_operations, read_operations_back}};
 }
 
 }  // namespace tailbound::readers

@@ -17,14 +17,16 @@
 namespace tailbound::kernels {
 namespace {
 
+template <class Model>
 class CpuSampler final : public Sampler {
  public:
-  CpuSampler(const cpu::SimdKernels& simd, const StepArrays& arrays) : simd_(simd), model_(arrays.on_host()) {}
+  CpuSampler(const cpu::SimdKernels& simd, cpu::SampleSteps<Model> kernel, const Model& model)
+      : simd_(simd), kernel_(kernel), model_(model) {}
 
   void sample(std::uint64_t first, std::uint64_t count) override {
     for (std::uint64_t done = 0; done < count; done += times_.size()) {
       times_.resize(std::min(count - done, cpu::tuning::steps_per_tally));
-      simd_.sample(model_, first + done, times_.size(), times_.data());
+      kernel_(model_, first + done, times_.size(), times_.data());
       tally_.add(times_, simd_);
     }
   }
@@ -33,7 +35,8 @@ class CpuSampler final : public Sampler {
 
  private:
   const cpu::SimdKernels& simd_;
-  StepModel model_;
+  cpu::SampleSteps<Model> kernel_;
+  Model model_;
   std::vector<float> times_;
   StepTally tally_;
 };
@@ -54,7 +57,11 @@ class CpuBackend final : public Backend {
   }
 
   [[nodiscard]] std::unique_ptr<Sampler> sampler(const StepArrays& arrays) const override {
-    return std::make_unique<CpuSampler>(simd_, arrays);
+    return std::make_unique<CpuSampler<StepModel>>(simd_, simd_.sample, arrays.on_host());
+  }
+
+  [[nodiscard]] std::unique_ptr<Sampler> pipelines(const PipelineArrays& arrays) const override {
+    return std::make_unique<CpuSampler<PipelineStepModel>>(simd_, simd_.sample_pipelines, arrays.on_host());
   }
 
   [[nodiscard]] std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const override {

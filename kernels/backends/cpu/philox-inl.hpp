@@ -55,12 +55,12 @@ class VectorPhilox {
   }
 
   /// `draw` of one index at consecutive steps, from a multiple of `group_lanes`.
-  [[nodiscard]] HWY_INLINE WordGroup across_steps(std::uint64_t first_step, Purpose purpose,
-                                                  std::uint32_t index) const {
+  [[nodiscard]] HWY_INLINE WordGroup across_steps(std::uint64_t first_step, Purpose purpose, std::uint32_t index,
+                                                  std::uint32_t part = 0) const {
     WordGroup group;
     TAILBOUND_UNROLL for (std::uint32_t i = 0; i < streams; ++i) {
       group.stream[i] = {splat(index), counting(static_cast<std::uint32_t>(first_step), i),
-                         splat(static_cast<std::uint32_t>(purpose)),
+                         splat(counter_of(first_step, purpose, index, part).w2),
                          splat(static_cast<std::uint32_t>(first_step >> 32))};
     }
     scramble(group);

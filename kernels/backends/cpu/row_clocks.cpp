@@ -55,8 +55,12 @@ std::vector<std::uint32_t> neighbouring_lines(const SyncRule& rule, std::uint32_
 class RowReplica {
  public:
   RowReplica(const SimdKernels& simd, const StepModel& model, const SyncRule& rule)
-      : simd_(&simd), model_(model), rule_(rule), history_(rule.history()) {
-    const std::uint32_t units = groups_of(model.ranks, rule.group);
+      : simd_(&simd),
+        model_(model),
+        rule_(rule),
+        workers_(model.ranks / rule.worker_ranks()),
+        history_(rule.history()) {
+    const std::uint32_t units = groups_of(workers_, rule.group);
     shape_.halo = rule.dims > 0;
     shape_.length = shape_.halo ? rule.sides[0] : units;
     shape_.sides = shape_.halo ? 2 * (rule.dims - 1) : 0;
@@ -65,7 +69,7 @@ class RowReplica {
     if (shape_.length > 2 * widest_vector) shape_.pitch = groups_of(shape_.pitch, widest_vector) * widest_vector;
     lines_ = units / shape_.length;
     neighbours_ = neighbouring_lines(rule, lines_, shape_.pitch);
-    work_.resize(std::min(model.ranks, line_ranks() + tuning::tile_work) + row_slack);
+    work_.resize(std::min(workers_, line_workers() + tuning::tile_work) + row_slack);
     for (auto& copy : copies_) copy.resize(lines_ * shape_.pitch + 2 * widest_vector);
   }
 
@@ -77,8 +81,9 @@ class RowReplica {
   float step(std::uint64_t number, StepCount done) {
     const RandomStream stream{model_.seed, number};
     sick_.step(model_, stream, done.steps == 0);
+    if (rule_.worker_ranks() > 1) find_slowest(stream);
     if (rule_.coupling == Coupling::drop) {
-      draw_work(stream, 0, model_.ranks, work_.data());
+      draw_work(stream, 0, workers_, work_.data());
       return latest_kept();
     }
     shape_.neighbours = neighbours_.data();
@@ -100,29 +105,65 @@ class RowReplica {
  private:
   using Floats = std::vector<float, boost::alignment::aligned_allocator<float, 64>>;
 
-  [[nodiscard]] std::uint32_t line_ranks() const { return shape_.halo ? shape_.length : model_.ranks; }
+  [[nodiscard]] std::uint32_t line_workers() const { return shape_.halo ? shape_.length : workers_; }
 
   /// Returns the latest clock. `work_` starts with the first line that has not moved.
   float advance_lines(RandomStream stream) {
     float latest = no_time;
     shape_.end_line = 0;
-    for (std::uint32_t first = 0; first < model_.ranks; first += tuning::tile_work) {
-      const std::uint32_t end = std::min(first + tuning::tile_work, model_.ranks);
+    for (std::uint32_t first = 0; first < workers_; first += tuning::tile_work) {
+      const std::uint32_t end = std::min(first + tuning::tile_work, workers_);
       shape_.first_line = shape_.end_line;
-      const std::uint32_t first_held = shape_.first_line * line_ranks();
+      const std::uint32_t first_held = shape_.first_line * line_workers();
       draw_work(stream, first, end, work_.data() + (first - first_held));
-      shape_.end_line = end / line_ranks();
+      shape_.end_line = end / line_workers();
       if (shape_.end_line == shape_.first_line) continue;
       if (rule_.group > 1) keep_longest_of_groups();
       latest = std::max(latest, simd_->advance_clocks(shape_));
-      const std::uint32_t used = shape_.end_line * line_ranks() - first_held;
+      const std::uint32_t used = shape_.end_line * line_workers() - first_held;
       std::copy(work_.data() + used, work_.data() + (end - first_held), work_.data());
     }
     return latest;
   }
 
   void draw_work(RandomStream stream, std::uint32_t first, std::uint32_t end, float* work) const {
+    if (rule_.worker_ranks() == 1) return draw_ranks(stream, first, end, work);
+    std::copy(slowest_.begin() + first, slowest_.begin() + end, work);
+  }
+
+  void find_slowest(RandomStream stream) {
+    slowest_.assign(workers_, no_time);
+    std::array<float, tuning::tile_work + row_slack> times;
+    std::uint32_t worker = 0;
+    std::uint32_t place = 0;
+    for (std::uint32_t first = 0; first < model_.ranks; first += tuning::tile_work) {
+      const std::uint32_t count = std::min(tuning::tile_work, model_.ranks - first);
+      draw_ranks(stream, first, first + count, times.data());
+      for (std::uint32_t i = 0; i < count;) {
+        const std::uint32_t run = std::min(rule_.tp - place, count - i);
+        float slowest = slowest_[worker];
+        for (const std::uint32_t end = i + run; i < end; ++i) slowest = larger(slowest, times[i]);
+        slowest_[worker] = slowest;
+        place += run;
+        if (place < rule_.tp) break;
+        place = 0;
+        worker = worker + 1 == workers_ ? 0 : worker + 1;
+      }
+    }
+  }
+
+  void scale_by_racks(RandomStream stream, std::uint32_t first, std::uint32_t end, float* work) const {
+    const std::uint32_t size = model_.ranks_per_rack;
+    for (std::uint32_t rack = first / size; rack * size < end; ++rack) {
+      const float factor = rack_factor(model_, stream, rack);
+      const std::size_t last = std::min(rack * size + size, end) - first;
+      for (std::size_t i = std::max(rack * size, first) - first; i < last; ++i) work[i] *= factor;
+    }
+  }
+
+  void draw_ranks(RandomStream stream, std::uint32_t first, std::uint32_t end, float* work) const {
     simd_->draw_ranks(model_, stream.step, first, end, work);
+    if (model_.ranks_per_rack > 0) scale_by_racks(stream, first, end, work);
     const std::vector<std::uint32_t>& sick = sick_.nodes();
     const std::uint32_t size = model_.ranks_per_node;
     for (auto node = std::ranges::lower_bound(sick, first / size); node != sick.end() && *node * size < end; ++node) {
@@ -137,7 +178,7 @@ class RowReplica {
     for (std::uint32_t unit = 0; unit < shape_.length; ++unit) {
       const std::uint32_t first = unit * rule_.group;
       float longest = no_time;
-      for (std::uint32_t rank = first; rank < std::min(first + rule_.group, model_.ranks); ++rank)
+      for (std::uint32_t rank = first; rank < std::min(first + rule_.group, workers_); ++rank)
         longest = std::max(longest, work_[rank]);
       work_[unit] = longest;
     }
@@ -146,8 +187,8 @@ class RowReplica {
   /// Selects among the few above a threshold taken from an earlier step, or among all if too few pass it.
   float latest_kept() {
     float* const kept = copies_[0].data();
-    std::size_t count = simd_->keep_at_least(work_.data(), model_.ranks, bar_, kept);
-    if (count <= rule_.dropped) count = simd_->keep_at_least(work_.data(), model_.ranks, no_time, kept);
+    std::size_t count = simd_->keep_at_least(work_.data(), workers_, bar_, kept);
+    if (count <= rule_.dropped) count = simd_->keep_at_least(work_.data(), workers_, no_time, kept);
     const std::size_t enough = rule_.dropped + rule_.dropped / 2 + 16;
     if (count > 2 * enough) {
       std::nth_element(kept, kept + enough, kept + count, std::greater());
@@ -161,7 +202,9 @@ class RowReplica {
   const SimdKernels* simd_;
   StepModel model_;
   SyncRule rule_;
+  std::uint32_t workers_;
   Floats work_;
+  std::vector<float> slowest_;  // by worker, where each has several ranks
   std::vector<double> history_;
   ClockLines shape_{};
   std::uint32_t lines_ = 1;

@@ -225,8 +225,8 @@ inline void draw_ranks(const StepModel& model, std::uint64_t step, std::uint32_t
 }
 
 /// Covers any range of steps with the aligned runs that a `Drawer` works out.
-template <class Drawer>
-void sample_with(const StepModel& model, std::uint64_t first, std::size_t count, float* times) {
+template <class Drawer, class Model = StepModel>
+void sample_with(const Model& model, std::uint64_t first, std::size_t count, float* times) {
   Drawer drawer(model);
   std::array<float, Drawer::steps> partial;
   while (count > 0) {

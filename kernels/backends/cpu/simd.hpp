@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/clocks/clock_model.hpp"
+#include "kernels/pipeline/pipeline_model.hpp"
 
 namespace tailbound::kernels::cpu {
 
@@ -79,9 +80,14 @@ struct FloatSums {
 /// `sum_floats` takes a multiple of this.
 inline constexpr std::size_t widest_vector = 16;
 
+/// Gives the times of the steps [first, first + count).
+template <class Model>
+using SampleSteps = void (*)(const Model& model, std::uint64_t first, std::size_t count, float* times);
+
 struct SimdKernels {
   const char* target;
-  void (*sample)(const StepModel& model, std::uint64_t first, std::size_t count, float* times);
+  SampleSteps<StepModel> sample;
+  SampleSteps<PipelineStepModel> sample_pipelines;
   /// The times of the ranks [first, end) in one step, before any event. They are whole spans.
   void (*draw_ranks)(const StepModel& model, std::uint64_t step, std::uint32_t first, std::uint32_t end, float* times);
   /// Returns the latest clock.

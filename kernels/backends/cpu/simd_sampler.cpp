@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "kernels/backends/cpu/simd.hpp"
-#include "kernels/barrier/step_time.hpp"
+#include "kernels/pipeline/pipeline_time.hpp"
 #include "support/base/cancellation.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,6 +13,7 @@
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h.
 #include "kernels/backends/cpu/clocks-inl.hpp"
+#include "kernels/backends/cpu/pipelines-inl.hpp"
 #include "kernels/backends/cpu/sampler-inl.hpp"
 #include "kernels/backends/cpu/sums-inl.hpp"
 
@@ -19,6 +21,7 @@ namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 
 void set_sampler_kernels(SimdKernels& kernels) {
   kernels.sample = sample;
+  kernels.sample_pipelines = sample_with<PipelineGroups, PipelineStepModel>;
   kernels.draw_ranks = draw_ranks;
   kernels.advance_clocks = advance_clocks;
   kernels.keep_at_least = keep_at_least;

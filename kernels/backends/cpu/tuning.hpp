@@ -19,6 +19,13 @@ namespace tailbound::kernels::cpu::tuning {
 /// vector stores.
 inline constexpr std::uint32_t tile_blocks = 8;
 
+/// The factors of stages that are drawn before their pipelines are walked. Each has a vector of steps, so that they
+/// stay in the second-level cache.
+inline constexpr std::uint32_t tile_factors = 1024;
+
+/// The operations that are walked between two looks for a cancellation: about a millisecond.
+inline constexpr std::uint64_t operations_per_look = 1 << 16;
+
 /// Ranks whose work is drawn before their lines of clocks move, so that it stays in the first-level cache.
 inline constexpr std::uint32_t tile_work = 2048;
 

@@ -36,6 +36,7 @@ TAILBOUND_FOR_EACH_TEAM(settle_steps, TallyTimes<SettleSteps>);
 
 TAILBOUND_FOR_EACH(reset_maxima, ResetMaxima);
 TAILBOUND_FOR_EACH(draw_episodes, DrawEpisodes);
+TAILBOUND_FOR_EACH(draw_workers, DrawWorkers);
 TAILBOUND_FOR_EACH_TEAM(advance_replicas, AdvanceReplicas);
 TAILBOUND_FOR_EACH_TEAM(advance_step, AdvanceStep);
 TAILBOUND_FOR_EACH(sum_rounds, SumRounds);
@@ -46,6 +47,8 @@ TAILBOUND_FOR_EACH(select_by_counting, SelectByCounting);
 TAILBOUND_FOR_EACH_TEAM(select_in_team, SelectInTeam);
 TAILBOUND_FOR_EACH_TEAM(count_digits, CountDigits);
 TAILBOUND_FOR_EACH_TEAM(pick_digit, PickDigit);
+
+TAILBOUND_FOR_EACH(walk_pipelines, WalkPipelines);
 
 TAILBOUND_FOR_EACH(seed_sources, SeedSources);
 TAILBOUND_FOR_EACH(push_rows, PushRows);

@@ -1,0 +1,46 @@
+#include "host/pipelines/sampling.hpp"
+#include "host/pipelines/step_timeline.hpp"
+#include "kernels/pipeline/plain_pipelines.hpp"
+
+namespace tailbound {
+
+PipelineResult evaluate(const PipelineModel& model, Context& context) {
+  const auto call = context.engine().enter();
+  pipelines::check_times(model);
+  if (model.stragglers) return pipelines::sample(model, context.engine());
+  return pipelines::without_noise(model, pipelines::schedule_of(model.plan));
+}
+
+void check(const PipelineModel& model, Context& context) {
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  pipelines::check_times(model);
+  if (model.stragglers) static_cast<void>(pipelines::scenario_of(model, engine.seed(), engine.warnings()));
+}
+
+StepTimeline timeline_of(const PipelineModel& model, Context& context) {
+  using namespace pipelines;
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  check_times(model);
+  if (!model.stragglers) {
+    // All the pipelines are alike, so one stands for them.
+    const kernels::Schedule schedule = schedule_of(model.plan);
+    const auto times = [&](std::size_t /*pipeline*/) {
+      return run_operations(schedule, durations_s(model, schedule), model.plan.transfer_s);
+    };
+    return draw_timeline(schedule, {.times = times}, engine.warnings());
+  }
+  const stragglers::Scenario scenario = scenario_of(model, engine.seed(), engine.warnings());
+  const kernels::PipelineArrays arrays = arrays_of(model, scenario);
+  const kernels::PlainPipelines step(arrays, 0);
+  const auto times = [&](std::size_t pipeline) {
+    PipelineTimes in_seconds;
+    for (const auto& [start, end] : step.run(pipeline))
+      in_seconds.push_back({start * scenario.mean_s, end * scenario.mean_s});
+    return in_seconds;
+  };
+  return draw_timeline(arrays.schedule, {.count = arrays.scalars.pipelines, .times = times}, engine.warnings());
+}
+
+}  // namespace tailbound

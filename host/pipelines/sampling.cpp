@@ -1,0 +1,130 @@
+#include "host/pipelines/sampling.hpp"
+
+#include "host/pipelines/plan.hpp"
+#include "host/stragglers/method.hpp"
+#include "host/stragglers/outcome.hpp"
+#include "host/stragglers/resampling.hpp"
+#include "host/stragglers/simulate.hpp"
+#include "host/stragglers/step_arrays.hpp"
+#include "kernels/pipeline/pipeline_time.hpp"
+#include "support/base/format.hpp"
+
+namespace tailbound::pipelines {
+namespace {
+
+std::uint32_t stage_operations(const PipelinePlan& plan) {
+  return static_cast<std::uint32_t>(2 * plan.micro_batches * plan.virtual_stages);
+}
+
+/// What a step takes one core, roughly. It sets the default steps, so it depends on the arguments alone.
+double core_s_per_step(const PipelineModel& model, const stragglers::Fleet& fleet) {
+  constexpr double operation_s = 0.15e-9;
+  constexpr double draw_s = 1e-9;
+  constexpr double pipeline_s = 20e-9;
+  constexpr double event_s = 100e-9;
+  const auto stages = static_cast<double>(model.plan.pp * model.plan.dp);
+  const auto ranks = static_cast<double>(fleet.ranks);
+  const double members = ranks / static_cast<double>(stragglers::alike_ranks(fleet, model.plan.tp));
+  const double draws = model.noise_lasts == NoiseLasts::operation ? stage_operations(model.plan) : 1;
+  return stages * stage_operations(model.plan) * operation_s + members * draws * draw_s +
+         static_cast<double>(model.plan.dp) * pipeline_s + ranks * (fleet.spike.prob + fleet.sick.prob) * event_s;
+}
+
+/// In the scenario's units: every operation in turn, each at the far end of every table.
+double longest_step(const PipelineModel& model, const stragglers::Scenario& scenario) {
+  const double factor = model.stage_factors.empty() ? 1 : std::ranges::max(model.stage_factors);
+  const double draw = stragglers::longest_draw(scenario.fleet, kernels::Sampling::order);
+  const double transfer = model.plan.transfer_s / scenario.mean_s;
+  return static_cast<double>(model.plan.pp) *
+         (factor * draw + stage_operations(model.plan) * (transfer + scenario.fleet.spike.delay));
+}
+
+stragglers::StepWork work_of(const PipelineModel& model, const stragglers::Scenario& scenario,
+                             const kernels::PipelineStepModel& walk) {
+  constexpr double thread_s_per_operation = 5e-8;
+  constexpr double most_lanes = 64;
+  return {.amount = walk.pipelines * walk.pipeline_work(),
+          .unit = "operations and draws",
+          .core_s = core_s_per_step(model, scenario.fleet),
+          .gpu_floor_s = static_cast<double>(walk.pipeline_work()) * thread_s_per_operation,
+          .host_bytes = most_lanes * sizeof(float) * (walk.slots + static_cast<double>(walk.stages) * walk.members)};
+}
+
+/// A bound on the share by which floats can move a step: each sum along a chain of operations rounds by at most half a
+/// unit in the last place, and all do so in the same direction if the factors are constant.
+double rounding_share(const kernels::PipelineArrays& arrays) {
+  return arrays.schedule.depth * (arrays.scalars.transfer > 0 ? 0x1p-23 : 0x1p-24);
+}
+
+}  // namespace
+
+stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed, Warnings& warnings) {
+  const BarrierModel& given = model.stragglers.value();
+  const BarrierModel ranks{
+      .ranks = ranks_of(model.plan),
+      .noise = given.noise,
+      .mean_s = static_cast<double>(model.plan.micro_batches) * (model.forward_s + model.backward_s),
+      .rank_spread = given.rank_spread,
+      .ranks_per_node = given.ranks_per_node,
+      .sick = given.sick,
+      .spike = given.spike,
+      .steps = given.steps,
+      .racks = given.racks};
+  if (ranks.ranks > stragglers::most_direct_ranks) {
+    refuse("`tp={}`, `pp={}` and `dp={}` make {} ranks, and noise is simulated for at most {}", model.plan.tp,
+           model.plan.pp, model.plan.dp, ranks.ranks, stragglers::most_direct_ranks);
+  }
+  check_quantity("a rank's work in a step", *ranks.mean_s, domains::positive_duration);
+  const bool per_operation = model.noise_lasts == NoiseLasts::operation;
+  stragglers::Scenario scenario =
+      stragglers::pipeline_scenario(ranks, per_operation ? stage_operations(model.plan) : 1, seed, warnings);
+  stragglers::check_direct_size(scenario.fleet);
+  stragglers::check_fits_float(scenario, longest_step(model, scenario));
+  if (scenario.steps == 0) scenario.steps = stragglers::default_rounds(1.5 / core_s_per_step(model, scenario.fleet));
+  if (const auto& trace = given.noise.definition().trace; trace && per_operation) {
+    warnings.add("step-noise-per-operation",
+                 text_of("{}: its times are those of whole steps, in which the operations' own noise has averaged out, "
+                         "so `noise_lasts=operation` understates the loss",
+                         trace->name));
+  }
+  return scenario;
+}
+
+kernels::PipelineArrays arrays_of(const PipelineModel& model, const stragglers::Scenario& scenario) {
+  const std::int64_t alike = stragglers::alike_ranks(scenario.fleet, model.plan.tp);
+  kernels::PipelineArrays arrays{.scalars = {.pipelines = static_cast<std::uint32_t>(model.plan.dp),
+                                             .members = static_cast<std::uint32_t>(model.plan.tp / alike),
+                                             .stage_ranks = static_cast<std::uint32_t>(model.plan.tp),
+                                             .draws_per_operation = model.noise_lasts == NoiseLasts::operation,
+                                             .transfer = static_cast<float>(model.plan.transfer_s / scenario.mean_s)},
+                                 .fleet = stragglers::rank_arrays(stragglers::merged_ranks(scenario.fleet, alike)),
+                                 .schedule = schedule_of(model.plan)};
+  stragglers::set_spikes(scenario.fleet, arrays.fleet);
+  for (const double duration_s : durations_s(model, arrays.schedule))
+    arrays.durations.push_back(static_cast<float>(duration_s / scenario.mean_s));
+  return arrays;
+}
+
+PipelineResult sample(const PipelineModel& model, kernels::Engine& engine) {
+  const stragglers::Scenario scenario = scenario_of(model, engine.seed(), engine.warnings());
+  kernels::PipelineArrays arrays = arrays_of(model, scenario);
+  engine.agree(arrays.fleet, scenario.fingerprint());
+  stragglers::Outcome outcome;
+  outcome.sample = {stragglers::simulate(
+      scenario, work_of(model, scenario, arrays.on_host()),
+      [&](const kernels::Backend& backend) { return backend.pipelines(arrays); }, engine)};
+  BarrierResult steps = stragglers::summarise(scenario, outcome, engine.warnings());
+  stragglers::add_resampling(scenario, steps, engine.warnings());
+  if (steps.step_s.low && steps.step_s.high) {
+    const double rounding_s = rounding_share(arrays) * steps.step_s.value;
+    steps.step_s = {steps.step_s.value, *steps.step_s.low - rounding_s, *steps.step_s.high + rounding_s};
+  }
+  PipelineResult result = without_noise(model, arrays.schedule);
+  set_mean_step(steps.step_s, result);
+  result.steps = scenario.steps;
+  result.p50_s = steps.p50_s;
+  result.p99_s = steps.p99_s;
+  return result;
+}
+
+}  // namespace tailbound::pipelines

@@ -1,0 +1,20 @@
+#pragma once
+
+// From a pipeline with noise to the arrays that a back end samples, and from its tally to a result.
+
+#include "host/stragglers/scenario.hpp"
+#include "kernels/engine.hpp"
+#include "kernels/pipeline/pipeline_model.hpp"
+#include "tailbound/pipeline.hpp"
+
+namespace tailbound::pipelines {
+
+/// Of a model that has stragglers, and whose times have been checked. Refuses any other fault. Its unit of time is one
+/// rank's work in a step.
+[[nodiscard]] stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed, Warnings& warnings);
+
+[[nodiscard]] kernels::PipelineArrays arrays_of(const PipelineModel& model, const stragglers::Scenario& scenario);
+
+[[nodiscard]] PipelineResult sample(const PipelineModel& model, kernels::Engine& engine);
+
+}  // namespace tailbound::pipelines

@@ -1,0 +1,77 @@
+#pragma once
+
+// A pipeline's schedule as a straight-line program. Each stage runs its operations in a fixed order (Huang and others,
+// "GPipe", NeurIPS 2019; Narayanan and others, "Efficient large-scale language model training on GPU clusters using
+// Megatron-LM", SC 2021), so what an operation waits for does not depend on any time. The operations are therefore
+// sorted once, each after the two that it waits for, and no event queue is needed. An end time keeps a slot only
+// until its last reader has run, which takes about two slots per stage however many the micro-batches.
+// See docs/methods/pipelines.md.
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/portable/portable.hpp"
+
+namespace tailbound::kernels {
+
+struct ScheduleShape {
+  std::uint32_t stages = 1;
+  std::uint32_t micro_batches = 1;
+  std::uint32_t chunks = 1;     ///< of the model on each stage; above 1, `stages` must divide `micro_batches`
+  bool forwards_first = false;  ///< GPipe, and otherwise 1F1B
+
+  [[nodiscard]] std::uint32_t stage_operations() const { return 2 * micro_batches * chunks; }
+};
+
+/// It holds 0, when every stage is free.
+inline constexpr std::uint32_t start_slot = 0;
+/// It holds `no_time`, for an operation that needs nothing from another stage.
+inline constexpr std::uint32_t no_input_slot = 1;
+
+struct alignas(16) Operation {
+  std::uint32_t previous;  ///< the slot with the end of the stage's last operation
+  std::uint32_t input;     ///< the slot with the end of the operation on another stage whose result it needs
+  std::uint32_t end;       ///< the slot for its own end, which may be one of those
+  std::uint32_t stage;
+};
+
+/// What an operation works on.
+struct OperationLabel {
+  std::uint32_t micro_batch;
+  std::uint32_t chunk;
+  bool backward;
+};
+
+struct Schedule {
+  ScheduleShape shape;
+  std::vector<Operation> operations;  ///< the last one ends the step
+  std::vector<OperationLabel> labels;
+  std::vector<std::uint32_t> places;  ///< by stage and turn: where that operation stands in `operations`
+  std::uint32_t slots = 2;
+  std::uint32_t depth = 0;  ///< the operations in the longest chain
+};
+
+[[nodiscard]] Schedule plan_schedule(const ScheduleShape& shape);
+
+template <class Time>
+struct OperationTimes {
+  Time start, end;
+};
+
+/// When each operation runs, if the one at place i that starts at t ends at `end_of(i, t)`.
+template <class Time, class EndOf>
+[[nodiscard]] std::vector<OperationTimes<Time>> run_schedule(const Schedule& schedule, Time transfer,
+                                                             const EndOf& end_of) {
+  std::vector<Time> slots(schedule.slots);
+  std::vector<OperationTimes<Time>> times;
+  times.reserve(schedule.operations.size());
+  for (const Operation& operation : schedule.operations) {
+    Time start = slots[operation.previous];
+    if (operation.input != no_input_slot) start = larger(start, slots[operation.input] + transfer);
+    slots[operation.end] = end_of(times.size(), start);
+    times.push_back({start, slots[operation.end]});
+  }
+  return times;
+}
+
+}  // namespace tailbound::kernels

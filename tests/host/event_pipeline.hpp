@@ -1,0 +1,21 @@
+#pragma once
+
+// A pipeline as a plain event simulation, which shares no code with the product.
+
+#include <functional>
+
+#include "tailbound/pipeline.hpp"
+
+namespace tailbound {
+
+struct StagePass {
+  int stage, chunk, micro_batch;
+  bool backward;
+
+  auto operator<=>(const StagePass&) const = default;
+};
+
+/// When the last pass ends. `duration` is asked once for each pass.
+[[nodiscard]] double simulate_events(const PipelinePlan& plan, const std::function<double(const StagePass&)>& duration);
+
+}  // namespace tailbound
