@@ -2,7 +2,7 @@
 
 set(support "support/base support/text support/numerics support/runtime")
 set(models "host/noise host/logs host/stragglers host/pipelines host/collectives host/traffic host/training\
- host/selfcheck")
+ host/forecast host/selfcheck")
 set(layer_table
     "include/tailbound:"
     "support/base:"
@@ -18,6 +18,7 @@ set(layer_table
     "host/collectives: ${support} kernels"
     "host/traffic: ${support} kernels graphs host/collectives"
     "host/training: ${support} kernels host/collectives"
+    "host/forecast: ${support} kernels host/collectives host/pipelines"
     "host/selfcheck: ${support} kernels"
     "host/output: ${support} kernels"
     "host/commands: ${support} kernels graphs ${models} host/output"

@@ -21,18 +21,18 @@ double one_bits(double ranks) {
   return static_cast<double>(total);
 }
 
-AlphaBetaCost one_by_one(double n) { return {n - 1, n - 1}; }
 AlphaBetaCost doubling_blocks(double n) { return {levels(n), n - 1}; }
 AlphaBetaCost whole_each_level(double n) { return {levels(n), levels(n)}; }
 AlphaBetaCost one_message(double /*n*/) { return {1, 1}; }
 AlphaBetaCost scatter_then_allgather(double n) { return {levels(n) + n - 1, 2 * (n - 1) / n}; }
-AlphaBetaCost ring_reduce_scatter(double n) { return {n - 1, (n - 1) / n}; }
 AlphaBetaCost recursive_halving(double n) { return {levels(n), (n - 1) / n}; }
 AlphaBetaCost rabenseifner(double n) { return {2 * levels(n), 2 * (n - 1) / n}; }
 AlphaBetaCost bruck(double n) { return {levels(n), one_bits(n)}; }
 
 }  // namespace
 
+AlphaBetaCost one_by_one(double ranks) { return {ranks - 1, ranks - 1}; }
+AlphaBetaCost ring_reduce_scatter(double ranks) { return {ranks - 1, (ranks - 1) / ranks}; }
 AlphaBetaCost ring_allreduce(double ranks) { return {2 * (ranks - 1), 2 * (ranks - 1) / ranks}; }
 
 const std::vector<Operation>& operations() {

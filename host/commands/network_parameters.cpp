@@ -173,6 +173,15 @@ void check_cable_list(const Inputs& inputs, const std::vector<Network>& networks
   require_rows(mention("links_out"), links, own_columns + (networks.size() * lists_each > 1 ? input_columns : 0));
 }
 
+std::vector<JobFabric> given_fabrics(Inputs& inputs) {
+  std::vector<JobFabric> fabrics;
+  for (const Network& network :
+       given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; })) {
+    for (const Point& point : inputs.sweep("fabric")) fabrics.push_back(fabric_of(network, point));
+  }
+  return fabrics;
+}
+
 JobFabric fabric_of(const Network& network, const Point& point) {
   return {
       .network = network, .routing = point.get<Routing>("routing"), .placement = point.get<RankPlacement>("placement")};

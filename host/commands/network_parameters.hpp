@@ -28,6 +28,8 @@ namespace tailbound::commands {
 void check_cable_list(const Inputs& inputs, const std::vector<Network>& networks, std::size_t lists_each = 1);
 
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point);
+/// Each network with each combination of the group "fabric".
+[[nodiscard]] std::vector<JobFabric> given_fabrics(Inputs& inputs);
 
 struct DrawnNetwork {
   const Network& network;

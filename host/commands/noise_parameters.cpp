@@ -239,6 +239,14 @@ Parameters noise_parameters_without_sync() {
   return parameters;
 }
 
+Parameters pipeline_noise_parameters() {
+  return noise_parameters_without_sync() +
+         Parameters{words("noise_lasts", noise_lasts_names,
+                          "how long a rank keeps a draw of `noise`: for a step or for an operation")
+                        .by_default("step"),
+                    numbers("steps", domains::positive_count, "the steps to simulate")};
+}
+
 bool asks_for_noise(const Inputs& inputs) {
   return std::ranges::any_of(std::array{"noise", "sick", "spike", "rank_spread", "rack_noise"},
                              [&](const char* name) { return inputs.given(name); });

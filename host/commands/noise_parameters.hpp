@@ -10,6 +10,10 @@ namespace tailbound::commands {
 /// The noise and all that is added to it, and the pattern of synchronisation.
 [[nodiscard]] Parameters noise_parameters();
 [[nodiscard]] Parameters noise_parameters_without_sync();
+/// Those, with how long a draw lasts and the steps to simulate.
+[[nodiscard]] Parameters pipeline_noise_parameters();
+/// By the order of `NoiseLasts`.
+inline const std::vector<std::string> noise_lasts_names{"step", "operation"};
 /// Whether any source of noise was given.
 [[nodiscard]] bool asks_for_noise(const Inputs& inputs);
 /// --method and --steps.

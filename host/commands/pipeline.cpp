@@ -34,7 +34,7 @@ const Columns<PipelineModel>& pipeline_columns() {
       {"stage_factors", Input{"stage_factors"},
        [](Model m) { return only_if(!m.stage_factors.empty(), pipelines::factors_text(m.stage_factors)); }},
       {"noise_lasts", Input{"noise_lasts"}, [](Model m) {
-         return only_if(m.stragglers.has_value(), m.noise_lasts == NoiseLasts::step ? "step" : "operation");
+         return only_if(m.stragglers.has_value(), noise_lasts_names[static_cast<std::size_t>(m.noise_lasts)]);
        }}};
   return columns;
 }
@@ -190,16 +190,9 @@ Command pipeline_command() {
                    "--tp 8 --pp 16 --dp 800 --micro-batches 32 --forward 10ms --backward 20ms "
                    "--noise pareto:alpha=4,cv=0.02 --noise-lasts step,operation",
                    "--operations operations.csv --timeline step.json"},
-      .parameters =
-          schedule_parameters() +
-          in_group("noise",
-                   noise_parameters_without_sync() +
-                       Parameters{words("noise_lasts", {"step", "operation"},
-                                        "how long a rank keeps a draw of `noise`: for a step or for an operation")
-                                      .by_default("step"),
-                                  numbers("steps", domains::positive_count, "the steps to simulate")}) +
-          Parameters{operations_parameter(),
-                     output_file("timeline", "write one step as a Chrome trace, which Perfetto opens")},
+      .parameters = schedule_parameters() + in_group("noise", pipeline_noise_parameters()) +
+                    Parameters{operations_parameter(),
+                               output_file("timeline", "write one step as a Chrome trace, which Perfetto opens")},
       .columns = joined({pipeline_size_columns().infos(),
                          operation_log_columns().infos(),
                          pipeline_columns().infos(),

@@ -101,11 +101,8 @@ std::vector<std::optional<BarrierModel>> straggler_models(const Inputs& inputs) 
 /// One empty fabric unless there is a topology.
 std::vector<std::optional<JobFabric>> job_fabrics(Inputs& inputs, const std::vector<Point>& plans) {
   if (!inputs.given("topology")) return {std::nullopt};
-  std::vector<std::optional<JobFabric>> fabrics;
-  for (const Network& network :
-       given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; })) {
-    for (const Point& point : inputs.sweep("fabric")) fabrics.emplace_back(fabric_of(network, point));
-  }
+  const std::vector<JobFabric> given = given_fabrics(inputs);
+  std::vector<std::optional<JobFabric>> fabrics(given.begin(), given.end());
   std::set<std::int64_t> jobs;
   for (const Point& plan : plans)
     jobs.insert(static_cast<std::int64_t>(std::min(plan.get("dp") * plan.get("tp") * plan.get("pp"), largest_count)));

@@ -29,7 +29,6 @@ Distribution exponential(const Settings& /*settings*/) { return {exponential_pro
 /// exp(shape Z) - 1: the shift changes no time, and keeps the digits of a small shape.
 Distribution lognormal(const Settings& settings) {
   const auto cv = settings.find("cv");
-  if (!cv && !settings.find("shape")) refuse("{}: scale= needs shape= too", settings.spec("lognormal"));
   const double plain_shape = std::sqrt(std::log1p(std::pow(cv.value_or(0), 2)));
   const double shape = settings.find("shape").value_or(std::max(plain_shape, 1e-100));
   const double square = shape * shape;

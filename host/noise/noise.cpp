@@ -14,13 +14,14 @@ std::vector<Key> keys_of(const Family& family) {
 }
 
 std::string as_given(std::string_view parameter, std::string_view spec) {
-  return parameter == "noise" ? text_of("`noise={}`", spec) : text_of("`rack_noise={}`", spec);
+  return mention(text_of("{}={}", parameter, spec));
 }
 
 Noise parametric(const Family& family, const Settings& settings, std::string_view parameter) {
   const std::string spec = as_given(parameter, settings.spec(family.name));
   const auto cv = settings.find("cv");
   if (cv.has_value() == settings.find("scale").has_value()) refuse("{}: give one of cv= and scale=", spec);
+  if (!cv && family.name == "lognormal" && !settings.find("shape")) refuse("{}: scale= needs shape= too", spec);
   const Distribution standard = family.standard(settings);
   if (cv && std::isinf(standard.deviation))
     refuse("{}: the variance is infinite, so there is no cv; give scale= in its place", spec);

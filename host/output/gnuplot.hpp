@@ -3,12 +3,18 @@
 // Pictures through gnuplot. The script goes to its standard input and the picture comes from its standard output, so no
 // file name is ever part of a script or a command.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace tailbound::output {
+
+/// Okabe and Ito's colours, which readers with any colour vision can tell apart.
+inline constexpr std::array series_colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                           "#e69f00", "#56b4e9", "#000000", "#999999"};
+inline constexpr std::size_t most_bars = 60;
 
 /// A user's text as a string of a script.
 [[nodiscard]] std::string gnuplot_string(std::string_view text);

@@ -6,6 +6,7 @@
 #include "host/output/gnuplot.hpp"
 #include "host/output/heat_map.hpp"
 #include "host/output/plot_data.hpp"
+#include "host/output/stacked_bars.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
@@ -13,13 +14,12 @@ namespace tailbound {
 namespace {
 
 using output::gnuplot_string;
+using output::most_bars;
 using output::Series;
+using output::series_colours;
 using output::tic_at;
 
 constexpr std::size_t most_curves = 24;
-constexpr std::size_t most_bars = 60;
-/// Okabe and Ito's colours, which readers with any colour vision can tell apart.
-constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#999999"};
 
 std::string axis(char name, const std::string& label, const std::vector<Series>& curves,
                  double std::pair<double, double>::*coordinate) {
@@ -65,16 +65,18 @@ std::string curves_script(const output::PlotData& data, const Plot& plot) {
   std::string blocks;
   for (const Series& curve : data.curves) {
     const bool marked = plot.points.empty() && curve.points.size() <= 40;
-    const std::size_t variant = curve.column + curve.group / colours.size();
+    const std::size_t variant = curve.column + curve.group / series_colours.size();
     const char* style = !curve.joined || curve.points.size() == 1 ? "points" : marked ? "linespoints" : "lines";
     const std::string line = curve.joined && curve.points.size() > 1 ? text_of(" dt {}", variant % 5 + 1) : "";
     const std::string marker =
         std::string_view(style) == "lines" ? "" : text_of(" pt {} ps 0.8", std::array{7, 6, 5, 4, 9, 8}[variant % 6]);
-    items.push_back(text_of("'-' with {} lc rgb '{}' lw 2{}{} title {}", style, colours[curve.group % colours.size()],
-                            line, marker, gnuplot_string(curve.label)));
+    items.push_back(text_of("'-' with {} lc rgb '{}' lw 2{}{} title {}", style,
+                            series_colours[curve.group % series_colours.size()], line, marker,
+                            gnuplot_string(curve.label)));
     blocks += data_block(curve.points);
     if (curve.repeats.empty()) continue;
-    items.push_back(text_of("'-' with points lc rgb '{}' pt 1 ps 0.6 notitle", colours[curve.group % colours.size()]));
+    items.push_back(text_of("'-' with points lc rgb '{}' pt 1 ps 0.6 notitle",
+                            series_colours[curve.group % series_colours.size()]));
     blocks += data_block(curve.repeats);
   }
   return script + "plot " + join(items, ", ") + "\n" + blocks;
@@ -94,8 +96,9 @@ std::string bars_script(const std::vector<Series>& bars, const Plot& plot) {
       least = std::min(least, repeat);
       end = std::max(end, repeat);
     }
-    block += text_of("{} {} 0x{} {} \"  {}{:.4g}\"\n", value, tics.size(), colours[bar.column % colours.size()] + 1,
-                     end, bar.repeats.empty() ? "" : "mean ", value);
+    block +=
+        text_of("{} {} 0x{} {} \"  {}{:.4g}\"\n", value, tics.size(),
+                series_colours[bar.column % series_colours.size()] + 1, end, bar.repeats.empty() ? "" : "mean ", value);
     tics.push_back(tic_at(bar.label, static_cast<double>(tics.size())));
     least = std::min(least, value);
     most = std::max(most, end);
@@ -117,6 +120,7 @@ std::optional<std::string> draw(const Table& table, const Plot& plot, const std:
   const std::string kind = choose("a plot's format", format, {"svg", "png", "pdf"});
   if (!plot.heat_map.bands.empty())
     return run_gnuplot(output::heat_map_drawing(plot.heat_map, plot.title), kind, warnings);
+  if (plot.stacked && table.size() > 0) return run_gnuplot(output::stacked_bars(table, plot, warnings), kind, warnings);
   output::PlotData data = output::arrange_curves(table, plot);
   const bool bars = data.x_column.empty();
   if (data.curves.empty()) {

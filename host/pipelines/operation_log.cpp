@@ -36,13 +36,25 @@ void refuse_gaps(const TextFile& file, const std::vector<std::uint32_t>& numbers
   }
 }
 
+/// Numbers may have any even spacing, as those of one rank in each group do.
+void warn_of_gap(const TextFile& file, const std::vector<std::uint32_t>& numbers, const char* what,
+                 Warnings& warnings) {
+  std::uint32_t spacing = ~0U;
+  for (std::size_t i = 1; i < numbers.size(); ++i) spacing = std::min(spacing, numbers[i] - numbers[i - 1]);
+  const auto gap =
+      std::ranges::adjacent_find(numbers, [&](std::uint32_t a, std::uint32_t b) { return b - a != spacing; });
+  if (gap == numbers.end()) return;
+  warnings.add("operations-missing", text_of("{}: there is no {} between {} and {}, so a smaller job is replayed",
+                                             file.name, what, gap[0], gap[1]));
+}
+
 std::string pass_text(const OperationKey& key) {
   return text_of("the {} pass of micro-batch {} on stage {}{} of dp rank {}", key.backward ? "backward" : "forward",
                  key.micro_batch, key.stage, key.chunk > 0 ? text_of(", chunk {},", key.chunk) : "", key.dp_rank);
 }
 
 /// Sorts the rows, and leaves of each operation that of its slowest rank. Returns the most ranks that one had.
-std::int64_t merge_tensor_ranks(const TextFile& file, OperationRows& table) {
+std::int64_t merge_tensor_ranks(const TextFile& file, OperationRows& table, Warnings& warnings) {
   std::ranges::sort(table.rows, {}, [](const OperationRow& row) { return std::tuple(row.key, row.rank, row.line); });
   std::vector<OperationRow> merged;
   std::int64_t most_ranks = 1;
@@ -61,6 +73,11 @@ std::int64_t merge_tensor_ranks(const TextFile& file, OperationRows& table) {
     }
     if (row.duration_s > merged.back().duration_s) merged.back() = row;
     most_ranks = std::max(most_ranks, ++ranks);
+  }
+  if (const std::int64_t missing = most_ranks * std::ssize(merged) - std::ssize(table.rows); missing > 0) {
+    warnings.add("operations-missing", text_of("{}: some operations have {} ranks and others fewer, so {} of their "
+                                               "rows are missing, and may be the slowest",
+                                               file.name, most_ranks, missing));
   }
   table.rows = std::move(merged);
   return most_ranks;
@@ -144,12 +161,18 @@ OperationLog::Step measured_step(std::string name, Rows rows) {
 }
 
 OperationLog assemble_log(const TextFile& file, OperationRows table, Warnings& warnings) {
-  const std::int64_t tp = merge_tensor_ranks(file, table);
+  const std::int64_t tp = merge_tensor_ranks(file, table, warnings);
   const JobNumbers job{.dp_ranks = numbers_in(table.rows, &OperationKey::dp_rank),
                        .stages = numbers_in(table.rows, &OperationKey::stage),
                        .chunks = numbers_in(table.rows, &OperationKey::chunk)};
   refuse_gaps(file, job.stages, "stage");
   refuse_gaps(file, job.chunks, "chunk");
+  const std::vector<std::uint32_t> micro_batches = numbers_in(table.rows, &OperationKey::micro_batch);
+  warn_of_gap(file, job.dp_ranks, "dp rank", warnings);
+  warn_of_gap(file, micro_batches, "micro-batch", warnings);
+  if (job.stages.front() == 1 && micro_batches.front() == 0)
+    warnings.add("operations-missing",
+                 text_of("{}: the micro-batches count from 0, but there is no stage 0", file.name));
   std::vector<LoggedStep> steps;
   for (Rows rest = table.rows; !rest.empty();)
     steps.push_back(inspect_step(take_rows(rest, &OperationKey::step, rest.front().key.step), job));

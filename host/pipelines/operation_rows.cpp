@@ -34,11 +34,13 @@ OperationColumns find_operation_columns(TableReader& table) {
   columns.dp_rank = find({"dp rank", {"dprank", "dp", "dataparallelrank", "dpid", "replica"}});
   columns.chunk = find({"chunk", {"mc", "chunk", "chunkid", "modelchunk", "virtualstage", "vpprank"}});
   columns.rank = find({"rank", {"rank", "globalrank", "tprank"}});
-  columns.start = find({.what = "start", .names = {"startts", "start", "starttime", "begin"}, .unit = Unit::seconds});
+  columns.start =
+      find({.what = "start", .names = {"startts", "start", "starttime", "begin", "ts"}, .unit = Unit::seconds});
   columns.stage = require({"stage", {"stage", "ppstage", "pipelinestage", "stageid", "pprank", "pipelinerank", "pp"}});
   columns.micro_batch = require({"micro-batch", {"microbatch", "mbid", "microbatchid", "mb", "mbindex"}});
-  columns.kind = require({"kind of operation", {"kind", "optype", "type", "operation", "op", "name", "phase"}});
-  columns.duration = require({.what = "duration", .names = {"duration", "time", "elapsed"}, .unit = Unit::seconds});
+  columns.kind = require({"kind of operation", {"kind", "optype", "operation", "op", "name", "type", "phase"}});
+  columns.duration =
+      require({.what = "duration", .names = {"duration", "dur", "elapsed", "time"}, .unit = Unit::seconds});
   return columns;
 }
 
@@ -66,6 +68,18 @@ std::uint32_t position_in(TableReader& table, std::optional<std::size_t> column)
   return static_cast<std::uint32_t>(number);
 }
 
+double duration_in(TableReader& table, std::size_t column) {
+  constexpr double day_s = 86'400;
+  const double duration_s = table.required(column, Unit::seconds);
+  if (duration_s > day_s) {
+    table.file().fault(
+        table.line(),
+        "{} s in the column {} is more than a day; it must be a duration, with any other unit in its name",
+        number_text(duration_s), in_quotes(table.columns()[column]));
+  }
+  return duration_s;
+}
+
 /// The starts serve only as a check, so one that is a date, say, is no fault.
 double start_in(TableReader& table, std::size_t column, double scale) {
   const std::string cell = table.plain_number(table.name(column), Unit::seconds);
@@ -79,8 +93,12 @@ OperationRows read_operation_rows(const TextFile& file, Warnings& warnings) {
   TableReader table(file, warnings);
   const OperationColumns columns = find_operation_columns(table);
   const auto scale_of = [&](std::size_t column) { return scale_in_name(table.columns()[column], Unit::seconds); };
-  const double start_scale =
-      scale_of(columns.start.value_or(columns.duration)).value_or(scale_of(columns.duration).value_or(1));
+  // Chrome's trace events count microseconds.
+  const bool is_chrome =
+      columns.start && table.columns()[*columns.start] == "ts" && table.columns()[columns.duration] == "dur";
+  const double duration_scale = scale_of(columns.duration).value_or(is_chrome ? 1e-6 : 1);
+  const double start_scale = scale_of(columns.start.value_or(columns.duration)).value_or(duration_scale);
+  table.assume_unit(columns.duration, Unit::seconds, duration_scale);
   OperationRows found{.has_dp_ranks = columns.dp_rank.has_value()};
   NameIndex steps;
   NameIndex ranks;
@@ -99,12 +117,14 @@ OperationRows read_operation_rows(const TextFile& file, Warnings& warnings) {
                                   .backward = kinds[kind] == PassKind::backward},
                           .rank = columns.rank ? ranks.add(table.numbered_name(*columns.rank)) : 0,
                           .line = static_cast<std::uint32_t>(table.line()),
-                          .duration_s = table.required(columns.duration, Unit::seconds),
+                          .duration_s = duration_in(table, columns.duration),
                           .start_s = columns.start ? start_in(table, *columns.start, start_scale) : std::nan("")});
   }
   if (found.rows.empty()) {
     refuse("{}: no row has a duration and the kind forward-compute or backward-compute{}", file.name,
-           kinds.empty() ? "" : text_of("; the first one's kind is {}", in_quotes(kind_names.names().front())));
+           kinds.empty() ? ""
+                         : text_of("; the first has {} in the column {}", in_quotes(kind_names.names().front()),
+                                   in_quotes(table.columns()[columns.kind])));
   }
   found.steps = steps.take_names();
   return found;

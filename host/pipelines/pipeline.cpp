@@ -1,6 +1,7 @@
 #include "host/pipelines/sampling.hpp"
 #include "host/pipelines/step_timeline.hpp"
 #include "kernels/pipeline/plain_pipelines.hpp"
+#include "support/base/memory.hpp"
 
 namespace tailbound {
 
@@ -26,13 +27,13 @@ StepTimeline timeline_of(const PipelineModel& model, Context& context) {
   if (!model.stragglers) {
     // All the pipelines are alike, so one stands for them.
     const kernels::Schedule schedule = schedule_of(model.plan);
-    const auto times = [&](std::size_t /*pipeline*/) {
-      return run_operations(schedule, durations_s(model, schedule), model.plan.transfer_s);
-    };
+    const auto times = [&](std::size_t /*pipeline*/) { return run_without_noise(model, schedule); };
     return draw_timeline(schedule, {.times = times}, engine.warnings());
   }
   const stragglers::Scenario scenario = scenario_of(model, engine.seed(), engine.warnings());
   const kernels::PipelineArrays arrays = arrays_of(model, scenario);
+  require_memory(text_of("`timeline` of {} ranks", scenario.fleet.ranks),
+                 6 * static_cast<double>(scenario.fleet.ranks));
   const kernels::PlainPipelines step(arrays, 0);
   const auto times = [&](std::size_t pipeline) {
     PipelineTimes in_seconds;

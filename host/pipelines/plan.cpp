@@ -64,29 +64,30 @@ std::string factors_text(const std::vector<double>& factors) {
   return join(texts, "/");
 }
 
-std::vector<double> durations_s(const PipelineModel& model, const kernels::Schedule& schedule) {
-  std::vector<double> durations(schedule.operations.size());
-  for (std::size_t place = 0; place < durations.size(); ++place) {
-    const double factor = model.stage_factors.empty() ? 1 : model.stage_factors[schedule.operations[place].stage];
-    durations[place] =
-        (schedule.labels[place].backward ? model.backward_s : model.forward_s) * factor / schedule.shape.chunks;
-  }
-  return durations;
+double mean_work_s(const PipelineModel& model) {
+  return static_cast<double>(model.plan.micro_batches) * (model.forward_s + model.backward_s) *
+         (model.stage_factors.empty() ? 1 : mean_of(model.stage_factors));
 }
 
-PipelineTimes run_operations(const kernels::Schedule& schedule, const std::vector<double>& durations_s,
-                             double transfer_s) {
-  return kernels::run_schedule(schedule, transfer_s,
-                               [&](std::size_t place, double start_s) { return start_s + durations_s[place]; });
+PassTimes::PassTimes(const PipelineModel& model) : times_s_(2 * model.plan.pp) {
+  for (std::size_t i = 0; i < times_s_.size(); ++i) {
+    const double factor = model.stage_factors.empty() ? 1 : model.stage_factors[i / 2];
+    times_s_[i] =
+        (i % 2 == 0 ? model.forward_s : model.backward_s) * factor / static_cast<double>(model.plan.virtual_stages);
+  }
+}
+
+PipelineTimes run_without_noise(const PipelineModel& model, const kernels::Schedule& schedule) {
+  const PassTimes passes(model);
+  return kernels::run_schedule(schedule, model.plan.transfer_s,
+                               [&](std::size_t place, double start_s) { return start_s + passes.at(schedule, place); });
 }
 
 PipelineResult without_noise(const PipelineModel& model, const kernels::Schedule& schedule) {
-  const double ideal_s = run_operations(schedule, durations_s(model, schedule), model.plan.transfer_s).back().end;
-  const double busy_s = schedule.shape.micro_batches * (model.forward_s + model.backward_s) *
-                        (model.stage_factors.empty() ? 1 : mean_of(model.stage_factors));
+  const double ideal_s = run_without_noise(model, schedule).back().end;
   return {.ranks = ranks_of(model.plan),
           .ideal_s = ideal_s,
-          .bubble = model.plan.pp == 1 ? 0 : 1 - busy_s / ideal_s,
+          .bubble = model.plan.pp == 1 ? 0 : 1 - mean_work_s(model) / ideal_s,
           .step_s = {ideal_s},
           .p50_s = ideal_s,
           .p99_s = ideal_s};

@@ -27,14 +27,26 @@ void check_times(const PipelineModel& model);
 /// "1/1/1/1.1".
 [[nodiscard]] std::string factors_text(const std::vector<double>& factors);
 
-/// Of the operations, in the order of the schedule.
-[[nodiscard]] std::vector<double> durations_s(const PipelineModel& model, const kernels::Schedule& schedule);
+/// For which the mean stage is busy in a step.
+[[nodiscard]] double mean_work_s(const PipelineModel& model);
+
+/// The time of each kind of operation on each stage.
+class PassTimes {
+ public:
+  explicit PassTimes(const PipelineModel& model);
+
+  /// In seconds, of the operation at that place.
+  [[nodiscard]] double at(const kernels::Schedule& schedule, std::size_t place) const {
+    return times_s_[2 * schedule.operations[place].stage + (schedule.labels[place].backward ? 1 : 0)];
+  }
+
+ private:
+  std::vector<double> times_s_;
+};
 
 using PipelineTimes = std::vector<kernels::OperationTimes<double>>;
 
-[[nodiscard]] PipelineTimes run_operations(const kernels::Schedule& schedule, const std::vector<double>& durations_s,
-                                           double transfer_s);
-
+[[nodiscard]] PipelineTimes run_without_noise(const PipelineModel& model, const kernels::Schedule& schedule);
 [[nodiscard]] PipelineResult without_noise(const PipelineModel& model, const kernels::Schedule& schedule);
 
 /// Sets the mean step, and what follows from it and `ideal_s`.

@@ -32,11 +32,10 @@ double core_s_per_step(const PipelineModel& model, const stragglers::Fleet& flee
 
 /// In the scenario's units: every operation in turn, each at the far end of every table.
 double longest_step(const PipelineModel& model, const stragglers::Scenario& scenario) {
-  const double factor = model.stage_factors.empty() ? 1 : std::ranges::max(model.stage_factors);
   const double draw = stragglers::longest_draw(scenario.fleet, kernels::Sampling::order);
   const double transfer = model.plan.transfer_s / scenario.mean_s;
   return static_cast<double>(model.plan.pp) *
-         (factor * draw + stage_operations(model.plan) * (transfer + scenario.fleet.spike.delay));
+         (draw + stage_operations(model.plan) * (transfer + scenario.fleet.spike.delay));
 }
 
 stragglers::StepWork work_of(const PipelineModel& model, const stragglers::Scenario& scenario,
@@ -60,16 +59,16 @@ double rounding_share(const kernels::PipelineArrays& arrays) {
 
 stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed, Warnings& warnings) {
   const BarrierModel& given = model.stragglers.value();
-  const BarrierModel ranks{
-      .ranks = ranks_of(model.plan),
-      .noise = given.noise,
-      .mean_s = static_cast<double>(model.plan.micro_batches) * (model.forward_s + model.backward_s),
-      .rank_spread = given.rank_spread,
-      .ranks_per_node = given.ranks_per_node,
-      .sick = given.sick,
-      .spike = given.spike,
-      .steps = given.steps,
-      .racks = given.racks};
+  const BarrierModel ranks{.ranks = ranks_of(model.plan),
+                           .noise = given.noise,
+                           .mean_s = mean_work_s(model),
+                           .rank_spread = given.rank_spread,
+                           .ranks_per_node = given.ranks_per_node,
+                           .sick = given.sick,
+                           .spike = given.spike,
+                           .steps = given.steps,
+                           .racks = given.racks,
+                           .replica = {.tp = model.plan.tp, .pp = model.plan.pp}};
   if (ranks.ranks > stragglers::most_direct_ranks) {
     refuse("`tp={}`, `pp={}` and `dp={}` make {} ranks, and noise is simulated for at most {}", model.plan.tp,
            model.plan.pp, model.plan.dp, ranks.ranks, stragglers::most_direct_ranks);
@@ -78,9 +77,8 @@ stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed,
   const bool per_operation = model.noise_lasts == NoiseLasts::operation;
   stragglers::Scenario scenario =
       stragglers::pipeline_scenario(ranks, per_operation ? stage_operations(model.plan) : 1, seed, warnings);
-  stragglers::check_direct_size(scenario.fleet);
+  stragglers::check_direct_size(scenario.fleet, scenario.fleet.ranks);
   stragglers::check_fits_float(scenario, longest_step(model, scenario));
-  if (scenario.steps == 0) scenario.steps = stragglers::default_rounds(1.5 / core_s_per_step(model, scenario.fleet));
   if (const auto& trace = given.noise.definition().trace; trace && per_operation) {
     warnings.add("step-noise-per-operation",
                  text_of("{}: its times are those of whole steps, in which the operations' own noise has averaged out, "
@@ -100,13 +98,15 @@ kernels::PipelineArrays arrays_of(const PipelineModel& model, const stragglers::
                                  .fleet = stragglers::rank_arrays(stragglers::merged_ranks(scenario.fleet, alike)),
                                  .schedule = schedule_of(model.plan)};
   stragglers::set_spikes(scenario.fleet, arrays.fleet);
-  for (const double duration_s : durations_s(model, arrays.schedule))
-    arrays.durations.push_back(static_cast<float>(duration_s / scenario.mean_s));
+  const PassTimes passes(model);
+  for (std::size_t place = 0; place < arrays.schedule.operations.size(); ++place)
+    arrays.durations.push_back(static_cast<float>(passes.at(arrays.schedule, place) / scenario.mean_s));
   return arrays;
 }
 
-PipelineResult sample(const PipelineModel& model, kernels::Engine& engine) {
-  const stragglers::Scenario scenario = scenario_of(model, engine.seed(), engine.warnings());
+PipelineResult sample(const PipelineModel& model, kernels::Engine& engine, double core_s) {
+  stragglers::Scenario scenario = scenario_of(model, engine.seed(), engine.warnings());
+  if (scenario.steps == 0) scenario.steps = stragglers::default_rounds(core_s / core_s_per_step(model, scenario.fleet));
   kernels::PipelineArrays arrays = arrays_of(model, scenario);
   engine.agree(arrays.fleet, scenario.fingerprint());
   stragglers::Outcome outcome;

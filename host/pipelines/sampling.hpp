@@ -9,12 +9,13 @@
 
 namespace tailbound::pipelines {
 
-/// Of a model that has stragglers, and whose times have been checked. Refuses any other fault. Its unit of time is one
-/// rank's work in a step.
+/// Of a model that has stragglers, and whose times have been checked. Refuses any other fault. Its unit of time is the
+/// mean rank's work in a step.
 [[nodiscard]] stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed, Warnings& warnings);
 
 [[nodiscard]] kernels::PipelineArrays arrays_of(const PipelineModel& model, const stragglers::Scenario& scenario);
 
-[[nodiscard]] PipelineResult sample(const PipelineModel& model, kernels::Engine& engine);
+/// Unless the model gives its steps, it takes as many as a core draws in about `core_s`.
+[[nodiscard]] PipelineResult sample(const PipelineModel& model, kernels::Engine& engine, double core_s = 1.5);
 
 }  // namespace tailbound::pipelines

@@ -126,6 +126,8 @@ noise::Trace make_trace(const logs::LogModel& model, const TraceOptions& options
                      .suspects = options.keep_suspects ? model.suspects() : 0,
                      .by_rank = with_own_step(times.draws(blocks, rank_mean, options.fit_tail)),
                      .recurring = recurring_delays(model, times.ranks(), means)};
+  for (const std::size_t rank : times.ranks())
+    trace.places.push_back((static_cast<double>(rank) + 0.5) / static_cast<double>(model.ranks.size()));
   const bool independent = are_independent(blocks);
   blocks = times.blocks(model.ranks.size());
   std::erase_if(blocks.residuals, [](double residual) { return std::isnan(residual); });
@@ -165,6 +167,12 @@ void warn_of_onset(const logs::LogModel& model, Warnings& warnings) {
 void warn_of_misfit(const noise::Trace& trace, const noise::BlockDraws& draws, Warnings& warnings) {
   const bool second_best = &draws != &trace.best();
   if (!second_best && trace.is_given_back_by(draws)) return;
+  if (trace.is_given_back_by(draws)) {
+    warnings.add("model-misfit", text_of("{}: its ranks are not independent, but this run draws each alone, so its "
+                                         "forecasts for other sizes are in doubt",
+                                         trace.name));
+    return;
+  }
   const auto loss_percent = [&](double step) { return 100 * (1 - 1 / (step + trace.recurring.mean())); };
   warnings.add("model-misfit",
                text_of("{}: {}at the log's own size the model loses {:.3g}% of the time where the log lost {:.3g}%, so "

@@ -55,7 +55,7 @@ void check_fits_float(const Scenario& scenario, double longest_step) {
   const BarrierModel& model = scenario.model;
   refuse("`noise={}`{}: a step could take {:.3g} times the mean, which overflows the samplers' floats{}",
          model.noise.spec(), model.racks ? text_of(" with `rack_noise={}`", model.racks->noise.spec()) : "",
-         longest_step, model.racks || scenario.pipeline_draws > 0 ? "" : text_of("; use `method=exact`"));
+         longest_step, model.racks || scenario.is_pipeline() ? "" : text_of("; use `method=exact`"));
 }
 
 void settle_method(Scenario& scenario, Warnings& warnings) {
@@ -76,9 +76,9 @@ void settle_method(Scenario& scenario, Warnings& warnings) {
       warnings.add("unused-parameter", text_of("`steps` is not used, because `method=exact` draws nothing"));
     return;
   }
-  if (scenario.method == BarrierMethod::direct) check_direct_size(fleet);
+  if (scenario.method == BarrierMethod::direct) check_direct_size(fleet, scenario.fleet.ranks);
   if (scenario.method == BarrierMethod::direct && scenario.uses_clocks()) {
-    require_memory(text_of("`ranks={}` with a clock for each rank", fleet.ranks),
+    require_memory(text_of("`ranks={}` with a clock for each rank", scenario.fleet.ranks),
                    32 * static_cast<double>(fleet.ranks));
   }
   const bool order = scenario.method == BarrierMethod::order;

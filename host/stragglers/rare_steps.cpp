@@ -69,10 +69,10 @@ Cause cause_of(const Strikes& strikes, const Scenario& scenario, double spare_dr
       std::max(scenario.sync.rule.group * static_cast<double>(scenario.sync.replica.ranks()) / strikes.ranks, 1.0);
   const double each = -std::expm1(per_group * std::log1p(-strikes.probability));
   const double absorbed = std::floor(spare_drops / strikes.workers);
-  Cause cause{
-      .above = absorbed > 0 ? text_of("a step with more than can be dropped of {}", strikes.what) : strikes.what,
-      .below = text_of("a step that is not delayed by {}", strikes.what),
-      .rounds = static_cast<double>(scenario.steps) / steps};
+  Cause cause{.above = absorbed > 0 ? text_of("a step in which {} strikes more often than can be dropped", strikes.what)
+                                    : strikes.what,
+              .below = text_of("a step that is not delayed by {}", strikes.what),
+              .rounds = static_cast<double>(scenario.steps) / steps};
   if (each * steps > most_levels / 4) return cause;  // so many add up to a normal
   std::vector<double> at_least(static_cast<std::size_t>(std::min(steps, most_levels)));
   for (std::size_t level = 0; level < at_least.size(); ++level)

@@ -29,7 +29,7 @@ void add_resampling(const Scenario& scenario, BarrierResult& result, Warnings& w
   }
   if (!sample.tried_fit()) return;
 
-  const auto own = scenario.pipeline_draws > 0 ? std::nullopt : exactly_solvable_fleet(scenario.fleet, scenario.sync);
+  const auto own = scenario.is_pipeline() ? std::nullopt : exactly_solvable_fleet(scenario.fleet, scenario.sync);
   Fleet fleet = own.value_or(Fleet{.ranks = scenario.fleet.ranks, .traced = scenario.fleet.traced});
   const auto mean_s = [&](const noise::Distribution& residuals) {
     fleet.work = scenario.draws->work(residuals);

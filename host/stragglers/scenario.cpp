@@ -1,12 +1,10 @@
 #include "host/stragglers/scenario.hpp"
 
-#include <numeric>
-
 #include "host/stragglers/log_noise.hpp"
 #include "host/stragglers/method.hpp"
+#include "host/stragglers/traced_factors.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
-#include "support/numerics/statistics.hpp"
 
 namespace tailbound::stragglers {
 namespace {
@@ -58,32 +56,15 @@ void check_fleet(const Fleet& fleet) {
   }
 }
 
-/// A job with fewer ranks than its log takes ranks from evenly among the log's fast and slow ones, and keeps its mean.
-std::shared_ptr<const std::vector<double>> traced_factors(const std::shared_ptr<const noise::Trace>& trace,
-                                                          const std::vector<double>& all, std::int64_t ranks) {
-  if (ranks >= std::ssize(all)) return {trace, &all};
-  std::vector<std::size_t> order(all.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t rank) { return all[rank]; });
-  std::vector<std::size_t> taken(ranks);
-  for (std::size_t i = 0; i < taken.size(); ++i) taken[i] = order[(2 * i + 1) * all.size() / (2 * taken.size())];
-  std::ranges::sort(taken);
-  std::vector<double> factors(taken.size());
-  std::ranges::transform(taken, factors.begin(), [&](std::size_t rank) { return all[rank]; });
-  const double mean = mean_of(factors);
-  for (double& factor : factors) factor /= mean;
-  return std::make_shared<const std::vector<double>>(std::move(factors));
-}
-
 /// Blocks stand for their slowest rank, so they serve only where nothing but the slowest counts.
 void draw_from_log(Scenario& scenario, const std::shared_ptr<const noise::Trace>& trace) {
   const BarrierModel& model = scenario.model;
   const bool plain = !model.sick && !model.spike && !model.rank_spread && !model.racks && scenario.sync.is_barrier() &&
-                     scenario.pipeline_draws == 0;
+                     !scenario.is_pipeline();
   const bool in_blocks = trace->by_block && plain && static_cast<double>(model.ranks) >= trace->by_block->block_ranks;
   scenario.draws = in_blocks ? &*trace->by_block : &trace->by_rank;
   scenario.recurring = trace->recurring;
-  scenario.fleet.traced = traced_factors(trace, scenario.draws->factors, model.ranks);
+  scenario.fleet.traced = traced_factors(trace, scenario.draws->factors, model.ranks, scenario.stages());
   if (in_blocks) scenario.fleet.work = scenario.draws->work(scenario.draws->residuals.distribution());
 }
 
@@ -103,7 +84,20 @@ void warn_of_inputs(const Scenario& scenario, Warnings& warnings) {
     warnings.add("rank-taken-as-node",
                  text_of("`sick` with prob= comes without `ranks_per_node`, so each rank is taken as a node"));
   }
+  const bool in_groups = model.racks || (scenario.is_pipeline() ? model.replica : scenario.sync.replica).ranks() > 1;
+  if (scenario.fleet.rank_spread > 0 && in_groups) {
+    warnings.add("one-placement",
+                 text_of("`rank_spread={}`: the result depends on where its slow ranks stand, and the interval holds "
+                         "only for the places that this `seed` deals them",
+                         number_text(scenario.fleet.rank_spread)));
+  }
   const auto& trace = model.noise.definition().trace;
+  if (trace && scenario.stages() > 1) {
+    warnings.add("layout-assumed",
+                 text_of("{}: its ranks are taken to be in Megatron's order, and each of the {} stages "
+                         "gets the lasting factors of its share of them",
+                         trace->name, scenario.stages()));
+  }
   if (trace) warn_of_misfit(*trace, *scenario.draws, warnings);
   if (trace && trace->suspects > 0 && model.ranks > std::ssize(trace->by_rank.factors)) {
     warnings.add(
@@ -164,7 +158,7 @@ Fingerprint Scenario::fingerprint() const {
 }
 
 std::string Scenario::task() const {
-  return text_of("{} ranks, {}, {}", fleet.ranks, pipeline_draws > 0 ? "pipelines" : sync.spec, model.noise.spec());
+  return text_of("{} ranks, {}, {}", fleet.ranks, is_pipeline() ? "pipelines" : sync.spec, model.noise.spec());
 }
 
 Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& warnings, bool solving) {

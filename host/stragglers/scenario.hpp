@@ -28,6 +28,9 @@ struct Scenario {
   /// Above 0 if the ranks run a pipeline: the draws that each makes in a step, each for that share of its work.
   std::uint32_t pipeline_draws = 0;
 
+  [[nodiscard]] bool is_pipeline() const { return pipeline_draws > 0; }
+  /// The pipeline stages, or 1 where it does not matter which of them a rank is in.
+  [[nodiscard]] std::int64_t stages() const { return is_pipeline() ? model.replica.pp : sync.replica.pp; }
   /// Whether a round depends on the one before.
   [[nodiscard]] bool dependent() const { return sync.drifts() || (fleet.sick.episode > 0 && fleet.sick.prob > 0); }
   /// Whether `direct` needs a clock for each rank.

@@ -115,11 +115,11 @@ double longest_draw(const Fleet& fleet, kernels::Sampling sampling) {
   return deepest(fleet.work, sharers) * rack * fleet.largest_factor() + fleet.spike.delay;
 }
 
-void check_direct_size(const Fleet& fleet) {
+void check_direct_size(const Fleet& fleet, std::int64_t job_ranks) {
   if (fleet.ranks > most_direct_ranks) {
-    refuse("`ranks={}`: drawing rank by rank takes at most {} ranks", fleet.ranks, most_direct_ranks);
+    refuse("`ranks={}`: drawing rank by rank takes at most {} ranks", job_ranks, most_direct_ranks);
   }
-  require_memory(text_of("`ranks={}` with a factor for each rank", fleet.ranks),
+  require_memory(text_of("`ranks={}` with a factor for each rank", job_ranks),
                  12 * static_cast<double>(varied_ranks(fleet)));
 }
 

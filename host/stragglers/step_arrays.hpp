@@ -13,8 +13,8 @@ inline constexpr std::int64_t most_direct_ranks = 2'000'000'000;
 
 /// A rank's time at the far end of every table, with every event.
 [[nodiscard]] double longest_draw(const Fleet& fleet, kernels::Sampling sampling);
-/// Refuses a fleet that is too large to draw rank by rank.
-void check_direct_size(const Fleet& fleet);
+/// Refuses a fleet that is too large to draw rank by rank. It stands for a job of `job_ranks`.
+void check_direct_size(const Fleet& fleet, std::int64_t job_ranks);
 
 /// All that slows each rank.
 [[nodiscard]] kernels::StepArrays rank_arrays(const Fleet& fleet);

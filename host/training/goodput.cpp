@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "kernels/engine.hpp"
 #include "support/numerics/roots.hpp"
 #include "support/text/units.hpp"
 
@@ -22,7 +23,7 @@ double best_interval(double save) {
 
 }  // namespace
 
-GoodputResult evaluate(const GoodputModel& model) {
+GoodputResult evaluate(const GoodputModel& model, Context& context) {
   check_field("nodes", model.nodes, domains::positive_count);
   check_field("node_mtbf", model.node_mtbf_s, domains::positive_duration);
   check_field("save_time", model.save_s, domains::duration);
@@ -30,6 +31,12 @@ GoodputResult evaluate(const GoodputModel& model) {
   check_field("downtime", model.downtime_s, domains::duration);
   check_field("interval", model.interval_s, domains::positive_duration);
   const double mtbf_s = model.node_mtbf_s / static_cast<double>(model.nodes);
+  if (mtbf_s < model.save_s + model.restart_s) {
+    context.engine().warnings().add(
+        "failures-outpace-saves",
+        text_of("`node_mtbf={}` seconds fails {} nodes once in {:.3g} s, which is less than a save and a restart take",
+                number_text(model.node_mtbf_s), model.nodes, mtbf_s));
+  }
   const double interval_s = model.interval_s ? *model.interval_s : mtbf_s * best_interval(model.save_s / mtbf_s);
   // Saves that cost nothing are made all the time, and then no work is lost.
   const double kept = interval_s == 0 ? 1 : interval_s / mtbf_s / std::expm1((interval_s + model.save_s) / mtbf_s);

@@ -23,6 +23,8 @@ class Message {
   /// The first parameter that it mentions, or an empty string. A parameter has the name of its flag, with underscores:
   /// "mean" for the field `mean_s`.
   [[nodiscard]] std::string parameter() const;
+  /// To make another message that holds this one.
+  [[nodiscard]] const std::string& marked() const { return marked_text_; }
 
  private:
   std::string marked_text_;

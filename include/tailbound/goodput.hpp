@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "tailbound/context.hpp"
+
 #pragma GCC visibility push(default)
 namespace tailbound {
 
@@ -23,7 +25,7 @@ struct GoodputResult {
   double goodput = 1;
 };
 
-[[nodiscard]] GoodputResult evaluate(const GoodputModel& model);
+[[nodiscard]] GoodputResult evaluate(const GoodputModel& model, Context& context);
 
 }  // namespace tailbound
 #pragma GCC visibility pop

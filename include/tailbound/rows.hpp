@@ -4,6 +4,7 @@
 
 #include "tailbound/bounds.hpp"
 #include "tailbound/collectives.hpp"
+#include "tailbound/forecast.hpp"
 #include "tailbound/goodput.hpp"
 #include "tailbound/pipeline.hpp"
 #include "tailbound/stragglers.hpp"
@@ -23,6 +24,7 @@ namespace tailbound {
 [[nodiscard]] Row row_of(const FlowModel& model, const FlowResult& result);
 [[nodiscard]] Row row_of(const CollectiveModel& model, const AlgorithmCost& cost);
 [[nodiscard]] Row row_of(const TrainingModel& model, const TrainingResult& result);
+[[nodiscard]] Row row_of(const ForecastModel& model, const Forecast& forecast);
 
 }  // namespace tailbound
 #pragma GCC visibility pop

@@ -6,6 +6,7 @@
 #include "tailbound/calibration.hpp"
 #include "tailbound/collectives.hpp"
 #include "tailbound/context.hpp"
+#include "tailbound/forecast.hpp"
 #include "tailbound/goodput.hpp"
 #include "tailbound/hardware.hpp"
 #include "tailbound/logs.hpp"

@@ -14,14 +14,6 @@ struct Pass {
   bool backward;
 };
 
-/// The forward passes that a stage runs before it starts to alternate.
-std::uint32_t warm_up_passes(const ScheduleShape& shape, std::uint32_t stage) {
-  const std::uint32_t all = shape.stage_operations() / 2;
-  const std::uint32_t later_stages = shape.stages - 1 - stage;
-  if (shape.forwards_first) return all;
-  return std::min(shape.chunks == 1 ? later_stages : 2 * later_stages + (shape.chunks - 1) * shape.stages, all);
-}
-
 Pass pass_at(const ScheduleShape& shape, std::uint32_t stage, std::uint32_t turn) {
   const std::uint32_t warm_up = warm_up_passes(shape, stage);
   if (turn < warm_up) return {.stage = stage, .number = turn, .backward = false};
@@ -107,6 +99,13 @@ void assign_slots(Schedule& schedule) {
 }
 
 }  // namespace
+
+std::uint32_t warm_up_passes(const ScheduleShape& shape, std::uint32_t stage) {
+  const std::uint32_t all = shape.stage_operations() / 2;
+  const std::uint32_t later_stages = shape.stages - 1 - stage;
+  if (shape.forwards_first) return all;
+  return std::min(shape.chunks == 1 ? later_stages : 2 * later_stages + (shape.chunks - 1) * shape.stages, all);
+}
 
 Schedule plan_schedule(const ScheduleShape& shape) {
   Schedule schedule = sort_operations(shape);

@@ -23,6 +23,9 @@ struct ScheduleShape {
   [[nodiscard]] std::uint32_t stage_operations() const { return 2 * micro_batches * chunks; }
 };
 
+/// The forward passes that a stage runs before it starts to alternate.
+[[nodiscard]] std::uint32_t warm_up_passes(const ScheduleShape& shape, std::uint32_t stage);
+
 /// It holds 0, when every stage is free.
 inline constexpr std::uint32_t start_slot = 0;
 /// It holds `no_time`, for an operation that needs nothing from another stage.
@@ -58,19 +61,29 @@ struct OperationTimes {
   Time start, end;
 };
 
-/// When each operation runs, if the one at place i that starts at t ends at `end_of(i, t)`.
+/// When the last operation ends, if the one at place i that starts at t ends at `end_of(i, t)`.
+template <class Time, class EndOf>
+Time walk_schedule(const Schedule& schedule, Time transfer, const EndOf& end_of) {
+  std::vector<Time> slots(schedule.slots);
+  slots[no_input_slot] = no_time;
+  Time end = 0;
+  for (std::size_t place = 0; place < schedule.operations.size(); ++place) {
+    const Operation& operation = schedule.operations[place];
+    end = end_of(place, larger(slots[operation.previous], slots[operation.input] + transfer));
+    slots[operation.end] = end;
+  }
+  return end;
+}
+
+/// The same, but it gives the times of every operation.
 template <class Time, class EndOf>
 [[nodiscard]] std::vector<OperationTimes<Time>> run_schedule(const Schedule& schedule, Time transfer,
                                                              const EndOf& end_of) {
-  std::vector<Time> slots(schedule.slots);
-  std::vector<OperationTimes<Time>> times;
-  times.reserve(schedule.operations.size());
-  for (const Operation& operation : schedule.operations) {
-    Time start = slots[operation.previous];
-    if (operation.input != no_input_slot) start = larger(start, slots[operation.input] + transfer);
-    slots[operation.end] = end_of(times.size(), start);
-    times.push_back({start, slots[operation.end]});
-  }
+  std::vector<OperationTimes<Time>> times(schedule.operations.size());
+  walk_schedule(schedule, transfer, [&](std::size_t place, Time start) {
+    times[place] = {start, end_of(place, start)};
+    return times[place].end;
+  });
   return times;
 }
 

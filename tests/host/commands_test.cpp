@@ -58,7 +58,8 @@ TEST(CommandTables, EveryExampleWithoutAFileGivesOnlyDeclaredColumnsAndUsesAllIt
   for (const CommandInfo& command : command_tables()) {
     for (const std::string& example : command.examples) {
       if (command.needs_launch || command.name == "selfcheck" || command.name == "devices") continue;
-      if (testing::Value(example, testing::ContainsRegex("^(--operations )?[^ ]*\\.[a-z]|32x32x32 --fail"))) continue;
+      if (testing::Value(example, testing::ContainsRegex("^(--operations |--model )?[^ ]*\\.[a-z]|32x32x32 --fail")))
+        continue;
       const auto result = Sandbox().shell("set -o pipefail; tailbound " + command.name + " " + example +
                                           " --backend cpu | sed -n 1p | tr , '\\n'");
       EXPECT_EQ(result.status, 0) << example;

@@ -9,6 +9,11 @@
 namespace tailbound {
 namespace {
 
+GoodputResult goodput_result(const GoodputModel& model) {
+  Context context;
+  return evaluate(model, context);
+}
+
 /// The wall time of each of many intervals, when every node has a failure clock of its own.
 std::vector<double> simulate_failures(const GoodputModel& model, double interval_s, int intervals) {
   std::mt19937 random(1);
@@ -38,7 +43,7 @@ TEST(Goodput, MeetsASimulationOfFailures) {
            {.nodes = 8, .node_mtbf_s = 6400, .save_s = 10, .restart_s = 300},
            {.nodes = 3, .node_mtbf_s = 30'000, .save_s = 120, .restart_s = 600, .downtime_s = 900, .interval_s = 3600},
            {.nodes = 5, .node_mtbf_s = 500, .save_s = 60, .restart_s = 80, .downtime_s = 200}}) {
-    const GoodputResult result = evaluate(model);
+    const GoodputResult result = goodput_result(model);
     const std::vector<double> walls_s = simulate_failures(model, result.interval_s, intervals);
     EXPECT_NEAR(result.interval_s / result.goodput, mean_of(walls_s), 4 * deviation_of(walls_s) / std::sqrt(intervals));
   }
@@ -47,20 +52,19 @@ TEST(Goodput, MeetsASimulationOfFailures) {
 TEST(Goodput, TheBestIntervalIsThatOfLambertsFunction) {
   for (const double save : {1e-4, 0.01, 1.0, 30.0}) {
     const double expected = 1 + boost::math::lambert_w0(-std::exp(-1 - save));
-    EXPECT_NEAR(evaluate(GoodputModel{.nodes = 1, .node_mtbf_s = 1, .save_s = save}).interval_s, expected,
-                1e-11 * expected);
+    EXPECT_NEAR(goodput_result({.nodes = 1, .node_mtbf_s = 1, .save_s = save}).interval_s, expected, 1e-11 * expected);
   }
 }
 
 TEST(Goodput, ShortSavesMeetYoungsRuleAndFreeOnesLoseOnlyTheRestarts) {
   for (const double save : {1e-9, 1e-11, 1e-25}) {
-    const double interval = evaluate(GoodputModel{.nodes = 1, .node_mtbf_s = 1, .save_s = save}).interval_s;
+    const double interval = goodput_result({.nodes = 1, .node_mtbf_s = 1, .save_s = save}).interval_s;
     EXPECT_NEAR(interval / std::sqrt(2 * save), 1, std::sqrt(save));
   }
-  EXPECT_DOUBLE_EQ(evaluate(GoodputModel{.nodes = 2, .node_mtbf_s = 200, .restart_s = 50, .downtime_s = 25}).goodput,
+  EXPECT_DOUBLE_EQ(goodput_result({.nodes = 2, .node_mtbf_s = 200, .restart_s = 50, .downtime_s = 25}).goodput,
                    0.8 * std::exp(-0.5));
-  EXPECT_EQ(evaluate(GoodputModel{.nodes = 1'000'000, .node_mtbf_s = 1, .save_s = 1e20}).goodput, 0);
-  EXPECT_REFUSED(evaluate(GoodputModel{.nodes = 4}), "node_mtbf");
+  EXPECT_EQ(goodput_result({.nodes = 1'000'000, .node_mtbf_s = 1, .save_s = 1e20}).goodput, 0);
+  EXPECT_REFUSED(goodput_result({.nodes = 4}), "node_mtbf");
 }
 
 }  // namespace

@@ -76,6 +76,25 @@ TEST_F(MeasuredOperations, AReplayFarFromTheMeasuredSpanAndASkippedComputationAr
   EXPECT_THAT(warnings(), testing::HasSubstr("replay-misfit"));
 }
 
+TEST_F(MeasuredOperations, PartsThatAreMissingThroughoutAreReported) {
+  using testing::HasSubstr;
+  static_cast<void>(read(micro_batch_rows(0, 0) + micro_batch_rows(0, 1) + micro_batch_rows(0, 4)));
+  EXPECT_THAT(warnings(), HasSubstr("no dp rank between 1 and 4"));
+  static_cast<void>(read(micro_batch_rows(0, 0, 0) + micro_batch_rows(0, 0, 2) + micro_batch_rows(0, 0, 3)));
+  EXPECT_THAT(warnings(), HasSubstr("no micro-batch between 0 and 2"));
+  static_cast<void>(read(micro_batch_rows(0, 0) + micro_batch_rows(1, 0) + micro_batch_rows(1, 0, 0, 1, 1)));
+  EXPECT_THAT(warnings(), HasSubstr("4 of their rows are missing"));
+  static_cast<void>(read("0,0,1,0,0,forward,0,1\n0,0,1,0,0,backward,1,1\n"));
+  EXPECT_THAT(warnings(), HasSubstr("no stage 0"));
+}
+
+TEST_F(MeasuredOperations, ATimeOfDayIsNoDuration) {
+  const std::string rows = "0,0,fwd,1.7e9,250\n0,0,bwd,1.8e9,500\n";
+  EXPECT_EQ(read(rows, "stage,mb,kind,time,elapsed_ms\n").steps.at(0).durations_s, std::vector({0.25, 0.5}));
+  EXPECT_DOUBLE_EQ(read(rows, "stage,mb,name,ts,dur\n").steps.at(0).durations_s.at(0), 250e-6);
+  EXPECT_REFUSED(read(rows, "stage,mb,kind,time,x\n"), "more than a day");
+}
+
 TEST_F(MeasuredOperations, AFileThatCannotBeReplayedIsRefusedByItsCause) {
   EXPECT_REFUSED(read(micro_batch_rows(0, 0) + micro_batch_rows(0, 0)), "ops:6: line 2 also has the forward pass");
   EXPECT_REFUSED(

@@ -2,7 +2,9 @@
 #include <map>
 #include <random>
 
+#include "support/base/format.hpp"
 #include "support/numerics/statistics.hpp"
+#include "tailbound/logs.hpp"
 #include "tests/helpers.hpp"
 #include "tests/host/event_pipeline.hpp"
 
@@ -168,6 +170,29 @@ TEST(Pipelines, OneStageWithADrawPerStepIsABarrier) {
           {.plan = {.tp = 4, .dp = 12, .micro_batches = 4}, .forward_s = 1, .backward_s = 2, .stragglers = fleet})
           .step_s;
   EXPECT_NEAR(step.value, exact_s, 4 * standard_error_of(step));
+}
+
+TEST(Pipelines, ALogsSlowStageStaysOneStageInAJobOfAnySize) {
+  const Sandbox box;
+  std::string log = "step,rank,time\n";
+  for (int i = 0; i < 16 * 30; ++i) log += text_of("{},{},{}\n", i / 16, i % 16, i % 16 < 12 ? 1 : 1.4);
+  Context context;
+  const Noise traced = Noise::from_log(read_step_log({.files = {{box.write("log", log)}}}, context), context);
+  PipelineModel model{
+      .plan = {.pp = 4, .micro_batches = 4}, .forward_s = 1, .backward_s = 2, .stage_factors = {1, 1, 1, 1.4}};
+  const double expected_s = pipeline_result(model).ideal_s / 1.1;
+  model.stage_factors.clear();
+  model.stragglers = {.noise = traced, .steps = 40};
+  for (const int dp : {2, 4, 64}) {
+    model.plan.dp = dp;
+    EXPECT_NEAR(pipeline_result(model).step_s.value, expected_s, 1e-5 * expected_s) << dp;
+  }
+}
+
+TEST(Pipelines, ASpreadIsSaidToBeOnePlacement) {
+  Context context;
+  check(PipelineModel{.plan = {.pp = 4}, .forward_s = 1, .stragglers = BarrierModel{.rank_spread = 0.05}}, context);
+  EXPECT_EQ(context.warnings().at(0).code, "one-placement");
 }
 
 TEST(Pipelines, IntervalsCoverTheMeanOfASumOfMaxima) {

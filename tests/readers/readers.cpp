@@ -7,6 +7,7 @@
 #include "support/text/host_list.hpp"
 #include "support/text/spec.hpp"
 #include "support/text/text_file.hpp"
+#include "tailbound/transformer.hpp"
 
 namespace tailbound::readers {
 namespace {
@@ -47,6 +48,28 @@ std::string read_spec(const InputFile& file) {
   return meaning;
 }
 
+Sample write_model_config(Dice& dice) {
+  const int layers = dice.between(1, 99);
+  const int hidden = 64 * dice.between(1, 99);
+  const char* const between = dice.pick({",", ",\n  "});
+  return {
+      text_of(
+          R"({{"model_type": "{1}"{0}"num_hidden_layers": {2}{0}"hidden_size": {3}{0}"num_attention_heads": 8{0})"
+          R"("num_key_value_heads": 2{0}"head_dim": {4}{0}"rope_scaling": {{"vocab_size": [1e-5]}}{0}"vocab_size": 99{0})"
+          R"("intermediate_size": 9{0}"num_local_experts": 4{0}"num_experts_per_tok": 2{0}"moe_intermediate_size": 3{0})"
+          R"("kv_lora_rank": 4{0}"qk_nope_head_dim": 4{0}"qk_rope_head_dim": 2{0}"v_head_dim": 4{0}"n_routed_experts": 4{0})"
+          R"("first_k_dense_replace": 1{0}"n_layer": {2}{0}"n_embd": {3}{0}"n_head": 8}})",
+          between, dice.pick({"llama", "mistral", "mixtral", "qwen2", "qwen3", "qwen3_moe", "gpt2", "deepseek_v3"}),
+          layers, hidden, dice.pick({"null", "16"})),
+      text_of("{} {} 99 true", layers, hidden)};
+}
+
+std::string read_model_config(const InputFile& file) {
+  Context context;
+  const Transformer model = read_transformer(file, context);
+  return text_of("{} {} {} {}", model.layers, model.hidden, model.vocab, count_parameters(model).active > 0);
+}
+
 /// Without its last line, the checksum, which the reader adds so that a fuzzer gets past it.
 Sample write_checkpoint(Dice& dice) {
   const auto chunks = static_cast<std::uint64_t>(dice.between(2, 1000));
@@ -69,7 +92,8 @@ std::string read_checkpoint(const InputFile& file) {
 std::vector<Reader> all_readers() {
   std::vector<Reader> all{{"host_list", write_host_list, read_host_list, false},
                           {"spec", write_spec, read_spec, false},
-                          {"checkpoint", write_checkpoint, read_checkpoint, false}};
+                          {"checkpoint", write_checkpoint, read_checkpoint, false},
+                          {"model_config", write_model_config, read_model_config}};
   for (const auto& more : {table_readers(), log_readers(), topology_readers(), benchmark_readers()})
     all.insert(all.end(), more.begin(), more.end());
   return all;

@@ -1,0 +1,108 @@
+#pragma once
+
+// A training job as its owner would describe it.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "tailbound/collectives.hpp"
+#include "tailbound/pipeline.hpp"
+#include "tailbound/traffic.hpp"
+#include "tailbound/transformer.hpp"
+
+#pragma GCC visibility push(default)
+namespace tailbound {
+
+enum class GpuGeneration { ampere, hopper, blackwell };
+
+struct Gpu {
+  std::string name{};
+  double peak_flops = 0;  ///< dense BF16
+  double hbm_Bps = 0;
+  double nvlink_Bps = 0;  ///< in one direction
+  double memory_bytes = 0;
+  GpuGeneration generation = GpuGeneration::hopper;  ///< whose efficiencies it has, unless it has its own:
+  std::optional<double> matmul_efficiency{};
+  std::optional<double> attention_efficiency{};
+  std::optional<double> launch_s{};
+
+  /// "a100", "a100-40gb", "h100", "h200", "b200" or "gb200".
+  [[nodiscard]] static Gpu named(const std::string& name);
+  [[nodiscard]] bool operator==(const Gpu&) const = default;
+};
+
+/// What the backward pass works out again, so that the forward pass need not keep it.
+enum class Recompute { none, selective, full };
+
+/// The ranks are numbered as in Megatron: by tp first, then by cp, then by dp, and last by pp.
+struct ParallelPlan {
+  std::int64_t tp = 1;           ///< tensor parallelism
+  std::int64_t pp = 1;           ///< pipeline stages
+  std::int64_t cp = 1;           ///< context parallelism: the ranks that share out a sequence
+  std::int64_t ep = 1;           ///< the ranks, among dp times cp, that share out the experts
+  std::int64_t micro_batch = 1;  ///< in sequences
+  std::int64_t virtual_stages = 1;
+  std::int64_t zero = 1;  ///< 1 shards the optimizer's state, 2 the gradients too, and 3 the weights too
+  Recompute recompute = Recompute::none;
+
+  [[nodiscard]] bool operator==(const ParallelPlan&) const = default;
+};
+
+enum class AttentionKernel { unfused, flash1, flash2, flash3 };
+enum class Precision { bf16, fp16, fp8 };
+
+/// The communication that runs beside compute.
+struct Overlaps {
+  bool tp = true;
+  bool dp = true;
+  bool pp = true;
+
+  [[nodiscard]] bool operator==(const Overlaps&) const = default;
+};
+
+/// By default a tuned one.
+struct SoftwareStack {
+  bool sequence_parallel = true;
+  std::optional<AttentionKernel> attention{};  ///< by default the best that the GPU has
+  Precision dtype = Precision::bf16;
+  bool fused = true;  ///< the elementwise operations
+  double grad_bytes = 4;
+  Overlaps overlap{};
+
+  [[nodiscard]] bool operator==(const SoftwareStack&) const = default;
+};
+
+/// What a benchmark says of a cluster's links.
+struct LinkCalibration {
+  std::string name{};
+  std::optional<LinkModel> ping_pong{};         ///< between two nodes
+  std::optional<double> allreduce_busbw_Bps{};  ///< the peak, as nccl-tests counts it
+  std::int64_t allreduce_ranks = 0;             ///< on full nodes
+};
+
+/// Reads a latency log or an all-reduce log. Of several all-reduces it takes the one with the most ranks.
+[[nodiscard]] LinkCalibration read_link_calibration(const InputFile& file, Context& context);
+
+struct Interconnect {
+  std::int64_t gpus_per_node = 8;   ///< that NVLink joins
+  std::optional<double> nic_Bps{};  ///< for each GPU; by default the calibration's, the fabric's own, or 400 Gb/s
+  std::optional<LinkCalibration> calibration{};
+  std::optional<JobFabric> fabric{};  ///< it has an endpoint for each GPU, and a link of capacity 1 is a NIC
+};
+
+struct TrainingRun {
+  Transformer model{};
+  Gpu gpu{};
+  std::int64_t gpus = 0;
+  std::int64_t batch = 0;  ///< the sequences of a step, over all GPUs
+  std::int64_t seq = 0;    ///< the tokens of a sequence
+  ParallelPlan plan{};
+  SoftwareStack stack{};
+  Interconnect interconnect{};
+  std::optional<BarrierModel> stragglers{};  ///< as in a `PipelineModel`; a node has `gpus_per_node` ranks by default
+  NoiseLasts noise_lasts = NoiseLasts::step;
+};
+
+}  // namespace tailbound
+#pragma GCC visibility pop
