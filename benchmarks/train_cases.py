@@ -18,7 +18,7 @@ def cases(product: Product) -> list[Case]:
     large = f"{LLAMA_405B} --gpus 102400 --batch 12800"
     noisy = f"{large} --tp 8 --pp 16 --virtual-stages 8 --noise normal:cv=0.02"
     return [
-        limit("20,480 plans of Llama 3 70B as rows", f"{LLAMA_70B} {plans} {sizes}", 20_480 / 20_000),
+        limit("20,480 plans of Llama 3 70B as rows", f"{LLAMA_70B} {plans} {sizes} --out plans.csv", 20_480 / 20_000),
         limit("the best plans of Llama 3 405B on 102,400 GPUs", f"{large} --best 5"),
         limit("that job with noise, a draw per step", noisy, 2),
         limit(

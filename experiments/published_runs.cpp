@@ -102,7 +102,8 @@ Table drawn(const Table& rows) {
     points.add({{"source", "forecast = measurement"}, {"measured_s", step_s}, {"line", step_s}});
   for (std::size_t row = 0; row < rows.size(); ++row)
     points.add({{"source", rows.at(row, "source")},
-                {"measured_s", rows.at(row, "measured_s")},
+                // Runs with the very same step would be drawn as their mean.
+                {"measured_s", rows.number(row, "measured_s") * (1 + 1e-12 * static_cast<double>(row))},
                 {"runs", rows.at(row, "left_out_s")}});
   return points;
 }

@@ -98,8 +98,10 @@ std::vector<const char*> parameters_that_name_columns(const Command& command) {
 void check_column_names(const Command& command, const Inputs& shared) {
   for (const char* parameter : parameters_that_name_columns(command)) {
     for (const std::string& column : shared.all<std::string>(parameter)) {
-      if (std::ranges::any_of(command.columns, [&](const ColumnInfo& info) { return describes(info, column); }))
-        continue;
+      const auto matches = [&](const ColumnInfo& info) {
+        return describes(info, column) || describes({.name = column}, info.name);
+      };
+      if (std::ranges::any_of(command.columns, matches)) continue;
       std::vector<std::string> known(command.columns.size());
       std::ranges::transform(command.columns, known.begin(), &ColumnInfo::name);
       refuse("{}: {} has no column {}; it has {}", mention(parameter), command.name, in_quotes(column),

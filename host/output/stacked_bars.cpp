@@ -58,11 +58,11 @@ Drawing stacked_bars(const Table& table, const Plot& plot, std::vector<std::stri
   const double most = std::ranges::max(ends);
   return {
       gnuplot_string(plot.title), 220 + 30 * bars,
-      text_of(
-          "set key below horizontal reverse Left\nset grid xtics lc rgb '#dddddd' lt 1\nset style fill solid noborder\n"
-          "set xlabel {}\nset xrange [0:{}]\nset yrange [{}:-0.7]\nset ytics scale 0 ({})\nplot {}\n{}e\n",
-          gnuplot_string(plot.y_label), most > 0 ? 1.2 * most : 1, static_cast<double>(bars) - 0.3, join(tics, ", "),
-          join(items, ", "), blocks)};
+      text_of("set bmargin 6\nset key at screen 0.5,0.01 center bottom horizontal maxrows 1 reverse Left samplen 2\n"
+              "set grid xtics lc rgb '#dddddd' lt 1\nset style fill solid noborder\n"
+              "set xlabel {}\nset xrange [0:{}]\nset yrange [{}:-0.7]\nset ytics scale 0 ({})\nplot {}\n{}e\n",
+              gnuplot_string(plot.y_label), most > 0 ? 1.2 * most : 1, static_cast<double>(bars) - 0.3,
+              join(tics, ", "), join(items, ", "), blocks)};
 }
 
 }  // namespace tailbound::output

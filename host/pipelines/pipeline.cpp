@@ -41,7 +41,7 @@ StepTimeline timeline_of(const PipelineModel& model, Context& context) {
       in_seconds.push_back({start * scenario.mean_s, end * scenario.mean_s});
     return in_seconds;
   };
-  return draw_timeline(arrays.schedule, {.count = arrays.scalars.pipelines, .times = times}, engine.warnings());
+  return draw_timeline(schedule_of(model.plan), {.count = arrays.scalars.pipelines, .times = times}, engine.warnings());
 }
 
 }  // namespace tailbound

@@ -55,6 +55,21 @@ double rounding_share(const kernels::PipelineArrays& arrays) {
   return arrays.schedule.depth * (arrays.scalars.transfer > 0 ? 0x1p-23 : 0x1p-24);
 }
 
+/// The first of them, if several are.
+std::uint32_t slowest_stage(const PipelineModel& model) {
+  return std::ranges::max_element(model.stage_factors) - model.stage_factors.begin();
+}
+
+/// The nodes that are always sick have the first ranks. They must not pass for harmless by standing on a light stage,
+/// so the ranks are numbered from the slowest one. A log's ranks have stages of their own, and keep them.
+void put_sick_nodes_on_slowest_stage(const PipelineModel& model, const stragglers::Fleet& fleet,
+                                     kernels::Schedule& schedule) {
+  if (fleet.always_sick_ranks() == 0 || fleet.traced) return;
+  const std::uint32_t stages = schedule.shape.stages;
+  const std::uint32_t shift = stages - slowest_stage(model);
+  for (kernels::Operation& operation : schedule.operations) operation.stage = (operation.stage + shift) % stages;
+}
+
 }  // namespace
 
 stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed, Warnings& warnings) {
@@ -85,6 +100,10 @@ stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed,
                          "so `noise_lasts=operation` understates the loss",
                          trace->name));
   }
+  if (scenario.fleet.always_sick_ranks() > 0 && scenario.fleet.traced && slowest_stage(model) > 0) {
+    warnings.add("one-placement", text_of("beside a log, the nodes of `sick` are on the first stage, and would cost "
+                                          "more on a slower one"));
+  }
   return scenario;
 }
 
@@ -101,6 +120,7 @@ kernels::PipelineArrays arrays_of(const PipelineModel& model, const stragglers::
   const PassTimes passes(model);
   for (std::size_t place = 0; place < arrays.schedule.operations.size(); ++place)
     arrays.durations.push_back(static_cast<float>(passes.at(arrays.schedule, place) / scenario.mean_s));
+  put_sick_nodes_on_slowest_stage(model, scenario.fleet, arrays.schedule);
   return arrays;
 }
 
@@ -119,7 +139,7 @@ PipelineResult sample(const PipelineModel& model, kernels::Engine& engine, doubl
     const double rounding_s = rounding_share(arrays) * steps.step_s.value;
     steps.step_s = {steps.step_s.value, *steps.step_s.low - rounding_s, *steps.step_s.high + rounding_s};
   }
-  PipelineResult result = without_noise(model, arrays.schedule);
+  PipelineResult result = without_noise(model, schedule_of(model.plan));
   set_mean_step(steps.step_s, result);
   result.steps = scenario.steps;
   result.p50_s = steps.p50_s;

@@ -134,6 +134,9 @@ TEST(Checkpoints, EveryReleasedFormatStillOpens) {
        {std::pair<std::string, std::string>{
             "v1-barrier",
             "tailbound barrier --ranks 64 --sync barrier --sync halo:dims=2 --method direct --steps 400k"},
+        {"v1-pipeline",
+         "tailbound pipeline --pp 4 --dp 4 --micro-batches 8 --forward 1 --backward 2 --noise normal:cv=0.02 "
+         "--noise-lasts operation --steps 400k"},
         {"v1-distances", "tailbound distances torus:20x20x20 --fail-links 1%,2%"}}) {
     std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/" + fixture + ".checkpoint", box.path(fixture));
     const auto resumed = box.shell(std::string(command).append(" --checkpoint ").append(fixture));

@@ -109,6 +109,8 @@ TEST(Output, ColumnsAreChosenAndOrderedAndATypoIsRefusedBeforeTheWork) {
             "diameter,topology\n3,ring:6\n4,ring:8\n");
   EXPECT_THAT(run_command("barrier", {{"ranks", "8"}, {"columns", "loss,noise_*"}}).table.columns(),
               ElementsAre("loss", "noise_cv"));
+  EXPECT_THAT(run_command("barrier", {{"ranks", "8"}, {"columns", "step_p9*"}}).table.columns(),
+              ElementsAre("step_p99_s", "step_p999_s"));
   EXPECT_REFUSED(run_command("barrier", {{"ranks", "8"}, {"steps", "1e15"}, {"columns", "lost"}}), "'lost'");
   EXPECT_THAT(run_command("barrier", {{"ranks", "8"}, {"columns", "loss,max_cv"}}).warnings, warns_of("'max_cv'"));
 }

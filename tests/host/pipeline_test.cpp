@@ -108,8 +108,11 @@ class NoisyEvents {
     for (std::int64_t rank = 0; rank < model_.plan.tp * model_.plan.pp * model_.plan.dp; ++rank) {
       if (fleet.racks && rank % fleet.racks->ranks_per_rack == 0) rack = factor(rack_cv_);
       if (fleet.sick && rank % *fleet.ranks_per_node == 0) {
-        const bool sick =
-            fleet.sick->count ? rank / *fleet.ranks_per_node < *fleet.sick->count : happens(*fleet.sick->prob);
+        // The last stage is the slowest in these models.
+        const std::int64_t past_its_start = rank - model_.plan.tp * model_.plan.dp * (model_.plan.pp - 1);
+        const bool sick = fleet.sick->count
+                              ? past_its_start >= 0 && past_its_start / *fleet.ranks_per_node < *fleet.sick->count
+                              : happens(*fleet.sick->prob);
         node = sick ? fleet.sick->factor : 1;
       }
       factors_.push_back(rack * node * (model_.noise_lasts == NoiseLasts::step ? factor(cv_) : 1));
@@ -256,6 +259,17 @@ TEST(Pipelines, AChromeTraceCountsMicrosecondsAndEscapesNames) {
 {"ph":"X","name":"forward 0","cat":"forward","pid":1,"tid":2,"ts":1000.000,"dur":2500.000}
 ]}
 )");
+}
+
+TEST(Pipelines, ASickNodeStandsOnTheSlowestStage) {
+  Context context;
+  PipelineModel model{.plan = {.tp = 2, .pp = 4, .dp = 3, .micro_batches = 8}, .forward_s = 1, .backward_s = 2};
+  model.stage_factors = {1, 1, 3, 1};
+  const double expected_s = evaluate(model, context).ideal_s;
+  model.stage_factors = {1, 1, 2, 1};
+  model.stragglers = {.noise = Normal{.cv = 0}, .ranks_per_node = 2, .sick = SickNodes{.count = 1, .factor = 1.5}};
+  model.stragglers->steps = 64;
+  EXPECT_NEAR(evaluate(model, context).step_s.value, expected_s, 1e-5 * expected_s);
 }
 
 TEST(Pipelines, AScheduleThatCannotRunIsRefusedByItsValue) {
