@@ -15,6 +15,7 @@ struct RankGroup {
   std::int64_t ranks = 1;
   std::int64_t stride = 1;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 that it compares with for a pointer
   auto operator<=>(const RankGroup&) const = default;
 };
 

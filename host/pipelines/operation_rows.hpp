@@ -17,6 +17,7 @@ struct OperationKey {
   std::uint32_t dp_rank = 0, micro_batch = 0, stage = 0, chunk = 0;
   bool backward = false;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 that it compares with for a pointer
   auto operator<=>(const OperationKey&) const = default;
 };
 

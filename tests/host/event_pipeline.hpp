@@ -12,6 +12,7 @@ struct StagePass {
   int stage, chunk, micro_batch;
   bool backward;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 that it compares with for a pointer
   auto operator<=>(const StagePass&) const = default;
 };
 

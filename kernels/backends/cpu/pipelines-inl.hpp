@@ -69,6 +69,7 @@ class PipelineGroups {
   struct Delay {
     std::uint32_t place, lane;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 that it compares with for a pointer
     auto operator<=>(const Delay&) const = default;
   };
 
