@@ -1,8 +1,9 @@
 """The flow simulator's benchmarks. Rates are flows per second."""
 
+import random
 import subprocess
 
-from benchmarks.race import Case, Limit, Product, Race
+from benchmarks.race import Case, Limit, Product, Race, Run
 
 
 def against_simgrid(product: Product, name: str, topology: str, flows: int, stagger_s: float) -> Race:
@@ -17,15 +18,34 @@ def against_simgrid(product: Product, name: str, topology: str, flows: int, stag
     return Race(name, ours, lambda: flows / seconds[1], 10)
 
 
+def overlapping(product: Product, flows: int, tolerance: str) -> Limit:
+    """Flows of 0.1 to 1 GB between random hosts, which start within 10 s on links of 1 GB/s."""
+
+    def run() -> Run:
+        draws = random.Random(1)
+        with (product.scratch / "flows.csv").open("w") as file:
+            file.write("source,destination,bytes,start_s\n")
+            for _ in range(flows):
+                source, destination = draws.sample(range(1024), 2)
+                file.write(f"{source},{destination},{draws.randint(10**8, 10**9)},{10 * draws.random()}\n")
+        return product.run(f"flows fattree:k=16 --pattern flows.csv --bandwidth 1GB/s --tolerance {tolerance}")
+
+    return Limit(f"flows: {flows:,} overlapping on fattree:k=16, with a tolerance of {tolerance}", run, long=True)
+
+
 def cases(product: Product) -> list[Case]:
     def run(arguments: str) -> str:
         return f"flows {arguments} --size 1GB --bandwidth 1GB/s"
 
     permutation = run("fattree:k=40 --pattern permutation")
     alltoall = run("fattree:k=16 --pattern alltoall")
+    sprayed = run("fattree:k=74 --pattern alltoall --routing spray")
     return [
         against_simgrid(product, "flows: 4,000 unequal on fattree:k=16 : SimGrid", "fattree:k=16", 4000, 0),
         against_simgrid(product, "flows: 4,000 staggered on torus:8x8x8 : SimGrid", "torus:8x8x8", 4000, 2),
         Limit("flows: a permutation on fattree:k=40", lambda: product.run(permutation), 1),
         Limit("flows: all-to-all on fattree:k=16", lambda: product.run(alltoall), 10, 2),
+        Limit("flows: sprayed all-to-all on fattree:k=74", lambda: product.run(sprayed), 60, 2, long=True),
+        *(overlapping(product, flows, "0") for flows in (5_000, 10_000, 20_000)),
+        *(overlapping(product, flows, "1%") for flows in (5_000, 10_000, 20_000, 40_000, 80_000)),
     ]

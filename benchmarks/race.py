@@ -96,6 +96,9 @@ class Limit:
     gigabytes: float | None = None
     long: bool = False
 
+    def title(self, run: Run) -> str:
+        return self.name
+
     def report(self, rounds: int) -> str:
         runs = [self.run() for _ in range(1 if self.long else rounds)]
         times = [run.seconds for run in runs]
@@ -103,7 +106,8 @@ class Limit:
         gigabytes = max(run.peak_bytes for run in runs) / 1e9
         limits = [(self.seconds, seconds, "s"), (self.gigabytes, gigabytes, "GB")]
         goal = "; ".join(f"{most:g} {unit}, {verdict(got < most)}" for most, got, unit in limits if most is not None)
-        return f"| {self.name} | {seconds:.3g} s | {min(times):.3g} to {max(times):.3g} | {goal} | {gigabytes:.2f} GB |"
+        spread = f"{min(times):.3g} to {max(times):.3g}"
+        return f"| {self.title(runs[0])} | {seconds:.3g} s | {spread} | {goal} | {gigabytes:.2f} GB |"
 
 
 Case = Race | Limit

@@ -66,12 +66,11 @@ std::vector<s4u::Host*> build_platform(const traffic::RoutedFlows& routed, std::
 int main(int argc, char** argv) try {
   if (argc != 4) throw tailbound::InputError("usage: simgrid_race TOPOLOGY FLOWS STAGGER_S");
   const tailbound::graphs::BuiltNetwork network(tailbound::graphs::expand_spec(argv[1]).front().build({1, 0}));
-  const traffic::Fabric fabric(network, tailbound::Routing::ecmp, tailbound::RankPlacement::packed,
-                               static_cast<double>(network.collapsed.graph.endpoints()), {1, 0}, argv[1]);
+  const traffic::Fabric fabric(network, {}, static_cast<double>(network.collapsed.graph.endpoints()), {1, 0}, argv[1]);
   const traffic::RoutedFlows routed =
       route_flows(fabric, random_pattern(fabric.ranks(), std::stoul(argv[2]), std::stod(argv[3])), bandwidth_Bps);
   std::vector<double> ours;
-  const double our_s = seconds_of([&] { ours = run_events(routed, [](double) {}); });
+  const double our_s = seconds_of([&] { ours = run_events(routed, 0, [](double) {}); });
 
   s4u::Engine engine("simgrid_race");
   xbt_log_control_set("root.thresh:warning");

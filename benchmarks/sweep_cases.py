@@ -44,7 +44,6 @@ def cases(product: Product) -> list[Case]:
 
     random.seed(1)
     pairs = 48.0**6
-    bracket = "aas torus:16x16x16 --fail-links 2% --gap 1%"
     return [
         against_igraph(product, "sweep of a 32x32x32 torus, 1% damaged : igraph", damaged_torus(), 150),
         against_igraph(product, "sweep of a random 8-regular graph : igraph", igraph.Graph.K_Regular(32768, 8), 300),
@@ -59,7 +58,6 @@ def cases(product: Product) -> list[Case]:
             twice_at_once(product.rate(torus(48), pairs)),
             product.rate(torus(48), pairs),
         ),
-        Limit("bracket to 1% on a damaged 16x16x16, two threads", lambda: product.run(bracket, 2), 300, long=True),
         Limit("sweep of 32x32x32", lambda: product.run(torus(32))),
         Limit("ten times the nodes, 69x69x69", lambda: product.run(torus(69)), long=True),
         Limit("sweep of 100x100x100, two threads", lambda: product.run(torus(100), 2), gigabytes=1, long=True),

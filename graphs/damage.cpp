@@ -12,11 +12,9 @@ namespace {
 /// Leaves in `candidates` those that fail.
 void pick_failures(std::vector<std::uint32_t>& candidates, FailureAmount amount, kernels::RandomStream stream,
                    kernels::Purpose purpose, const std::string& what) {
-  const auto size = static_cast<double>(candidates.size());
-  const double count = amount.is_share ? std::round(amount.value * size) : amount.value;
-  if (count > size) refuse("{} {}: only {} can fail", what, number_text(count), candidates.size());
-  kernels::shuffle_front(candidates, static_cast<std::size_t>(count), stream, purpose);
-  candidates.resize(static_cast<std::size_t>(count));
+  const std::uint64_t count = count_failures(amount, static_cast<double>(candidates.size()), what);
+  kernels::shuffle_front(candidates, count, stream, purpose);
+  candidates.resize(count);
 }
 
 std::vector<Vertex> fallible_nodes(const Graph& graph, bool switched) {
@@ -45,6 +43,12 @@ std::vector<std::uint32_t> fallible_links(const Graph& graph, bool switched) {
 }
 
 }  // namespace
+
+std::uint64_t count_failures(FailureAmount amount, double fallible, const std::string& what) {
+  const double count = amount.is_share ? std::round(amount.value * fallible) : amount.value;
+  if (count > fallible) refuse("{} {}: only {} can fail", what, number_text(count), number_text(fallible));
+  return static_cast<std::uint64_t>(count);
+}
 
 void remove_vertices(Graph& graph, const std::vector<Vertex>& gone) {
   if (gone.empty()) return;

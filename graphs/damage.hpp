@@ -22,6 +22,9 @@ struct Failed {
   std::uint64_t nodes = 0;
 };
 
+/// How many of those that can fail do. Refuses more than there are; `what` starts the refusal.
+[[nodiscard]] std::uint64_t count_failures(FailureAmount amount, double fallible, const std::string& what);
+
 /// Removes random nodes, and then random links. Where there are switches, only switches without hosts and links between
 /// switches fail. From one stream, more failures of one kind include the fewer. `name` is the graph's, for a refusal.
 Failed fail_at_random(Graph& graph, const Failures& failures, kernels::RandomStream stream, const std::string& name);

@@ -25,7 +25,8 @@ struct CutFacts {
   double cut_bound = 0;
   std::string cut;  ///< the one that gives `cut_bound`, in words
   std::optional<double> achievable;
-  std::optional<double> flow_bound;  ///< from the solver's link lengths
+  std::optional<double> flow_bound;    ///< from the solver's link lengths
+  std::optional<double> fabric_bound;  ///< from the links between switches alone
 };
 
 }  // namespace tailbound::graphs

@@ -1,11 +1,26 @@
 #include "graphs/graph.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
+#include "support/base/strings.hpp"
 
 namespace tailbound::graphs {
+namespace {
+
+template <class Counts>
+double most_endpoint_capacity(const Graph& graph, const Counts& counts) {
+  std::vector<double> around(graph.vertices());
+  for (const Link& link : graph.links) {
+    for (const Vertex end : {link.a, link.b})
+      around[end] += graph.roles[end] == Role::endpoint && counts(link) ? link.capacity : 0;
+  }
+  return std::ranges::max(around);
+}
+
+}  // namespace
 
 Vertex Graph::count(Role role) const { return static_cast<Vertex>(std::ranges::count(roles, role)); }
 
@@ -22,12 +37,35 @@ std::string Graph::described(Vertex vertex) const {
   return label(vertex).empty() ? name(vertex) : text_of("{} ({})", name(vertex), label(vertex));
 }
 
+Vertex Graph::grid_position(Vertex vertex) const {
+  if (grid_hosts == 0) return original(vertex);
+  const Vertex hosts = std::accumulate(grid.begin(), grid.end(), grid_hosts, std::multiplies());
+  return original(vertex) < hosts ? original(vertex) / grid_hosts : original(vertex) - hosts;
+}
+
+std::size_t Graph::grid_side(const Link& link) const {
+  std::size_t side = grid.size();
+  for (Vertex a = grid_position(link.a), b = grid_position(link.b); a != b; a /= grid[side], b /= grid[side]) --side;
+  return side;
+}
+
+bool Graph::is_nvswitch(Vertex vertex) const {
+  if (roles[vertex] != Role::network_switch) return false;
+  const auto says_so = [&](const std::vector<std::string>& texts) {
+    constexpr std::string_view word = "nvswitch";
+    return original(vertex) < texts.size() &&
+           lower(std::string_view(texts[original(vertex)]).substr(0, word.size())) == word;
+  };
+  return says_so(names) || says_so(labels);
+}
+
 double Graph::endpoint_capacity() const {
-  std::vector<double> around(vertices());
-  for (const Link& link : links) {
-    for (const Vertex end : {link.a, link.b}) around[end] += roles[end] == Role::endpoint ? link.capacity : 0;
-  }
-  return std::ranges::max(around);
+  return most_endpoint_capacity(*this, [](const Link& /*link*/) { return true; });
+}
+
+double Graph::injection_capacity() const {
+  const double most = most_endpoint_capacity(*this, [&](const Link& link) { return !is_nvlink(link); });
+  return most > 0 ? most : endpoint_capacity();
 }
 
 double Graph::total_capacity() const {

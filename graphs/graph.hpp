@@ -45,6 +45,10 @@ struct Graph {
   std::vector<Vertex> originals;    ///< each vertex's number before any was removed; empty if none was
   /// If not empty, an original number is a position in a grid with these sides, the last varying fastest.
   std::vector<std::uint32_t> grid;
+  /// If not 0, the grid's positions are switches, which are numbered after this many hosts on each.
+  Vertex grid_hosts = 0;
+  std::vector<std::uint32_t> groups;  ///< of a dragonfly's nodes, by original number; otherwise empty
+  bool hosts_forward = true;
   double unit_Bps = 0;  ///< the speed of a link of capacity 1; 0 if the source gave none
 
   std::string format;  ///< of the file that it came from
@@ -61,9 +65,21 @@ struct Graph {
   /// The name and any label, for a message.
   [[nodiscard]] std::string described(Vertex vertex) const;
   [[nodiscard]] Ports ports_of(std::size_t link) const { return ports.empty() ? Ports() : ports[link]; }
+  /// A host has that of its switch.
+  [[nodiscard]] Vertex grid_position(Vertex vertex) const;
+  /// The first side of the grid along which a link's ends differ, or the number of sides if none does.
+  [[nodiscard]] std::size_t grid_side(const Link& link) const;
+  /// A switch inside a node is told by a name or label that starts with "nvswitch". Its links are NVLink.
+  [[nodiscard]] bool is_nvswitch(Vertex vertex) const;
+  [[nodiscard]] bool is_fabric_switch(Vertex vertex) const {
+    return roles[vertex] == Role::network_switch && !is_nvswitch(vertex);
+  }
+  [[nodiscard]] bool is_nvlink(const Link& link) const { return is_nvswitch(link.a) || is_nvswitch(link.b); }
   [[nodiscard]] double total_capacity() const;
   /// The most capacity that any one endpoint's links have.
   [[nodiscard]] double endpoint_capacity() const;
+  /// The same without NVLink, unless there is nothing else.
+  [[nodiscard]] double injection_capacity() const;
 };
 
 /// Endpoints numbered from 0, then switches, and no links yet.

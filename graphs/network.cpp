@@ -2,6 +2,7 @@
 #include <unordered_set>
 
 #include "graphs/formats/formats.hpp"
+#include "graphs/layout.hpp"
 #include "graphs/network_case.hpp"
 #include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
@@ -124,6 +125,12 @@ Network Network::with_failed_links(FailureAmount amount) const {
   return Network(changed);
 }
 
+Network Network::with_host_forwarding(bool allowed) const {
+  graphs::NetworkDefinition changed = *definition_;
+  changed.hosts_forward = allowed;
+  return Network(changed);
+}
+
 Network Network::trial(std::int64_t number) const {
   check_field("trial", number, domains::positive_count);
   graphs::NetworkDefinition changed = *definition_;
@@ -136,6 +143,12 @@ std::string Network::name() const { return definition_->topology ? definition_->
 NetworkSummary summarise(const Network& network, Context& context) {
   const auto call = context.engine().enter();
   return case_of(network, graphs::Need::formulas_if_any, context.engine())->summary;
+}
+
+NetworkPicture picture_of(const Network& network, Context& context) {
+  const auto call = context.engine().enter();
+  graphs::check_drawable(summarise(network, context));
+  return lay_out(case_of(network, graphs::Need::graph, context.engine())->built->cables);
 }
 
 std::string write_network(const Network& network, const std::string& format, Context& context) {

@@ -21,6 +21,60 @@ Failures failures_of(const NetworkDefinition& definition) {
   return {definition.failing_links.value_or(0.0), definition.failing_nodes.value_or(0.0)};
 }
 
+bool stays_unbuilt(const NetworkDefinition& definition, Need need) {
+  const Topology* topology = definition.topology.get();
+  if (need != Need::bounds || topology == nullptr || !topology->formulas || !topology->formulas->damaged_cuts)
+    return false;
+  NetworkDefinition without_links = definition;
+  without_links.failing_links.reset();
+  return definition.damaged() && without_links.formulas() != nullptr && topology->vertices > most_swept_vertices &&
+         topology->links <= 0x1p62;
+}
+
+void summarise_formulas(const Formulas& formulas, NetworkSummary& summary) {
+  summary.census = formulas.census;
+  summary.total_capacity = formulas.census.links.to_double();
+  summary.endpoint_capacity = summary.injection_capacity = formulas.endpoint_capacity;
+  summary.radix = formulas.radix;
+  if (formulas.radix) summary.fabric_links = formulas.census.links - formulas.census.endpoints;
+}
+
+void damage_unbuilt(NetworkCase& result) {
+  const Formulas& formulas = *result.definition.topology->formulas;
+  NetworkSummary& summary = result.summary;
+  summarise_formulas(formulas, summary);
+  summary.failed_links = count_failures(*result.definition.failing_links, summary.total_capacity,
+                                        text_of("{} with `fail_links`", summary.name));
+  result.unbuilt_cuts = formulas.damaged_cuts(summary.failed_links, result.stream);
+  summary.census.links = summary.census.links - summary.failed_links;
+  summary.total_capacity = summary.census.links.to_double();
+}
+
+void count_ports(const Graph& graph, NetworkSummary& summary) {
+  std::vector<bool> in_fabric(graph.vertices());
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) in_fabric[vertex] = graph.is_fabric_switch(vertex);
+  std::vector<std::uint32_t> ports(graph.vertices());
+  std::uint64_t between_switches = 0;
+  for (const Link& link : graph.links) {
+    for (const Vertex end : {link.a, link.b}) ports[end] += in_fabric[end] ? 1 : 0;
+    between_switches += in_fabric[link.a] && in_fabric[link.b] ? 1 : 0;
+  }
+  summary.fabric_links = between_switches;
+  if (std::ranges::count(in_fabric, true) > 0) summary.radix = std::ranges::max(ports);
+}
+
+void warn_of_no_failures(const NetworkCase& network, Warnings& warnings) {
+  const auto look = [&](const char* parameter, FailureAmount amount, std::uint64_t failed, const char* fallible) {
+    if (amount.value == 0 || failed > 0) return;
+    warnings.add("no-failures", text_of("{}: {} of {:g}% comes to none{}", network.summary.name, mention(parameter),
+                                        100 * amount.value, network.summary.census.switches > 0 ? fallible : ""));
+  };
+  const Failures failures = failures_of(network.definition);
+  look("fail_links", failures.links, network.summary.failed_links, "; only links between switches fail");
+  look("fail_nodes", failures.nodes, network.summary.failed_nodes,
+       "; only switches without hosts fail, and `remove` takes any");
+}
+
 void build_case(NetworkCase& result, int threads) {
   const NetworkDefinition& definition = result.definition;
   NetworkSummary& summary = result.summary;
@@ -29,7 +83,9 @@ void build_case(NetworkCase& result, int threads) {
     const auto chosen = find_nodes(graph, text_of("`endpoints` in {}", summary.name), definition.endpoints);
     choose_endpoints(graph, chosen, mention("endpoints"));
   }
+  graph.hosts_forward = definition.hosts_forward.value_or(true);
   summary.endpoint_capacity = graph.endpoint_capacity();
+  summary.injection_capacity = graph.injection_capacity();
   if (!definition.removed.empty())
     remove_vertices(graph, find_nodes(graph, text_of("`remove` in {}", summary.name), definition.removed));
   if (graph.count(Role::endpoint) == 0)
@@ -40,6 +96,7 @@ void build_case(NetworkCase& result, int threads) {
   summary.format = graph.format;
   summary.total_capacity = graph.total_capacity();
   if (graph.unit_Bps > 0) summary.unit_Bps = graph.unit_Bps;
+  count_ports(graph, summary);
   check_cancelled();
   const BuiltNetwork& built = result.built.emplace(std::move(graph), threads);
   summary.census = take_census(built.cables, built.collapsed.graph);
@@ -50,7 +107,9 @@ void build_case(NetworkCase& result, int threads) {
 bool NetworkDefinition::damaged() const { return failures_of(*this).any() || !removed.empty() || !endpoints.empty(); }
 
 const Formulas* NetworkDefinition::formulas() const {
-  return topology && topology->formulas && !damaged() ? &*topology->formulas : nullptr;
+  if (!topology || !topology->formulas || damaged()) return nullptr;
+  const bool needs_hosts = topology->formulas->census.switches == 0;
+  return needs_hosts && !hosts_forward.value_or(true) ? nullptr : &*topology->formulas;
 }
 
 Network network_of(Topology topology) {
@@ -60,6 +119,7 @@ Network network_of(Topology topology) {
 void check_buildable(const Network& network, Need need) {
   const auto& topology = network.definition().topology;
   if (!topology) refuse("`network` is missing");
+  if (stays_unbuilt(network.definition(), need)) return;
   if (need == Need::graph || network.definition().formulas() == nullptr)
     check_graph_size(topology->name, topology->vertices, topology->links);
 }
@@ -67,7 +127,10 @@ void check_buildable(const Network& network, Need need) {
 std::shared_ptr<const NetworkCase> case_of(const Network& network, Need need, kernels::Engine& engine) {
   const NetworkDefinition& definition = network.definition();
   std::shared_ptr<const NetworkCase>& last = engine.cache<LastCase>().kept;
-  if (last && last->definition == definition && (last->built || need != Need::graph)) return last;
+  const bool unbuilt = stays_unbuilt(definition, need);
+  if (last && last->definition == definition && (last->built || need != Need::graph) &&
+      last->unbuilt_cuts.has_value() == unbuilt)
+    return last;
   last = nullptr;  // so that two networks are never in memory together
   check_buildable(network, need);
   const auto result = std::make_shared<NetworkCase>();
@@ -76,12 +139,13 @@ std::shared_ptr<const NetworkCase> case_of(const Network& network, Need need, ke
   result->summary.name = network.name();
   if (!definition.damaged()) result->symmetry = definition.topology->symmetry;
   if (const Formulas* formulas = definition.formulas(); formulas != nullptr && need != Need::graph) {
-    result->summary.census = formulas->census;
-    result->summary.total_capacity = formulas->census.links.to_double();
-    result->summary.endpoint_capacity = formulas->endpoint_capacity;
+    summarise_formulas(*formulas, result->summary);
+  } else if (unbuilt) {
+    damage_unbuilt(*result);
   } else {
     build_case(*result, engine.threads());
   }
+  warn_of_no_failures(*result, engine.warnings());
   last = result;
   return result;
 }

@@ -18,6 +18,7 @@ struct NetworkDefinition {
   std::string endpoints, removed;            ///< host lists, or empty
   std::optional<FailureAmount> failing_links, failing_nodes;
   std::optional<std::int64_t> trial;
+  std::optional<bool> hosts_forward;  ///< they do by default
 
   bool operator==(const NetworkDefinition&) const = default;
 
@@ -35,10 +36,18 @@ struct NetworkCase {
   std::optional<BuiltNetwork> built;  ///< empty where formulas serve
   std::optional<Symmetry> symmetry;   ///< empty unless it has one and is undamaged
   NetworkSummary summary;
+  std::optional<CutFacts> unbuilt_cuts;  ///< of a damaged network that is too large to sweep, for `Need::bounds`
 };
 
 /// What a question needs of a network.
-enum class Need { formulas_if_any, graph };
+enum class Need {
+  formulas_if_any,
+  graph,
+  bounds,  ///< as the first, but a large product with failed links is not built either
+};
+
+/// More than this take minutes to sweep.
+inline constexpr double most_swept_vertices = 5e5;
 
 /// Refuses a network that is too large to be built, if it would have to be.
 void check_buildable(const Network& network, Need need);

@@ -13,6 +13,12 @@
 
 namespace tailbound::graphs {
 
+/// One endpoint of a network whose links have capacity 1.
+struct EndpointFacts {
+  Integer eccentricity;  ///< the hops to the farthest endpoint
+  double links = 0;
+};
+
 /// What is known of an undamaged network without building it. All its links have capacity 1.
 struct Formulas {
   Census census;
@@ -23,9 +29,15 @@ struct Formulas {
   double endpoint_capacity = 0;
   /// A link's load under the routing that gives `cuts.achievable`; null where an even split is that routing.
   std::function<double(const Link&)> load;
+  double least_endpoint_capacity = 0;
+  std::function<EndpointFacts(std::uint64_t number)> endpoint;
+  std::optional<double> radix;
+  /// The cuts that are left after that many links have failed, as `fail_at_random` would draw them. May be null.
+  std::function<CutFacts(std::uint64_t failures, kernels::RandomStream)> damaged_cuts;
 };
 
-/// An undamaged network that looks the same from every endpoint, and what else is proved of it.
+/// An undamaged network that looks the same from every endpoint, and from every link of one kind: those along one side
+/// of its grid, or between switches whose labels differ in their digits alone. It holds what else is proved of it.
 struct Symmetry {
   std::optional<double> achievable;
   std::optional<double> width;

@@ -86,6 +86,10 @@ std::vector<Vertex> first_equivalents(const WeightedGraph& graph, int threads) {
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     if (graph.weights[vertex] == 0 || graph.offsets[vertex] == graph.offsets[vertex + 1]) continue;
     check_cancelled_at(vertex);
+    const auto forwards = [&](Vertex neighbour) { return graph.forwards(neighbour); };
+    if (!graph.closed.empty() && !std::all_of(graph.heads.begin() + graph.offsets[vertex],
+                                              graph.heads.begin() + graph.offsets[vertex + 1], forwards))
+      continue;
     const auto is_equivalent = [&](Vertex other) {
       return hashes[other] == hashes[vertex] && same_arcs(graph, other, vertex);
     };
@@ -115,6 +119,11 @@ double WeightedGraph::capacity_around(Vertex vertex) const {
   return std::accumulate(capacities.begin() + offsets[vertex], capacities.begin() + offsets[vertex + 1], 0.0);
 }
 
+std::uint32_t WeightedGraph::checksum() const {
+  return checksum_of(std::vector{checksum_of(offsets), checksum_of(heads), checksum_of(capacities),
+                                 checksum_of(weights), checksum_of(closed)});
+}
+
 std::uint32_t WeightedGraph::arc(Vertex tail, Vertex head) const {
   return std::lower_bound(heads.begin() + offsets[tail], heads.begin() + offsets[tail + 1], head) - heads.begin();
 }
@@ -139,6 +148,12 @@ WeightedGraph to_csr(const Graph& graph, int threads) {
   parallel_for(graph.vertices(), std::min(threads_for(result.arcs(), threads), most_threads),
                [&](Vertex first, Vertex end) { fill_rows(graph.links, first, end, result); });
   merge_parallel_arcs(result);
+  for (Vertex vertex = 0; vertex < graph.vertices() && !graph.hosts_forward; ++vertex) {
+    if (graph.roles[vertex] == Role::network_switch || result.offsets[vertex + 1] - result.offsets[vertex] < 2)
+      continue;
+    result.closed.resize(graph.vertices());
+    result.closed[vertex] = 1;
+  }
   return result;
 }
 
@@ -164,17 +179,19 @@ Collapsed merge_equivalent_endpoints(WeightedGraph full, int threads) {
     }
     graph.offsets.push_back(graph.heads.size());
     graph.weights.push_back(full.weights[vertex] * members[result.vertex_of[vertex]]);
+    if (!full.closed.empty()) graph.closed.push_back(full.closed[vertex]);
   }
   return result;
 }
 
-void Search::extend(const WeightedGraph& graph, Vertex root) {
+void Search::extend(const WeightedGraph& graph, Vertex root, const std::vector<std::uint8_t>& closed) {
   hops.resize(graph.vertices(), unreached);
   hops[root] = 0;
   order.push_back(root);
   for (std::size_t i = order.size() - 1; i < order.size() && order.size() < graph.vertices(); ++i) {
     const Vertex vertex = order[i];
     check_cancelled_at(i);
+    if (!closed.empty() && closed[vertex] != 0 && vertex != root) continue;
     for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
       if (hops[graph.heads[arc]] != unreached) continue;
       hops[graph.heads[arc]] = hops[vertex] + 1;
@@ -186,13 +203,13 @@ void Search::extend(const WeightedGraph& graph, Vertex root) {
 void Search::restart(const WeightedGraph& graph, Vertex root) {
   for (const Vertex vertex : order) hops[vertex] = unreached;
   order.clear();
-  extend(graph, root);
+  extend(graph, root, graph.closed);
 }
 
 Search search_all(const WeightedGraph& graph) {
   Search search{.hops = std::vector(graph.vertices(), Search::unreached)};
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    if (search.hops[vertex] == Search::unreached) search.extend(graph, vertex);
+    if (search.hops[vertex] == Search::unreached) search.extend(graph, vertex, {});
   }
   return search;
 }

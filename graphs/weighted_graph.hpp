@@ -14,13 +14,18 @@ struct WeightedGraph {
   std::vector<Vertex> heads;
   std::vector<double> capacities;
   std::vector<std::uint32_t> weights;  ///< the endpoints that a vertex stands for
+  /// 1 for each host that has several neighbours and does not forward between them. Empty if there is none.
+  std::vector<std::uint8_t> closed;
 
+  [[nodiscard]] bool forwards(Vertex vertex) const { return closed.empty() || closed[vertex] == 0; }
   [[nodiscard]] Vertex vertices() const { return static_cast<Vertex>(weights.size()); }
   [[nodiscard]] std::uint32_t arcs() const { return offsets.back(); }
   [[nodiscard]] std::int64_t endpoints() const;
   /// The vertices that stand for any endpoint.
   [[nodiscard]] std::vector<Vertex> sources() const;
   [[nodiscard]] double capacity_around(Vertex vertex) const;
+  /// So that a checkpoint is not used with another graph.
+  [[nodiscard]] std::uint32_t checksum() const;
   /// The arc must exist.
   [[nodiscard]] std::uint32_t arc(Vertex tail, Vertex head) const;
 };
@@ -45,13 +50,13 @@ struct Search {
   std::vector<Vertex> order;  ///< the vertices reached, the nearest first
   std::vector<std::uint32_t> hops;
 
-  /// Searches from one more root, among the vertices not yet reached.
-  void extend(const WeightedGraph& graph, Vertex root);
+  /// Searches from one more root, among the vertices not yet reached. It passes no `closed` one.
+  void extend(const WeightedGraph& graph, Vertex root, const std::vector<std::uint8_t>& closed);
   /// Forgets the last search, and starts another.
   void restart(const WeightedGraph& graph, Vertex root);
 };
 
-/// Searches each component in turn. Its root, and no other vertex, has 0 hops.
+/// Searches each component in turn, through all its vertices. Its root, and no other vertex, has 0 hops.
 [[nodiscard]] Search search_all(const WeightedGraph& graph);
 
 [[nodiscard]] Vertex count_components(const WeightedGraph& graph);

@@ -33,7 +33,7 @@ Engine::Engine(RunOptions options, const std::string& arguments)
     : options_(std::move(options)), threads_(threads_of(options_)), placement_(options_) {
   static_cast<void>(cpu::simd_target(options_.simd));  // refuses an unknown one before any work
   if (arguments.empty() && !options_.checkpoint.empty())
-    refuse("`checkpoint={}`: only the commands barrier, pipeline and distances keep one", options_.checkpoint);
+    refuse("`checkpoint={}`: only the commands barrier, pipeline, distances and aas keep one", options_.checkpoint);
   if (!options_.cluster && options_.checkpoint.empty()) return;
   RunOptions stoppable = options_;
   stoppable.stop = stop_;

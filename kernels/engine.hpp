@@ -36,6 +36,7 @@ struct Job {
   double amount = 0;  ///< in `unit`, for the run record
   std::string unit;
   std::function<Fingerprint()> fingerprint;  ///< may be null
+  bool is_step = false;                      ///< of an iteration, which reports its own progress
 };
 
 /// A thread's or a device's part in a job. It lasts through all the job's waves.
@@ -90,6 +91,20 @@ class Engine {
     return tally;
   }
 
+  /// Calls `step()` until it returns false. A checkpoint keeps `state`, which has `transfer`, and not the jobs that the
+  /// steps run. See `Journal::Iteration`.
+  template <class State>
+  void iterate(Fingerprint fingerprint, State& state, const std::function<bool()>& step) {
+    if (!journal_) {
+      while (step()) check_cancelled();
+      return;
+    }
+    const CancellationScope suspended(nullptr);  // all the processes stop together, in a job
+    journal_->iterate(fingerprint, {.load = [&](const std::string& text) { state = loaded<State>(text); },
+                                    .save = [&] { return saved(state); },
+                                    .step = step});
+  }
+
   /// Returns `work(backend)`, for work that one thread does, or one device.
   template <class Work>
   [[nodiscard]] auto run_alone(const JobCost& cost, const Work& work) {
@@ -99,12 +114,14 @@ class Engine {
 
   /// `run_chunks` for work that no back end does, a chunk at a time on every thread.
   template <class Tally, class Start>
-  [[nodiscard]] Tally run_on_host(const std::string& task, std::uint64_t chunks, const Start& start) {
-    return journaled<Tally>({.task = task, .chunks = chunks}, [&](ChunkPlan& part) {
-      part.workers = threads_;
-      return run_chunks<Tally>(
-          part, [&](int /*worker*/, Tally& tally) { return start(tally); }, &part.ranges);
-    });
+  [[nodiscard]] Tally run_on_host(const std::string& task, std::uint64_t chunks, const Start& start,
+                                  Fingerprint fingerprint = {}) {
+    return journaled<Tally>({.task = task, .chunks = chunks, .fingerprint = [&] { return fingerprint; }},
+                            [&](ChunkPlan& part) {
+                              part.workers = threads_;
+                              return run_chunks<Tally>(
+                                  part, [&](int /*worker*/, Tally& tally) { return start(tally); }, &part.ranges);
+                            });
   }
 
   /// Replaces the tables of the next job with those that every process and every life of the run is to use.
@@ -155,7 +172,9 @@ class Engine {
   /// `part`.
   template <class Tally, class Wave>
   Tally journaled(const Job& job, const Wave& wave) {
-    ChunkPlan plan{.chunks = job.chunks, .progress = [&](double share) { progress(job.task, share); }};
+    ChunkPlan plan{.chunks = job.chunks, .progress = [&](double share) {
+                     if (!job.is_step) progress(job.task, share);
+                   }};
     if (!journal_) return wave(plan);
     // The journal stops between waves, so that the work of a wave is kept.
     const CancellationScope suspended(nullptr);

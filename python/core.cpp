@@ -111,6 +111,29 @@ HeatMap to_heat_map(nb::handle fields) {
   return map;
 }
 
+nb::tuple to_python(const NetworkPicture& picture) {
+  nb::list nodes;
+  nb::list links;
+  for (const auto& [name, x, y, is_switch, side] : picture.nodes)
+    nodes.append(nb::make_tuple(to_str(name), x, y, is_switch, side));
+  for (const auto& [a, b, load, in_cut] : picture.links) links.append(nb::make_tuple(a, b, load, in_cut));
+  return nb::make_tuple(static_cast<int>(picture.layout), nodes, links);
+}
+
+NetworkPicture to_network_picture(nb::handle fields) {
+  if (fields.is_none()) return {};
+  NetworkPicture picture{static_cast<NetworkPicture::Layout>(nb::cast<int>(fields[0]))};
+  for (const nb::handle node : fields[1]) {
+    picture.nodes.push_back({nb::cast<std::string>(node[0]), nb::cast<double>(node[1]), nb::cast<double>(node[2]),
+                             nb::cast<bool>(node[3]), nb::cast<int>(node[4])});
+  }
+  for (const nb::handle link : fields[2]) {
+    picture.links.push_back({nb::cast<std::size_t>(link[0]), nb::cast<std::size_t>(link[1]), nb::cast<double>(link[2]),
+                             nb::cast<bool>(link[3])});
+  }
+  return picture;
+}
+
 nb::dict to_python(const Plot& plot) {
   nb::dict fields;
   fields["title"] = to_str(plot.title);
@@ -121,6 +144,8 @@ nb::dict to_python(const Plot& plot) {
   fields["series"] = to_strs(plot.series);
   fields["x_is_fixed"] = plot.x_is_fixed;
   fields["heat_map"] = to_python(plot.heat_map);
+  fields["stacked"] = plot.stacked;
+  fields["network"] = to_python(plot.network);
   return fields;
 }
 
@@ -133,7 +158,9 @@ Plot to_plot(const nb::dict& fields) {
           .y_label = nb::cast<std::string>(fields["y_label"]),
           .series = nb::cast<Names>(fields["series"]),
           .x_is_fixed = nb::cast<bool>(fields["x_is_fixed"]),
-          .heat_map = to_heat_map(fields["heat_map"])};
+          .heat_map = to_heat_map(fields["heat_map"]),
+          .stacked = nb::cast<bool>(fields["stacked"]),
+          .network = to_network_picture(fields["network"])};
 }
 
 nb::tuple draw_picture(const nb::dict& columns, const nb::dict& fields, const std::string& format) {

@@ -2,48 +2,205 @@
 
 #include <cmath>
 
-#include "graphs/bounds/bounds.hpp"
+#include "graphs/bounds/listings.hpp"
 #include "graphs/distances/hop_distances.hpp"
-#include "graphs/formats/graph_builder.hpp"
+#include "graphs/layout.hpp"
+#include "graphs/routing/bracket.hpp"
+#include "graphs/routing/even_split.hpp"
+#include "graphs/routing/next_hops.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
 
-namespace tailbound {
+namespace tailbound::graphs {
 namespace {
 
-std::vector<NodeSide> sides_by_name(const graphs::Graph& graph, const graphs::Sides& sides) {
-  std::vector<NodeSide> nodes;
-  for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex)
-    nodes.push_back({.node = graph.name(vertex), .role = name_of(graph.roles[vertex]), .side = sides[vertex]});
-  return nodes;
+// What an even split may take one core: beside the solver, which will do better, and otherwise.
+constexpr double quick_split_s = 2;
+constexpr double longest_split_s = 12;
+
+bool lists_anything(const AllToAllOptions& options) {
+  return options.list_cut || options.list_cables || options.list_lengths || options.list_routing || options.draw;
 }
 
-/// Each cable's load: the worse of its two directions.
-std::vector<double> cable_loads(const graphs::NetworkCase& network, const std::vector<double>& arc_loads) {
-  const auto& [graph, vertex_of] = network.built->collapsed;
-  const graphs::Formulas* formulas = network.definition.formulas();
-  std::vector<double> loads;
-  for (const graphs::Link& link : network.built->cables.links) {
-    if (formulas != nullptr && formulas->load) {
-      loads.push_back(formulas->load(link));
-    } else {
-      loads.push_back(std::max(arc_loads[graph.arc(vertex_of[link.a], vertex_of[link.b])],
-                               arc_loads[graph.arc(vertex_of[link.b], vertex_of[link.a])]));
+/// The bounds of one network, from the cheapest to the dearest.
+class Analysis {
+ public:
+  Analysis(const NetworkCase& network, const AllToAllOptions& options, kernels::Engine& engine)
+      : case_(network),
+        options_(options),
+        engine_(engine),
+        formulas_(network.definition.formulas()),
+        measured_(measure_distances(network, {.force_sweep = options.force_sweep}, engine)) {
+    if (options.list_routing) unmerged_ = network.built->unmerged();
+    const bool searches = !network.unbuilt_cuts && (formulas_ == nullptr || lists_anything(options));
+    if (searches) found_ = search_network(built(), network.symmetry, measured_.distances, engine);
+    if (formulas_ != nullptr) found_.cuts = formulas_->cuts;
+    if (network.unbuilt_cuts) found_.cuts = *network.unbuilt_cuts;
+    if (searches) route();
+  }
+
+  [[nodiscard]] AllToAllBounds result() {
+    const Bounds bounds = bounds_so_far();
+    warn(bounds);
+    AllToAllBounds result{.network = case_.summary,
+                          .method = measured_.method,
+                          .distance_sum = measured_.distances.sum,
+                          .bisection_low = found_.cuts.bisection_lo,
+                          .bisection_high = found_.cuts.bisection_hi,
+                          .network_bound = bounds.network,
+                          .bisection_bound = bounds.bisection,
+                          .cut_bound = bounds.cut,
+                          .flow_bound = found_.cuts.flow_bound,
+                          .lower_bound = bounds.lower,
+                          .binding = bounds.binding,
+                          .limited_by = bounds.limit,
+                          .achievable = bounds.achievable,
+                          .gap = bounds.gap,
+                          .fabric_bound = found_.cuts.fabric_bound,
+                          .throughput = throughput_at(bounds.lower),
+                          .achievable_throughput = throughput_at(bounds.achievable),
+                          .routing = std::move(hops_)};
+    if (options_.gap) result.cut_short = gap_is_open();
+    if (options_.list_cut) result.cut = sides_by_name(built().cables, found_.cut);
+    if (options_.list_cables) result.cables = by_load(built().cables, loads_of_cables());
+    if (options_.list_lengths) result.lengths = proving_lengths(built(), bounds.binding, found_.cut, solved_lengths_);
+    if (options_.draw) result.picture = lay_out(built().cables, found_.cut, loads_of_cables());
+    return result;
+  }
+
+ private:
+  [[nodiscard]] const BuiltNetwork& built() const { return unmerged_ ? *unmerged_ : *case_.built; }
+  [[nodiscard]] bool has_load_formula() const { return formulas_ != nullptr && formulas_->load && !unmerged_; }
+
+  [[nodiscard]] Bounds bounds_so_far() const {
+    return all_to_all_bounds(case_.summary.census, measured_.distances, case_.summary.total_capacity, found_.cuts);
+  }
+
+  [[nodiscard]] bool gap_is_open() const {
+    const Bounds bounds = bounds_so_far();
+    return options_.gap && std::isfinite(bounds.lower) && bounds.gap.value_or(2) > *options_.gap;
+  }
+
+  void split_evenly() {
+    const WeightedGraph& graph = built().collapsed.graph;
+    const bool from_one = case_.symmetry && even_split_core_s(graph) > quick_split_s / 100;
+    std::vector<double> load = from_one ? symmetric_split(built()) : even_split(graph, engine_);
+    std::ranges::transform(load, graph.capacities, load.begin(), std::divides());
+    take_routing(found_, built(), std::move(load));
+  }
+
+  void route() {
+    // The listed routing must be the one whose load is given.
+    if (unmerged_ && std::isfinite(bounds_so_far().lower)) found_.cuts.achievable.reset();
+    const double affordable_s = options_.gap ? quick_split_s : longest_split_s;
+    if (!found_.cuts.achievable &&
+        (case_.symmetry || unmerged_ || even_split_core_s(built().collapsed.graph) <= affordable_s))
+      split_evenly();
+    std::vector<std::vector<double>> destination_loads;
+    if (gap_is_open()) {
+      BracketGoal goal{.gap = *options_.gap,
+                       .known_bound = bounds_so_far().lower,
+                       .diameter = measured_.distances.diameter.to_double(),
+                       .by_destination = options_.list_routing};
+      goal.max_time_s = options_.max_time_s.value_or(goal.max_time_s);
+      Bracket bracket = close_bracket(built().collapsed.graph, goal, engine_, case_.summary.name);
+      found_.cuts.flow_bound = bracket.bound;
+      solved_lengths_ = std::move(bracket.lengths);
+      if (take_routing(found_, built(), std::move(bracket.load)))
+        destination_loads = std::move(bracket.destination_loads);
+    }
+    if (options_.list_routing) {
+      ListedRouting listed = list_routing(built(), destination_loads);
+      hops_ = std::move(listed.hops);
+      take_routing(found_, built(), std::move(listed.load));
+    }
+    if ((options_.list_cables || options_.draw) && found_.load.empty() && !has_load_formula()) split_evenly();
+  }
+
+  [[nodiscard]] std::vector<double> loads_of_cables() const {
+    if (!has_load_formula()) return cable_loads(built(), found_.load);
+    std::vector<double> loads(built().cables.links.size());
+    std::ranges::transform(built().cables.links, loads.begin(), formulas_->load);
+    return loads;
+  }
+
+  [[nodiscard]] std::optional<double> throughput_at(std::optional<double> time) const {
+    if (!time || *time == 0) return std::nullopt;
+    if (std::isinf(*time)) return 0;
+    return (case_.summary.census.endpoints - 1).to_double() / *time / case_.summary.injection_capacity;
+  }
+
+  void warn(const Bounds& bounds) const {
+    const std::string& name = case_.summary.name;
+    Warnings& warnings = engine_.warnings();
+    if (std::isinf(bounds.lower)) {
+      warnings.add("disconnected",
+                   text_of("{}: some endpoints cannot reach each other, so all-to-all never ends", name));
+    } else if (case_.unbuilt_cuts) {
+      warnings.add("not-built",
+                   text_of("{} is bounded without being built, so its connectivity was checked only locally, "
+                           "and it has no distance_sum or achievable; `method=sweep` or `gap` builds it",
+                           name));
+    } else if (gap_is_open()) {
+      warnings.add(
+          "bracket-cut-short",
+          text_of("{}: the bracket was cut short (see `max_time`) before its gap was {:g}%; {}", name,
+                  100 * *options_.gap,
+                  bounds.gap ? "both its ends still hold" : "its lower bound holds, and no routing was found yet"));
+    } else if (!bounds.achievable) {
+      warnings.add("no-routing", text_of("{}: achievable is left out, as it has no formula or symmetry, and routing it "
+                                         "would take long; `gap` gives it, within a `max_time` if you like",
+                                         name));
     }
   }
-  return loads;
-}
+
+  const NetworkCase& case_;
+  const AllToAllOptions& options_;
+  kernels::Engine& engine_;
+  const Formulas* formulas_;
+  MeasuredDistances measured_;
+  std::optional<BuiltNetwork> unmerged_;  // where the routing is listed
+  Searched found_;
+  Lengths solved_lengths_;
+  std::vector<NextHop> hops_;
+};
 
 }  // namespace
 
-graphs::Need graphs::need_of(const AllToAllOptions& options) {
-  return options.force_sweep || options.list_cut || options.list_cables ? Need::graph : Need::formulas_if_any;
+Need need_of(const AllToAllOptions& options) {
+  if (options.force_sweep || lists_anything(options)) return Need::graph;
+  return options.gap ? Need::formulas_if_any : Need::bounds;
 }
 
-void graphs::check_gap_fits(const Network& network, kernels::Engine& engine) {
-  const auto drawn = case_of(network, Need::formulas_if_any, engine);
-  if (drawn->built && drawn->definition.formulas() == nullptr && !drawn->symmetry &&
-      drawn->summary.census.components == 1)
-    check_bracket_size(drawn->built->collapsed.graph, drawn->summary.name);
+double all_to_all_lower_bound(const NetworkCase& network, kernels::Engine& engine) {
+  const Distances distances = measure_distances(network, {}, engine).distances;
+  const Formulas* formulas = network.definition.formulas();
+  const CutFacts cuts =
+      formulas != nullptr ? formulas->cuts : search_network(*network.built, network.symmetry, distances, engine).cuts;
+  return all_to_all_bounds(network.summary.census, distances, network.summary.total_capacity, cuts).lower;
 }
+
+void check_size_for(const AllToAllOptions& options, const Network& network, kernels::Engine& engine) {
+  constexpr double most_routing_rows = 1e7;
+  if (!options.gap && !options.draw && !options.list_routing) return;
+  const auto drawn = case_of(network, Need::formulas_if_any, engine);
+  const NetworkSummary& summary = drawn->summary;
+  if (options.draw) check_drawable(summary);
+  if (const double rows = (summary.census.endpoints * summary.census.links).to_double(); options.list_routing) {
+    if (rows > most_routing_rows) {
+      refuse("{}: `routing_out` would have a row for each endpoint and link, which is {}, and the limit is {}",
+             summary.name, number_text(rows), number_text(most_routing_rows));
+    }
+    require_memory(text_of("{} with `routing_out`", summary.name), rows * 5 * sizeof(NextHop));
+  }
+  if (options.gap && drawn->built && drawn->definition.formulas() == nullptr && !drawn->symmetry &&
+      summary.census.components == 1)
+    check_bracket_size(drawn->built->collapsed.graph, summary.name);
+}
+
+}  // namespace tailbound::graphs
+
+namespace tailbound {
 
 AllToAllBounds all_to_all(const Network& network, Context& context, const AllToAllOptions& options) {
   kernels::Engine& engine = context.engine();
@@ -51,58 +208,9 @@ AllToAllBounds all_to_all(const Network& network, Context& context, const AllToA
   check_field("gap", options.gap, graphs::gap_domain);
   check_field("max_time", options.max_time_s, domains::positive_duration);
   if (options.max_time_s && !options.gap) refuse("`max_time={}` needs `gap`", number_text(*options.max_time_s));
+  graphs::check_size_for(options, network, engine);
   const auto drawn = case_of(network, graphs::need_of(options), engine);
-  const NetworkSummary& summary = drawn->summary;
-  const graphs::MeasuredDistances measured = measure_distances(*drawn, {.force_sweep = options.force_sweep}, engine);
-
-  const graphs::Formulas* formulas = drawn->definition.formulas();
-  graphs::Searched found;
-  if (formulas == nullptr || options.list_cut || options.list_cables)
-    found = search_network(*drawn->built, drawn->symmetry, options.list_cables, engine);
-  if (formulas != nullptr) found.cuts = formulas->cuts;
-  const auto bounds_so_far = [&] {
-    return all_to_all_bounds(summary.census, measured.distances, summary.total_capacity, found.cuts);
-  };
-  graphs::Bounds bounds = bounds_so_far();
-  const auto gap_is_open = [&] {
-    return options.gap && std::isfinite(bounds.lower) && bounds.gap.value_or(2) > *options.gap;
-  };
-  if (gap_is_open()) {
-    graphs::BracketGoal goal{.gap = *options.gap, .known_bound = bounds.lower};
-    goal.max_time_s = options.max_time_s.value_or(goal.max_time_s);
-    tighten(found, *drawn->built, close_bracket(drawn->built->collapsed.graph, goal, engine, summary.name));
-    bounds = bounds_so_far();
-  }
-  if (gap_is_open()) {
-    engine.warnings().add(
-        "bracket-cut-short",
-        text_of("{}: the bracket was cut short (see `max_time`) before its gap was {:g}%; {}", summary.name,
-                100 * *options.gap,
-                bounds.gap ? "both its ends still hold" : "its lower bound holds, and no routing was found yet"));
-  }
-  if (std::isinf(bounds.lower)) {
-    engine.warnings().add(
-        "disconnected", text_of("{}: some endpoints cannot reach each other, so all-to-all never ends", summary.name));
-  }
-
-  AllToAllBounds result{.network = summary,
-                        .method = measured.method,
-                        .distance_sum = measured.distances.sum,
-                        .bisection_low = found.cuts.bisection_lo,
-                        .bisection_high = found.cuts.bisection_hi,
-                        .network_bound = bounds.network,
-                        .bisection_bound = bounds.bisection,
-                        .cut_bound = bounds.cut,
-                        .flow_bound = found.cuts.flow_bound,
-                        .lower_bound = bounds.lower,
-                        .binding = bounds.binding,
-                        .limited_by = bounds.limit,
-                        .achievable = bounds.achievable,
-                        .gap = bounds.gap};
-  if (options.gap) result.cut_short = gap_is_open();
-  if (options.list_cut) result.cut = sides_by_name(drawn->built->cables, found.cut);
-  if (options.list_cables) result.cables = by_load(drawn->built->cables, cable_loads(*drawn, found.load));
-  return result;
+  return graphs::Analysis(*drawn, options, engine).result();
 }
 
 AllToAllTime in_seconds(const AllToAllBounds& bounds, const Messages& messages) {
@@ -117,8 +225,8 @@ AllToAllTime in_seconds(const AllToAllBounds& bounds, const Messages& messages) 
   AllToAllTime time{.size_bytes = messages.size_bytes,
                     .unit_Bps = messages.bandwidth_Bps ? messages.bandwidth_Bps : network.unit_Bps};
   if (messages.total_bytes) time.size_bytes = *messages.total_bytes / network.census.endpoints.to_double();
-  if (messages.injection_Bps)
-    time.unit_Bps = *messages.injection_Bps / (network.endpoint_capacity > 0 ? network.endpoint_capacity : 1);
+  const double capacity = network.injection_capacity > 0 ? network.injection_capacity : network.endpoint_capacity;
+  if (messages.injection_Bps) time.unit_Bps = *messages.injection_Bps / (capacity > 0 ? capacity : 1);
   if (!time.size_bytes) return time;
   if (!time.unit_Bps) refuse("{} gives no link speeds, so a size needs `bandwidth` or `injection`", network.name);
   const auto seconds = [&](double times) {

@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "graphs/cuts/bisection.hpp"
+#include "graphs/cuts/part_cuts.hpp"
 #include "graphs/cuts/plain_cuts.hpp"
-#include "graphs/routing/even_split.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -26,57 +26,95 @@ double proved_width(const WeightedGraph& full, std::optional<double> achievable)
   return std::max(least, integral ? std::ceil(width * (1 - rounding)) : width);
 }
 
+std::optional<double> fabric_bound(const BuiltNetwork& network, bool symmetric, const Distances& distances,
+                                   kernels::Engine& engine) {
+  constexpr double most_searched_arcs = 5e7;  // about a second
+  const Graph& cables = network.cables;
+  const WeightedGraph& graph = network.collapsed.graph;
+  double capacity = 0;
+  bool hosts_are_leaves = true;
+  for (const Link& link : cables.links) {
+    if (cables.roles[link.a] == Role::network_switch && cables.roles[link.b] == Role::network_switch)
+      capacity += link.capacity;
+    for (const Vertex end : {link.a, link.b}) {
+      const Vertex vertex = network.collapsed.vertex_of[end];
+      if (cables.roles[end] != Role::network_switch && graph.offsets[vertex + 1] - graph.offsets[vertex] > 1)
+        hosts_are_leaves = false;
+    }
+  }
+  if (capacity == 0) return std::nullopt;
+  const Integer endpoints = graph.endpoints();
+  if (hosts_are_leaves)
+    return std::max((distances.sum - 2 * endpoints * (endpoints - 1)).to_double() / 2 / capacity, 0.0);
+  if (!symmetric && static_cast<double>(graph.sources().size()) * graph.arcs() > most_searched_arcs)
+    return std::nullopt;
+  return bound_from_lengths(graph, fabric_lengths(network), engine, symmetric);
+}
+
 }  // namespace
 
-Searched search_network(const BuiltNetwork& network, const std::optional<Symmetry>& symmetry, bool must_route,
-                        kernels::Engine& engine) {
-  const WeightedGraph full = to_csr(network.cables);
-  const WeightedGraph& collapsed = network.collapsed.graph;
-  if (full.endpoints() == 1) return {{.achievable = 0}, Sides(full.vertices()), std::vector<double>(collapsed.arcs())};
+Searched search_network(const BuiltNetwork& network, const std::optional<Symmetry>& symmetry,
+                        const Distances& distances, kernels::Engine& engine) {
+  WeightedGraph full = to_csr(network.cables);
+  full.closed.clear();  // a cut holds whoever forwards
+  if (full.endpoints() == 1)
+    return {{.achievable = 0}, Sides(full.vertices()), std::vector<double>(network.collapsed.graph.arcs())};
 
   BestCut best(full);
   offer_plain_cuts(network, full, best);
   const Bisection bisection =
       symmetry && symmetry->width ? Bisection{*symmetry->width, true} : bisect(network, full, best);
+  offer_part_cuts(network, full, best);
   Searched found{.cuts = {.bisection_hi = {bisection.capacity}, .cut_bound = best.bound(), .cut = best.words()},
                  .cut = best.sides()};
-  const bool connected = std::isfinite(best.bound());
-
-  if (must_route || (connected && splits_at_once(collapsed))) {
-    found.load = even_split(collapsed, engine);
-    for (std::uint32_t arc = 0; arc < collapsed.arcs(); ++arc) found.load[arc] /= collapsed.capacities[arc];
-    if (connected) found.cuts.achievable = std::ranges::max(found.load);
+  CutFacts& cuts = found.cuts;
+  if (distances.unreachable_pairs > 0) {
+    cuts.achievable = std::numeric_limits<double>::infinity();
+  } else {
+    // In a tree there is one routing, and its busiest link is the best cut.
+    if (is_forest(full)) cuts.achievable = best.bound();
+    if (symmetry && symmetry->achievable) cuts.achievable = symmetry->achievable;
+    cuts.bisection_lo.value = std::min(bisection.capacity, proved_width(full, cuts.achievable));
+    cuts.fabric_bound = fabric_bound(network, symmetry.has_value(), distances, engine);
   }
-  // In a tree there is one routing, and its busiest link is the best cut.
-  if (!connected || is_forest(full)) found.cuts.achievable = best.bound();
-  if (symmetry && symmetry->achievable) found.cuts.achievable = symmetry->achievable;
-  if (connected)
-    found.cuts.bisection_lo.value = std::min(bisection.capacity, proved_width(full, found.cuts.achievable));
-  if (bisection.proved) found.cuts.bisection_lo.value = bisection.capacity;
+  if (bisection.proved) cuts.bisection_lo.value = bisection.capacity;
   return found;
 }
 
-void tighten(Searched& searched, const BuiltNetwork& network, Bracket bracket) {
+Lengths fabric_lengths(const BuiltNetwork& network) {
+  const auto& [graph, vertex_of] = network.collapsed;
+  Lengths lengths(graph.arcs());
+  for (const auto& [a, b, capacity] : network.cables.links) {
+    if (network.cables.roles[a] == Role::network_switch && network.cables.roles[b] == Role::network_switch)
+      lengths[graph.arc(vertex_of[a], vertex_of[b])] = lengths[graph.arc(vertex_of[b], vertex_of[a])] = 1;
+  }
+  return lengths;
+}
+
+bool take_routing(Searched& searched, const BuiltNetwork& network, std::vector<double> load) {
+  if (load.empty()) return false;
+  const double busiest = std::ranges::max(load);
+  if (!searched.load.empty() && std::ranges::max(searched.load) <= busiest) return false;
+  searched.load = std::move(load);
   CutFacts& cuts = searched.cuts;
-  cuts.flow_bound = bracket.bound;
-  if (bracket.load.empty() || (cuts.achievable && *cuts.achievable <= std::ranges::max(bracket.load))) return;
-  cuts.achievable = std::ranges::max(bracket.load);
-  searched.load = std::move(bracket.load);
-  cuts.bisection_lo.value = std::clamp(proved_width(to_csr(network.cables), cuts.achievable), cuts.bisection_lo.value,
-                                       cuts.bisection_hi.value);
+  if (cuts.achievable && (std::isinf(*cuts.achievable) || *cuts.achievable <= busiest * (1 + rounding))) return true;
+  cuts.achievable = busiest;
+  cuts.bisection_lo.value =
+      std::clamp(proved_width(to_csr(network.cables), busiest), cuts.bisection_lo.value, cuts.bisection_hi.value);
+  return true;
 }
 
 Bounds all_to_all_bounds(const Census& census, const Distances& distances, double total_capacity,
                          const CutFacts& cuts) {
   if (census.endpoints == 1) return {.achievable = 0, .gap = 0};
-  if (distances.unreachable_pairs > 0) {
+  if (distances.unreachable_pairs > 0 || std::isinf(cuts.cut_bound)) {
     constexpr double never = std::numeric_limits<double>::infinity();
-    return {never, never, never, never, "cut", cuts.cut, never};
+    return {never, never, never, never, "cut", unreachable_in_words, never};
   }
   Bounds bounds{.network = distances.sum.to_double() / (2 * total_capacity),
                 .bisection = crossing_pairs(census.endpoints) / cuts.bisection_hi.value};
   bounds.cut = std::max(cuts.cut_bound, bounds.bisection);
-  bounds.lower = std::max({bounds.network, bounds.cut, cuts.flow_bound.value_or(0)});
+  bounds.lower = std::max({bounds.network, bounds.cut, cuts.fabric_bound.value_or(0), cuts.flow_bound.value_or(0)});
   if (cuts.achievable) {
     bounds.achievable =
         std::abs(*cuts.achievable - bounds.lower) <= rounding * bounds.lower ? bounds.lower : *cuts.achievable;
@@ -86,8 +124,10 @@ Bounds all_to_all_bounds(const Census& census, const Distances& distances, doubl
   bounds.binding = binds(bounds.bisection) ? "bisection" : "cut";
   bounds.limit = binds(cuts.cut_bound) ? cuts.cut : "the narrowest cut that halves the endpoints";
   if (!binds(bounds.cut)) {
-    bounds.binding = "flow";
-    bounds.limit = "many busy links together, and no one cut";
+    const bool fabric = binds(cuts.fabric_bound.value_or(0));
+    bounds.binding = fabric ? "fabric" : "flow";
+    bounds.limit =
+        fabric ? "the capacity of all the links between switches together" : "many busy links together, and no one cut";
   }
   if (binds(bounds.network)) {
     bounds.binding = "network";

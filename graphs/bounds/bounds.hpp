@@ -6,7 +6,7 @@
 #include <string>
 
 #include "graphs/cuts/cut.hpp"
-#include "graphs/routing/bracket.hpp"
+#include "graphs/routing/length_bound.hpp"
 #include "graphs/topology.hpp"
 
 namespace tailbound::graphs {
@@ -18,19 +18,22 @@ struct Searched {
   std::vector<double> load;  ///< of each arc of the collapsed graph, under the routing that gives `cuts.achievable`
 };
 
-/// `symmetry` is what is known of it already, if anything. With `must_route`, it is routed however long that takes.
+/// The cuts, and the bound of the links between switches. `symmetry` is what is known of it already, if anything.
 [[nodiscard]] Searched search_network(const BuiltNetwork& network, const std::optional<Symmetry>& symmetry,
-                                      bool must_route, kernels::Engine& engine);
+                                      const Distances& distances, kernels::Engine& engine);
 
-/// Takes in whichever ends of a bracket are better.
-void tighten(Searched& searched, const BuiltNetwork& network, Bracket bracket);
+/// 1 on the links between switches, and 0 on the others.
+[[nodiscard]] Lengths fabric_lengths(const BuiltNetwork& network);
+
+/// Takes in a routing's loads, by arc of the collapsed graph, and says whether it is the best so far that has any.
+bool take_routing(Searched& searched, const BuiltNetwork& network, std::vector<double> load);
 
 struct Bounds {
   double network = 0;
   double bisection = 0;
   double cut = 0;
   double lower = 0;
-  std::string binding;  ///< the first of network, bisection, cut and flow that reaches `lower`
+  std::string binding;  ///< the first of network, bisection, cut, fabric and flow that reaches `lower`
   std::string limit;    ///< the same in words
   std::optional<double> achievable;
   std::optional<double> gap;

@@ -27,6 +27,9 @@ inline constexpr std::int64_t most_tree_endpoints = 50'000;
 /// A cut that about halves the weight. Each `attempt` gives another.
 [[nodiscard]] Sides metis_cut(const WeightedGraph& graph, int attempt);
 
+/// For each vertex, which of that many parts of about the same weight it is in. It is one part if they would be tiny.
+[[nodiscard]] std::vector<Vertex> metis_parts(const WeightedGraph& graph, int count);
+
 /// Moves vertices until the endpoints are halved, and then while that makes the cut smaller. Weights are 0 or 1.
 void balance_and_refine(const WeightedGraph& full, Sides& sides);
 

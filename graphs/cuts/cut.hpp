@@ -24,6 +24,7 @@ struct CutSize {
 /// From the sides of the collapsed graph to those of the full one.
 [[nodiscard]] Sides expand(const Collapsed& collapsed, const Sides& sides);
 
+inline constexpr const char* unreachable_in_words = "some endpoints cannot reach each other";
 [[nodiscard]] std::string layers_in_words(std::uint64_t side);
 [[nodiscard]] std::string bridge_in_words(const std::string& a, const std::string& b);
 

@@ -14,7 +14,7 @@ void offer_piece(const WeightedGraph& full, BestCut& best) {
   search.restart(full, full.sources().front());
   Sides sides(full.vertices());
   for (const Vertex vertex : search.order) sides[vertex] = 1;
-  best.offer(sides, "some endpoints cannot reach each other");
+  best.offer(sides, unreachable_in_words);
 }
 
 void offer_endpoint(const Graph& cables, const WeightedGraph& full, BestCut& best) {
@@ -121,7 +121,7 @@ std::vector<Sides> half_layers(const Graph& graph) {
     check_cancelled();
     stride /= side;
     const Vertex half = side / 2;
-    const auto layer = [&](Vertex vertex) { return graph.original(vertex) / stride % side; };
+    const auto layer = [&](Vertex vertex) { return graph.grid_position(vertex) / stride % side; };
     // The changes in a cut's size as its first layer moves round, so that all the positions cost one pass.
     std::vector<CutSize> changes(side + 1);
     const auto add = [&](Vertex first, Vertex count, CutSize amount) {

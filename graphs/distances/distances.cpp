@@ -41,16 +41,32 @@ Distances summed(PairTally total, const WeightedGraph& collapsed) {
   return distances;
 }
 
+/// The kernel lets every vertex forward, so a graph with some that do not gets a plain search from each source.
+Distances searched_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
+  const std::vector<Vertex> sources = collapsed.sources();
+  const auto start = [&](PairTally& tally) {
+    return [&, search = Search()](ChunkRange range) mutable {
+      tally.add(endpoints_by_distance(collapsed, sources[range.first], search),
+                collapsed.weights[sources[range.first]]);
+    };
+  };
+  return summed(engine.run_on_host<PairTally>(task, sources.size(), start, {collapsed.checksum()}), collapsed);
+}
+
 }  // namespace
 
-Distances symmetric_distances(const WeightedGraph& collapsed) {
-  Search search;
-  search.restart(collapsed, collapsed.sources().front());
+std::vector<std::uint64_t> endpoints_by_distance(const WeightedGraph& collapsed, Vertex source, Search& search) {
+  search.restart(collapsed, source);
   std::vector<std::uint64_t> reached(search.hops[search.order.back()]);
   for (std::size_t i = 1; i < search.order.size(); ++i)
     reached[search.hops[search.order[i]] - 1] += collapsed.weights[search.order[i]];
+  return reached;
+}
+
+Distances symmetric_distances(const WeightedGraph& collapsed) {
+  Search search;
   PairTally total;
-  total.add(reached, collapsed.endpoints());
+  total.add(endpoints_by_distance(collapsed, collapsed.sources().front(), search), collapsed.endpoints());
   return summed(total, collapsed);
 }
 
@@ -63,6 +79,7 @@ Census take_census(const Graph& graph, const WeightedGraph& collapsed) {
 }
 
 Distances sweep_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
+  if (!collapsed.closed.empty()) return searched_distances(collapsed, engine, task);
   const SweepPlan plan = plan_sweep(collapsed, engine.threads());
   const std::int64_t endpoints = collapsed.endpoints();
   const double sides = plan.graph.sides.empty() ? 1 : 2;  // of which a level visits one

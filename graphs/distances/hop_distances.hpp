@@ -5,6 +5,8 @@
 
 namespace tailbound::graphs {
 
+inline constexpr Domain sources_domain{.unit = Unit::count, .low = 2, .high = 1e6};
+
 [[nodiscard]] Need need_of(const Network& network, const DistanceOptions& options);
 
 struct MeasuredDistances {

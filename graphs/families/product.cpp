@@ -48,9 +48,9 @@ std::vector<std::pair<std::uint64_t, Integer>> corners_of(Factor factor, std::ui
 /// Distances add over the factors, so their counts convolve.
 std::vector<Integer> pairs_by_distance(const Product& product) {
   std::vector<Integer> pairs{1};
-  for (const std::uint64_t side : product.sides) {
-    std::vector<Integer> next(pairs.size() + facts_of(product.factor_of(side), side).diameter);
-    for (const auto& [shift, bend] : corners_of(product.factor_of(side), side)) {
+  for (const Side& side : product.sides) {
+    std::vector<Integer> next(pairs.size() + facts_of(side.factor(), side.length).diameter);
+    for (const auto& [shift, bend] : corners_of(side.factor(), side.length)) {
       for (std::size_t i = 0; i < pairs.size() && i + shift < next.size(); ++i) next[i + shift] += bend * pairs[i];
     }
     for (int sum = 0; sum < 2; ++sum) {
@@ -65,25 +65,37 @@ std::vector<Integer> pairs_by_distance(const Product& product) {
 /// When every message travels along one side after another.
 double load_by_sides(const Product& product, double vertices, Link link) {
   auto side = product.sides.rbegin();
-  for (; link.a % *side == link.b % *side; ++side)
-    link = {static_cast<Vertex>(link.a / *side), static_cast<Vertex>(link.b / *side)};
-  const auto z = static_cast<double>(*side);
-  const auto before = static_cast<double>(std::max(link.a, link.b) % *side);
-  if (product.factor_of(*side) == Factor::complete) return vertices / z;
-  return vertices / z * (product.factor_of(*side) == Factor::ring ? std::floor(z * z / 4) / 2 : before * (z - before));
+  for (; link.a % side->length == link.b % side->length; ++side)
+    link = {static_cast<Vertex>(link.a / side->length), static_cast<Vertex>(link.b / side->length)};
+  const auto z = static_cast<double>(side->length);
+  const auto before = static_cast<double>(std::max(link.a, link.b) % side->length);
+  if (side->factor() == Factor::complete) return vertices / z;
+  return vertices / z * (side->factor() == Factor::ring ? std::floor(z * z / 4) / 2 : before * (z - before));
+}
+
+EndpointFacts facts_of_node(const Product& product, std::uint64_t number) {
+  EndpointFacts facts;
+  for (auto side = product.sides.rbegin(); side != product.sides.rend(); number /= side->length, ++side) {
+    const std::uint64_t place = number % side->length;
+    facts.eccentricity += side->factor() == Factor::path ? std::max(place, side->length - 1 - place)
+                                                         : facts_of(side->factor(), side->length).diameter;
+    facts.links += static_cast<double>(side->degree(place));
+  }
+  return facts;
 }
 
 Graph build_product(const Product& product, const Census& census) {
   Graph graph = unlinked_graph(static_cast<std::uint64_t>(census.vertices.to_double()));
-  graph.grid.assign(product.sides.begin(), product.sides.end());
+  for (const Side& side : product.sides) graph.grid.push_back(side.length);
   graph.links.reserve(static_cast<std::size_t>(census.links.to_double()));
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     check_cancelled_at(vertex);
     Vertex stride = graph.vertices();
-    for (const Vertex side : graph.grid) {
+    for (std::size_t i = 0; i < graph.grid.size(); ++i) {
+      const Vertex side = graph.grid[i];
       stride /= side;
       const Vertex place = vertex / stride % side;
-      const Factor factor = product.factor_of(side);
+      const Factor factor = product.sides[i].factor();
       const Vertex end = factor == Factor::complete ? side : std::min(side, place + 2);
       for (Vertex other = place + 1; other < end; ++other)
         graph.links.push_back({vertex, vertex + (other - place) * stride});
@@ -97,24 +109,34 @@ Graph build_product(const Product& product, const Census& census) {
 
 Integer Product::vertices() const {
   Integer count = 1;
-  for (const std::uint64_t side : sides) count *= side;
+  for (const Side& side : sides) count *= side.length;
   return count;
 }
 
+Product product_of(Factor factor, const std::vector<std::uint64_t>& lengths) {
+  Product product;
+  for (const std::uint64_t length : lengths) product.sides.push_back({factor, length});
+  return product;
+}
+
 Topology product_topology(const std::string& name, Product product) {
-  std::erase(product.sides, 1);
+  std::erase_if(product.sides, [](const Side& side) { return side.length == 1; });
   const Integer vertices = product.vertices();
   check_formula_size(name, vertices.to_double());
   Formulas formulas{.census = {.vertices = vertices, .endpoints = vertices}, .cuts = product_cuts(product)};
-  for (const std::uint64_t side : product.sides) {
-    const FactorFacts factor = facts_of(product.factor_of(side), side);
-    const Integer copies = vertices / side;
+  for (const Side& side : product.sides) {
+    const FactorFacts factor = facts_of(side.factor(), side.length);
+    const Integer copies = vertices / side.length;
     formulas.census.links += factor.links * copies;
     formulas.distances.sum += factor.distance_sum * copies * copies;
     formulas.distances.diameter += factor.diameter;
-    formulas.endpoint_capacity +=
-        static_cast<double>(product.factor == Factor::complete ? side - 1 : std::min<std::uint64_t>(side - 1, 2));
+    formulas.endpoint_capacity += static_cast<double>(side.degree(1));
+    formulas.least_endpoint_capacity += static_cast<double>(side.degree(0));
   }
+  formulas.endpoint = [product](std::uint64_t number) { return facts_of_node(product, number); };
+  formulas.damaged_cuts = [name, product](std::uint64_t failures, kernels::RandomStream stream) {
+    return damaged_product_cuts(product, failures, stream, name);
+  };
   formulas.pairs = [name, product, rows = formulas.distances.diameter.to_double()] {
     if (rows > longest_histogram) {
       refuse("{}: its histogram has {} rows, and the limit is {}", name, number_text(rows),

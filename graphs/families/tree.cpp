@@ -36,7 +36,7 @@ Integer tree_width(const std::vector<Integer>& subtree_sizes) {
 Topology complete_tree(const std::string& name, const Settings& settings) {
   const auto arity = static_cast<std::uint64_t>(settings["arity"]);
   const auto levels = static_cast<std::uint64_t>(settings["levels"]);
-  if (arity == 1 || levels == 1) return product_topology(name, {Factor::path, {levels}});
+  if (arity == 1 || levels == 1) return product_topology(name, product_of(Factor::path, {levels}));
   check_formula_size(name, std::pow(settings["arity"], settings["levels"] - 1));
 
   std::vector<Integer> sizes(levels, 1);
@@ -52,6 +52,13 @@ Topology complete_tree(const std::string& name, const Settings& settings) {
                              .cut = bridge_in_words("0", "1"),
                              .achievable = optimum}};
   formulas.endpoint_capacity = settings["arity"] + (levels > 2 ? 1 : 0);
+  formulas.least_endpoint_capacity = 1;
+  formulas.endpoint = [arity, levels](std::uint64_t number) {
+    std::uint64_t depth = 0;
+    for (; number > 0; number = (number - 1) / arity) ++depth;
+    return EndpointFacts{depth + levels - 1,
+                         static_cast<double>((depth + 1 < levels ? arity : 0) + (depth > 0 ? 1 : 0))};
+  };
   Integer links = 1;
   for (std::size_t level = 1; level < levels; ++level) {
     links *= arity;

@@ -28,9 +28,10 @@ void read_simai(GraphBuilder& builder) {
   const std::size_t header_line = lines.number();
   const bool long_header = words.size() == 6;
   const Vertex nodes = builder.whole("the number of nodes", words[0], header_line, 1, most_announced_nodes);
+  const Vertex nvswitches =
+      long_header ? builder.whole("the number of NVSwitches", words[2], header_line, 0, nodes) : 0;
   const Vertex switches =
-      builder.whole("the number of switches", words[long_header ? 3 : 1], header_line, 0, nodes) +
-      (long_header ? builder.whole("the number of NVSwitches", words[2], header_line, 0, nodes) : 0);
+      nvswitches + builder.whole("the number of switches", words[long_header ? 3 : 1], header_line, 0, nodes);
   const Vertex announced = builder.whole("the number of links", words[long_header ? 4 : 2], header_line, 0, most_links);
   builder.numbered_nodes(nodes, 0);
   const auto node = [&](std::string_view word) {
@@ -39,6 +40,8 @@ void read_simai(GraphBuilder& builder) {
 
   if (switches > 0 && lines.next()) {
     for (const std::string_view word : words) builder.graph().roles[node(word)] = Role::network_switch;
+    for (std::size_t i = 0; i < std::min<std::size_t>(nvswitches, words.size()); ++i)
+      builder.set_label(node(words[i]), text_of("nvswitch{}", i));
     if (words.size() != switches)
       builder.warn(lines.number(),
                    text_of("the header counts {} switches and this line lists {}", switches, words.size()));

@@ -1,10 +1,10 @@
 // The concurrent-flow programme by block Frank-Wolfe (Lacoste-Julien and others, ICML 2013) on a soft maximum of the
 // loads (after Shahrokhi and Matula, JACM 1990).
 //
-// A link's length grows exponentially with its load. A few sources at a time find their shortest paths under those
-// lengths, and move as much of their traffic there as lowers the soft maximum. The same lengths, averaged over a pass,
-// prove a lower bound. The maximum is sharpened whenever its softness, and not the routing, is what keeps the two
-// apart.
+// A link's length grows steeply with its load. One block of destinations at a time finds its shortest paths under those
+// lengths, and moves as much of its traffic there as lowers the soft maximum. Only each block's loads are kept, so the
+// memory grows with the links. The same lengths, averaged over some passes, prove a lower bound. The maximum is
+// sharpened whenever its softness, and not the routing, is what keeps the two apart.
 
 #include "graphs/routing/bracket.hpp"
 
@@ -12,238 +12,235 @@
 #include <cmath>
 #include <numeric>
 
-#include "graphs/routing/even_split.hpp"
-#include "graphs/routing/path_tree.hpp"
+#include "graphs/routing/checked_routing.hpp"
+#include "graphs/routing/soft_maximum.hpp"
+#include "graphs/routing/tree_flows.hpp"
 #include "kernels/random/shuffle.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
-#include "support/base/stopwatch.hpp"
-#include "support/numerics/roots.hpp"
 
 namespace tailbound::graphs {
 namespace {
 
 /// Far more than a gap of 0.1% has needed. It ends a run that has no time limit and cannot close.
-constexpr std::uint32_t most_passes = 200'000;
+constexpr std::uint64_t most_passes = 200'000;
 
-/// The weight that a pass's lengths keep in the next pass's average.
-constexpr double memory = 0.7;
-/// The share of the gap that softness may take. At 0.15, four of six trial graphs took longer to close to 0.1%.
-constexpr double tolerated_softness = 0.4;
+/// On a dragonfly of 2,368 routers, 148 blocks saved no pass, and each pass took half as long again.
+constexpr std::size_t most_blocks = 64;
+/// The weight that a pass's lengths keep in the next pass's average, and the passes between two trials of that average.
+constexpr double kept_weight = 0.7;
+constexpr std::uint64_t passes_per_bound = 6;
+/// The share of the gap that softness may take, and the growth of the sharpness in a pass when it takes more.
+constexpr double tolerated_softness = 0.5;
+constexpr double sharpening = 1.2;
+/// Going past the best step sheds the poor early routes sooner. It took three of eight trial networks 40% to 60% less
+/// time, and none more.
+constexpr double overshoot = 1.5;
+
+/// All that a checkpoint keeps.
+struct SolverState {
+  CheckedRouting routing;
+  std::vector<double> loads;  ///< the solver's own running sum; in the end, those of `routing`
+  std::vector<double> mean_shares;
+  std::vector<std::uint32_t> best_lengths;  ///< by arc; empty unless they prove more than was known
+  std::uint64_t moves = 0;
+  bool bound_is_due = false;
+  double bound = 0;
+  double estimate = 0;  ///< of the bound, from the lengths that the blocks of this pass met
+  double sharpness = 1;
+  double last_step = 0.5;
+  double spent_s = 0;
+};
+
+void transfer(Archive& archive, SolverState& state) {
+  archive(state.routing, state.loads, state.mean_shares, state.best_lengths, state.moves, state.bound_is_due,
+          state.bound, state.estimate, state.sharpness, state.last_step, state.spent_s);
+}
+
+/// Whole chunks where there are enough.
+std::size_t block_size_for(std::size_t destinations) {
+  const std::size_t size = kernels::groups_of(destinations, most_blocks);
+  return size < kernels::path_lanes / 2
+             ? size
+             : kernels::groups_of<std::size_t>(size, kernels::path_lanes) * kernels::path_lanes;
+}
+
+/// A block of neighbours would send all its traffic over the same few links, and so could take only tiny steps.
+std::vector<kernels::Destination> scattered(std::vector<kernels::Destination> destinations) {
+  kernels::shuffle_front(destinations, destinations.size(), {1, 0}, kernels::Purpose::solver_order);
+  return destinations;
+}
 
 class Solver {
  public:
-  Solver(const FlowProblem& problem, const BracketGoal& goal, kernels::Engine& engine)
+  Solver(const FlowProblem& problem, const BracketGoal& goal, kernels::Engine& engine, const std::string& name)
       : problem_(problem),
         goal_(goal),
         engine_(engine),
-        flows_(problem.sources.size()),
-        block_(std::clamp<std::size_t>(problem.sources.size() / 64, 1, 32)),
-        targets_(block_),
-        loads_(problem.links()),
-        // Threads pay only once a block is much more work than waking them.
-        trees_(block_ * problem.graph.arcs() > 20'000 ? std::min<std::size_t>(engine.threads(), block_) : 1,
-               PathTree(problem)) {}
+        name_(name),
+        block_size_(goal.by_destination ? 1 : block_size_for(problem.destinations.size())),
+        destinations_(goal.by_destination ? problem.destinations : scattered(problem.destinations)),
+        blocks_(kernels::groups_of(destinations_.size(), block_size_)),
+        trees_(problem.graph, goal.diameter, engine),
+        state_{.routing = CheckedRouting(blocks_),
+               .loads = std::vector<double>(problem.links()),
+               .mean_shares = std::vector<double>(problem.links()),
+               .bound = goal.known_bound} {}
 
-  /// False if time ran out before every source had a route.
-  bool run(const std::string& name) {
-    if (!route_evenly()) return false;
-    std::vector<std::uint32_t> order(flows_.size());
-    std::iota(order.begin(), order.end(), 0);
-    const double first_gap = busiest() / bound_ - 1;
-    sharpness_ = 2 / first_gap;
-    for (std::uint32_t pass = 0; pass < most_passes && !closed(bound_); ++pass) {
-      engine_.progress(text_of("{}, gap {:.2f}%", name, 100 * (busiest() / bound_ - 1)),
-                       std::pow(goal_.gap / (busiest() / bound_ - 1), 2));
-      kernels::shuffle_front(order, order.size(), {0, pass}, kernels::Purpose::solver_order);
-      if (!run_pass(order, pass)) break;
-    }
-    return true;
+  [[nodiscard]] SolverState run() {
+    engine_.iterate({problem_.collapsed.checksum()}, state_, [&] { return step(); });
+    return std::move(state_);
   }
-
-  [[nodiscard]] const std::vector<SourceFlow>& flows() const { return flows_; }
-  /// Empty unless they prove more than was known.
-  [[nodiscard]] const std::vector<double>& best_lengths() const { return best_lengths_; }
 
  private:
-  [[nodiscard]] bool out_of_time() const { return watch_.elapsed_s() > goal_.max_time_s; }
-  [[nodiscard]] double busiest() const { return std::ranges::max(loads_); }
-  /// With room for the rounding that the verifier may find.
-  [[nodiscard]] bool closed(double bound) const { return busiest() <= bound * (1 + goal_.gap * (1 - 1e-4)); }
+  [[nodiscard]] double busiest() const { return std::ranges::max(state_.loads); }
+  [[nodiscard]] double gap() const { return busiest() / state_.bound - 1; }
 
-  /// Calls `work(tree, i)` for each i below `count`.
-  template <class Work>
-  void parallel_for(std::size_t count, const Work& work) {
-    distribute_chunks({.chunks = count, .workers = static_cast<int>(trees_.size())},
-                      [&](int worker) { return [&, worker](ChunkRange range) { work(trees_[worker], range.first); }; });
-  }
-
-  void add_loads(std::vector<double>& loads, std::size_t source, const SourceFlow& flow, double sign) const {
-    for (std::size_t link = 0; link < loads.size(); ++link)
-      loads[link] += sign * std::abs(flow.net[link]) * halves_[link];
-    const std::uint32_t* links = &problem_.link_of[problem_.graph.offsets[problem_.sources[source]]];
-    for (std::size_t i = 0; i < flow.bounced.size(); ++i)
-      loads[links[i]] += sign * 2 * flow.bounced[i] * halves_[links[i]];
-  }
-
-  bool route_evenly() {
-    for (const double capacity : problem_.capacities) halves_.push_back(0.5 / capacity);
-    for (std::size_t first = 0; first < flows_.size(); first += block_) {
-      if (out_of_time()) return false;
-      const std::size_t count = std::min(block_, flows_.size() - first);
-      parallel_for(count, [&](PathTree& /*tree*/, std::size_t i) {
-        flows_[first + i] = even_flow(problem_, problem_.sources[first + i]);
-      });
-      for (std::size_t i = first; i < first + count; ++i) add_loads(loads_, i, flows_[i], 1);
+  bool step() {
+    const Stopwatch watch;
+    const bool between_passes = state_.moves > 0 && state_.moves % blocks_ == 0;
+    // With room for the rounding that the verifiers may find.
+    const bool closed = between_passes && gap() <= goal_.gap * (1 - 1e-4);
+    const auto time_left = [&] { return state_.spent_s < goal_.max_time_s ? "some" : ""; };
+    if (closed || state_.moves == most_passes * blocks_ || engine_.from_first(time_left).empty()) {
+      state_.loads = state_.routing.loads();
+      state_.mean_shares = {};
+      if (!goal_.by_destination) state_.routing = {};
+      return false;
     }
+    state_.bound_is_due ? try_mean_lengths() : move_block();
+    state_.spent_s += watch.elapsed_s();
     return true;
   }
 
-  /// Each link's share of the soft maximum.
-  [[nodiscard]] std::vector<double> pressures() const {
-    const double top = busiest();
-    std::vector<double> shares(loads_.size());
-    // The floor keeps paths short where no link is busy.
-    for (std::size_t link = 0; link < shares.size(); ++link)
-      shares[link] = std::exp(std::max(sharpness_ * (loads_[link] / top - 1), -25.0));
-    const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    for (double& value : shares) value /= total;
-    return shares;
-  }
-
-  [[nodiscard]] std::vector<double> arc_lengths(const std::vector<double>& shares) const {
-    std::vector<double> lengths(problem_.link_of.size());
+  /// By arc, in whole numbers so small that no shortest path overflows.
+  [[nodiscard]] std::vector<std::uint32_t> lengths_of(const std::vector<double>& shares) const {
+    std::vector<double> exact(shares.size());
+    std::ranges::transform(shares, problem_.load_per_message, exact.begin(), std::multiplies());
+    const double scale = (kernels::no_path / (goal_.diameter + 1) - 2) / std::ranges::max(exact);
+    std::vector<std::uint32_t> lengths(problem_.link_of.size());
     std::ranges::transform(problem_.link_of, lengths.begin(),
-                           [&](std::uint32_t link) { return shares[link] * halves_[link]; });
+                           [&](std::uint32_t link) { return 1 + static_cast<std::int32_t>(exact[link] * scale); });
     return lengths;
   }
 
-  /// How far to move along `change` to lower the soft maximum most.
-  [[nodiscard]] double step_along(const std::vector<double>& change) const {
-    const double scale = sharpness_ / busiest();
-    std::vector<double> moved(change.size());
-    const auto slope = [&](double step) {
-      for (std::size_t link = 0; link < moved.size(); ++link) moved[link] = loads_[link] + step * change[link];
-      const double top = std::ranges::max(moved);
-      double sum = 0;
-      double total = 0;
-      for (std::size_t link = 0; link < moved.size(); ++link) {
-        const double share = std::exp(std::max(scale * (moved[link] - top), -25.0));
-        sum += share * change[link];
-        total += share;
-      }
-      return sum / total;
-    };
-    const RootEnd start{0, slope(0)};
-    if (start.excess >= 0) return 0;
-    const auto ends = enclose_root(slope, start, std::clamp(2 * last_step_, 1e-6, 1.0), 1);
-    return ends ? last_within(slope, *ends, 0.3) : 1;
-  }
-
-  /// Returns the bound that the block's sources stand for, under the lengths of the moment.
-  double move_block(const std::uint32_t* sources, std::size_t count, const std::vector<double>& shares) {
-    const std::vector<double> lengths = arc_lengths(shares);
-    std::vector<double> sums(count);
-    parallel_for(count, [&](PathTree& tree, std::size_t i) {
-      sums[i] = tree.grow(problem_.sources[sources[i]], lengths);
-      tree.route(targets_[i]);
-    });
-    std::vector<double> before(loads_.size());
-    for (std::size_t i = 0; i < count; ++i) add_loads(before, sources[i], flows_[sources[i]], -1);
-    std::vector<double> change = before;
-    for (std::size_t i = 0; i < count; ++i) add_loads(change, sources[i], targets_[i], 1);
-    const double step = step_along(change);
-    if (step > 0) {
-      last_step_ = step;
-      const auto blend = [step](std::vector<double>& values, const std::vector<double>& target) {
-        for (std::size_t j = 0; j < values.size(); ++j) values[j] += step * (target[j] - values[j]);
-      };
-      parallel_for(count, [&](PathTree& /*tree*/, std::size_t i) {
-        blend(flows_[sources[i]].net, targets_[i].net);
-        blend(flows_[sources[i]].bounced, targets_[i].bounced);
-      });
-      // Added up again, as opposite flows on a link cancel.
-      for (std::size_t i = 0; i < count; ++i) add_loads(before, sources[i], flows_[sources[i]], 1);
-      std::ranges::transform(loads_, before, loads_.begin(), std::plus());
+  [[nodiscard]] CheckedLoads shortest_paths(std::span<const kernels::Destination> destinations,
+                                            const std::vector<std::uint32_t>& lengths) {
+    std::vector<std::uint32_t> bounce_arcs;
+    for (const kernels::Destination& destination : destinations) {
+      const auto row = lengths.begin() + problem_.graph.offsets[destination.vertex];
+      const auto end = lengths.begin() + problem_.graph.offsets[destination.vertex + 1];
+      bounce_arcs.push_back(std::min_element(row, end) - lengths.begin());
     }
-    return std::accumulate(sums.begin(), sums.end(), 0.0);
+    return {problem_, destinations, trees_.route(destinations, lengths, name_), bounce_arcs};
   }
 
-  void try_lengths(const std::vector<double>& shares) {
-    const std::vector<double> lengths = arc_lengths(shares);
-    std::vector<double> sums(flows_.size());
-    parallel_for(sums.size(),
-                 [&](PathTree& tree, std::size_t i) { sums[i] = tree.grow(problem_.sources[i], lengths); });
-    const double bound =
-        std::accumulate(sums.begin(), sums.end(), 0.0) / std::accumulate(shares.begin(), shares.end(), 0.0);
-    if (bound <= bound_) return;
-    bound_ = bound;
-    best_lengths_ = shares;
-    std::ranges::transform(shares, halves_, best_lengths_.begin(), std::multiplies());
+  [[nodiscard]] std::size_t next_block() const {
+    std::vector<std::size_t> order(blocks_);
+    std::iota(order.begin(), order.end(), 0);
+    const std::size_t turn = state_.moves % blocks_;
+    kernels::shuffle_front(order, turn + 1, {0, state_.moves / blocks_}, kernels::Purpose::solver_order);
+    return order[turn];
   }
 
-  /// False if time ran out.
-  bool run_pass(const std::vector<std::uint32_t>& order, std::uint32_t pass) {
-    mean_shares_.resize(loads_.size());
-    for (double& value : mean_shares_) value *= memory;
-    double estimate = 0;
-    for (std::size_t first = 0; first < order.size(); first += block_) {
-      if (out_of_time()) return false;
-      const std::vector<double> shares = pressures();
-      std::ranges::transform(mean_shares_, shares, mean_shares_.begin(), std::plus());
-      estimate += move_block(&order[first], std::min(block_, order.size() - first), shares);
+  void move_block() {
+    const std::size_t block = next_block();
+    const SoftMaximum soft{state_.sharpness};
+    const std::vector<double> shares = soft.shares(state_.loads);
+    const std::size_t first = block * block_size_;
+    const CheckedLoads target =
+        shortest_paths(std::span(destinations_).subspan(first, std::min(block_size_, destinations_.size() - first)),
+                       lengths_of(shares));
+
+    const std::vector<double>& present = state_.routing.block_loads(block);
+    std::vector<double> change = target.loads();
+    double step = 1;
+    if (!present.empty()) {
+      std::ranges::transform(change, present, change.begin(), std::minus());
+      step = std::min(1.0, overshoot * soft.best_step(state_.loads, change, 2 * state_.last_step));
+      if (step > 0) state_.last_step = step;
     }
-    if (pass % 6 == 5 && !closed(bound_)) try_lengths(mean_shares_);
-    const std::vector<double> shares = pressures();
-    const double softness = busiest() - std::inner_product(shares.begin(), shares.end(), loads_.begin(), 0.0);
-    sharpness_ *= softness > tolerated_softness * (busiest() - std::max(estimate, bound_)) ? 1.2 : 1;
+    state_.routing.move(block, target, step);
+    for (std::size_t link = 0; link < change.size(); ++link) {
+      state_.loads[link] += step * change[link];
+      state_.mean_shares[link] += shares[link];
+    }
+    state_.estimate += std::inner_product(shares.begin(), shares.end(), target.loads().begin(), 0.0);
+    if (++state_.moves % blocks_ == 0) end_pass();
+    report_progress();
+  }
 
-    return true;
+  void end_pass() {
+    const std::vector<double> shares = SoftMaximum{state_.sharpness}.shares(state_.loads);
+    const double softness = busiest() - std::inner_product(shares.begin(), shares.end(), state_.loads.begin(), 0.0);
+    if (softness > tolerated_softness * (busiest() - std::max(state_.estimate, state_.bound)))
+      state_.sharpness *= sharpening;
+    state_.estimate = 0;
+    state_.bound_is_due = state_.moves / blocks_ % passes_per_bound == 0;
+    for (double& share : state_.mean_shares) share *= kept_weight;
+  }
+
+  /// Both directions of a link get one length, which proves no less, as the demand is symmetric.
+  void try_mean_lengths() {
+    std::vector<std::uint32_t> lengths = lengths_of(state_.mean_shares);
+    for (std::size_t arc = 0; arc < lengths.size(); ++arc)
+      lengths[arc] = lengths[problem_.reverse[arc]] = (lengths[arc] + lengths[problem_.reverse[arc]]) / 2;
+    const CheckedLoads paths = shortest_paths(destinations_, lengths);
+    double used = 0;
+    double offered = 0;
+    for (std::size_t arc = 0; arc < lengths.size(); ++arc) {
+      const double volume = lengths[arc] / problem_.load_per_message[problem_.link_of[arc]];
+      used += volume * paths.loads()[problem_.link_of[arc]];
+      offered += volume;
+    }
+    state_.bound_is_due = false;
+    if (used / offered <= state_.bound) return;
+    state_.bound = used / offered;
+    state_.best_lengths = std::move(lengths);
+  }
+
+  void report_progress() {
+    const double time_share = state_.spent_s / goal_.max_time_s;
+    if (state_.moves < blocks_) return engine_.progress(name_ + ", first routing", time_share);
+    engine_.progress(text_of("{}, gap {:.2f}%", name_, 100 * gap()),
+                     std::max(time_share, std::pow(goal_.gap / std::max(gap(), goal_.gap), 2)));
   }
 
   const FlowProblem& problem_;
   BracketGoal goal_;
   kernels::Engine& engine_;
-  Stopwatch watch_;
-  std::vector<SourceFlow> flows_;
-  std::size_t block_;
-  std::vector<SourceFlow> targets_;
-  std::vector<double> loads_;
-  std::vector<PathTree> trees_;
-  std::vector<double> halves_;  // one over twice each capacity
-  std::vector<double> mean_shares_;
-  std::vector<double> best_lengths_;
-  double bound_ = goal_.known_bound;
-  double sharpness_ = 0;
-  double last_step_ = 0.5;
+  const std::string& name_;
+  std::size_t block_size_;
+  std::vector<kernels::Destination> destinations_;
+  std::size_t blocks_;
+  TreeFlows trees_;
+  SolverState state_;
 };
 
 }  // namespace
 
 void check_bracket_size(const WeightedGraph& collapsed, const std::string& name) {
-  const double links = static_cast<double>(collapsed.arcs()) / 2;
-  require_memory(text_of("{} with `gap`", name), 8.0 * static_cast<double>(collapsed.sources().size() + 64) * links,
-                 0.8 * usable_memory());
+  // Each block's loads, the solver's own arrays, and one worker's.
+  require_memory(text_of("{} with `gap`", name),
+                 (4.0 * most_blocks + 120) * collapsed.arcs() + 300.0 * collapsed.vertices(), 0.8 * usable_memory());
 }
 
 Bracket close_bracket(const WeightedGraph& collapsed, const BracketGoal& goal, kernels::Engine& engine,
                       const std::string& name) {
   check_bracket_size(collapsed, name);
-  const FlowProblem problem(collapsed);
-  Solver solver(problem, goal, engine);
-  if (!solver.run(name)) return {};
+  const FlowProblem problem(collapsed, goal.by_destination ? Directions::apart : Directions::averaged);
+  if (problem.links() == 0) return {.load = problem.collapsed_loads({})};
+  const SolverState state = Solver(problem, goal, engine, name).run();
+  if (state.loads.empty()) return {};
 
-  Bracket bracket;
-  const std::vector<double> loads = checked_loads(problem, solver.flows());
-  for (const std::uint32_t link : problem.link_of) bracket.load.push_back(loads[link]);
-  if (solver.best_lengths().empty()) return bracket;
-  std::vector<double> sums(problem.sources.size());
-  distribute_chunks({.chunks = sums.size(), .workers = engine.threads()}, [&](int /*worker*/) {
-    return [&](ChunkRange range) {
-      sums[range.first] = plain_distance_sum(problem, problem.sources[range.first], solver.best_lengths());
-    };
-  });
-  bracket.bound = bound_from_lengths(problem, sums, solver.best_lengths());
+  Bracket bracket{.load = problem.collapsed_loads(state.loads)};
+  for (std::size_t i = 0; goal.by_destination && i < problem.destinations.size(); ++i)
+    bracket.destination_loads.push_back(state.routing.block_loads(i));
+  if (state.best_lengths.empty()) return bracket;
+  bracket.lengths.resize(collapsed.arcs());
+  for (std::size_t arc = 0; arc < state.best_lengths.size(); ++arc)
+    bracket.lengths[problem.collapsed_arc[arc]] = state.best_lengths[arc];
+  bracket.bound = bound_from_lengths(collapsed, bracket.lengths, engine);
   return bracket;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "graphs/weighted_graph.hpp"
-#include "kernels/engine.hpp"
+#include "graphs/routing/flow_problem.hpp"
+#include "graphs/routing/length_bound.hpp"
 
 namespace tailbound::graphs {
 
@@ -14,12 +14,17 @@ struct BracketGoal {
   double gap = 0.01;
   double known_bound = 0;  ///< proved already, by a cut or by distances
   double max_time_s = std::numeric_limits<double>::infinity();
+  double diameter = 0;          ///< or more
+  bool by_destination = false;  ///< asks for `Bracket::destination_loads`
 };
 
 /// Both ends have been verified apart from the solver.
 struct Bracket {
-  std::optional<double> bound;  ///< from link lengths, if that beats the known one
-  std::vector<double> load;     ///< of each arc, under the routing found; empty if time ran out before there was one
+  std::optional<double> bound;  ///< from `lengths`, if that beats the known one
+  Lengths lengths;
+  std::vector<double> load;  ///< of each arc, under the routing found; empty if time ran out before there was one
+  /// For each destination of the `FlowProblem` whose directions are apart, the load on each of its arcs.
+  std::vector<std::vector<double>> destination_loads;
 };
 
 /// Refuses a bracket that would not fit in memory.

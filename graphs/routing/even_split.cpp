@@ -1,7 +1,7 @@
 #include "graphs/routing/even_split.hpp"
 
 #include <algorithm>
-#include <span>
+#include <map>
 
 #include "support/numerics/exact_sums.hpp"
 
@@ -36,6 +36,10 @@ class Splitter {
       next_[count] = arc;
       count += search_.hops[graph_.heads[arc]] == hops ? 1 : 0;
     }
+    if (!graph_.closed.empty() && hops > 0) {
+      const auto is_closed = [&](std::uint32_t arc) { return !graph_.forwards(graph_.heads[arc]); };
+      count = std::remove_if(next_.data(), next_.data() + count, is_closed) - next_.data();
+    }
     double capacity = 0;
     for (std::size_t i = 0; i < count; ++i) capacity += graph_.capacities[next_[i]];
     for (std::size_t i = 0; i < count; ++i) {
@@ -51,40 +55,71 @@ class Splitter {
   std::vector<std::uint32_t> next_;
 };
 
-}  // namespace
-
-SourceFlow even_flow(const FlowProblem& problem, Vertex source) {
-  const WeightedGraph& graph = problem.graph;
-  std::vector<double> inward(graph.arcs());
-  Splitter(graph).route(source, inward);
-  const auto own = std::span(inward).subspan(graph.offsets[source], graph.offsets[source + 1] - graph.offsets[source]);
-  SourceFlow flow{std::vector<double>(problem.links()), {own.begin(), own.end()}};
+/// By cable. See `Symmetry`.
+std::vector<std::size_t> kinds_of_links(const Graph& graph) {
+  std::map<std::string, std::size_t> stems;
+  std::vector<std::size_t> stem_of;
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-    // What bounces between merged endpoints cancels here.
-    for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
-      flow.net[problem.link_of[arc]] += graph.heads[arc] < vertex ? inward[arc] : -inward[arc];
-    }
+    std::string stem = graph.label(vertex);
+    std::erase_if(stem, [](char letter) { return letter >= '0' && letter <= '9'; });
+    stem_of.push_back(stems.try_emplace(stem, stems.size()).first->second);
   }
-  return flow;
+  std::vector<std::size_t> kinds;
+  for (const Link& link : graph.links) {
+    const auto [low, high] = std::minmax(stem_of[link.a], stem_of[link.b]);
+    kinds.push_back(graph.grid.empty() ? low * stems.size() + high : graph.grid_side(link));
+  }
+  return kinds;
 }
 
-bool splits_at_once(const WeightedGraph& collapsed) {
-  const auto sources = static_cast<double>(collapsed.sources().size());
-  return sources <= 2500 && sources * collapsed.arcs() <= 5e8;
+}  // namespace
+
+double even_split_core_s(const WeightedGraph& collapsed) {
+  return static_cast<double>(collapsed.sources().size()) * (2e-9 * collapsed.arcs() + 20e-9 * collapsed.vertices());
+}
+
+std::vector<double> even_split_to(const WeightedGraph& collapsed, Vertex destination) {
+  std::vector<double> messages(collapsed.arcs());
+  Splitter(collapsed).route(destination, messages);
+  return messages;
+}
+
+std::vector<double> symmetric_split(const BuiltNetwork& network) {
+  const auto& [graph, vertex_of] = network.collapsed;
+  const std::vector<std::size_t> kinds = kinds_of_links(network.cables);
+  std::vector<std::size_t> kind_of(graph.arcs());
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    const Vertex a = vertex_of[network.cables.links[i].a];
+    const Vertex b = vertex_of[network.cables.links[i].b];
+    kind_of[graph.arc(a, b)] = kind_of[graph.arc(b, a)] = kinds[i];
+  }
+  const std::vector<Vertex> destinations = graph.sources();
+  std::vector<double> messages = even_split_to(graph, destinations.front());
+  // In long double, so that the roundings of a million terms stay below that of a bound.
+  std::vector<long double> carried(std::ranges::max(kinds) + 1);
+  std::vector<long double> capacities(carried.size());
+  for (std::uint32_t arc = 0; arc < graph.arcs(); ++arc) {
+    carried[kind_of[arc]] += messages[arc];
+    capacities[kind_of[arc]] += graph.capacities[arc];
+  }
+  for (std::uint32_t arc = 0; arc < graph.arcs(); ++arc)
+    messages[arc] = static_cast<double>(carried[kind_of[arc]] * destinations.size() / capacities[kind_of[arc]] *
+                                        graph.capacities[arc]);
+  return messages;
 }
 
 std::vector<double> even_split(const WeightedGraph& collapsed, kernels::Engine& engine) {
   const std::vector<Vertex> destinations = collapsed.sources();
   const std::uint64_t chunks = kernels::groups_of<std::uint64_t>(destinations.size(), chunk_destinations);
-  const auto sums = engine.run_on_host<ExactSums>("routing", chunks, [&](ExactSums& tally) {
+  const auto start = [&](ExactSums& tally) {
     return [&, splitter = Splitter(collapsed)](ChunkRange range) mutable {
       std::vector<double> messages(collapsed.arcs());
       const std::size_t end = std::min(destinations.size(), (range.first + 1) * chunk_destinations);
       for (std::size_t i = range.first * chunk_destinations; i < end; ++i) splitter.route(destinations[i], messages);
       tally.add(messages);
     };
-  });
-  return sums.totals();
+  };
+  return engine.run_on_host<ExactSums>("routing", chunks, start, {collapsed.checksum()}).totals();
 }
 
 }  // namespace tailbound::graphs

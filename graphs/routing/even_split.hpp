@@ -1,21 +1,25 @@
 #pragma once
 
-#include <optional>
+// The routing in which every node shares what it holds for a destination among the next hops of its shortest paths, in
+// proportion to their capacities.
+
 #include <vector>
 
-#include "graphs/routing/flow_problem.hpp"
+#include "graphs/built_network.hpp"
 #include "kernels/engine.hpp"
 
 namespace tailbound::graphs {
 
-/// Whether `even_split` takes no more than about a second.
-[[nodiscard]] bool splits_at_once(const WeightedGraph& collapsed);
+/// Roughly what `even_split` takes one core. It depends on the graph alone.
+[[nodiscard]] double even_split_core_s(const WeightedGraph& collapsed);
 
-/// The messages on each arc under all-to-all, when every node shares what it holds for a destination among the next
-/// hops of its shortest paths, in proportion to their capacities.
+/// The messages on each arc under all-to-all.
 [[nodiscard]] std::vector<double> even_split(const WeightedGraph& collapsed, kernels::Engine& engine);
 
-/// The reverse of that routing, for one source.
-[[nodiscard]] SourceFlow even_flow(const FlowProblem& problem, Vertex source);
+/// The same for the messages to one vertex.
+[[nodiscard]] std::vector<double> even_split_to(const WeightedGraph& collapsed, Vertex destination);
+
+/// `even_split` from one destination, in a network that has a `Symmetry`.
+[[nodiscard]] std::vector<double> symmetric_split(const BuiltNetwork& network);
 
 }  // namespace tailbound::graphs

@@ -1,80 +1,71 @@
 #include "graphs/routing/flow_problem.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numeric>
-#include <queue>
-
-#include "support/base/cancellation.hpp"
-#include "tailbound/errors.hpp"
+#include "kernels/random/philox.hpp"
 
 namespace tailbound::graphs {
+namespace {
 
-FlowProblem::FlowProblem(const WeightedGraph& collapsed)
-    : graph(collapsed), sources(collapsed.sources()), link_of(collapsed.arcs()) {
+/// The neighbour that a vertex is folded into, or the vertex itself.
+Vertex holder_of(const WeightedGraph& graph, Vertex vertex) {
+  const auto has_one_neighbour = [&](Vertex one) { return graph.offsets[one + 1] - graph.offsets[one] == 1; };
+  if (!has_one_neighbour(vertex)) return vertex;
+  const Vertex neighbour = graph.heads[graph.offsets[vertex]];
+  // Merged endpoints may need it to reach each other.
+  const bool takes_it = graph.forwards(neighbour) && !has_one_neighbour(neighbour) && graph.weights[neighbour] <= 1;
+  return takes_it ? neighbour : vertex;
+}
+
+}  // namespace
+
+FlowProblem::FlowProblem(const WeightedGraph& of, Directions directions)
+    : collapsed(of), vertex_of(of.vertices()), endpoints(of.endpoints()) {
+  for (const bool relays : {true, false}) {
+    for (Vertex vertex = 0; vertex < of.vertices(); ++vertex) {
+      if (holder_of(of, vertex) != vertex || of.forwards(vertex) != relays) continue;
+      vertex_of[vertex] = collapsed_vertex.size();
+      collapsed_vertex.push_back(vertex);
+    }
+    if (relays) graph.relays = collapsed_vertex.size();
+  }
+  graph.weights.resize(collapsed_vertex.size());
+  for (Vertex vertex = 0; vertex < of.vertices(); ++vertex) {
+    vertex_of[vertex] = vertex_of[holder_of(of, vertex)];
+    graph.weights[vertex_of[vertex]] += of.weights[vertex];
+  }
+
+  std::vector<std::uint32_t> arc_of(of.arcs());
+  for (const Vertex vertex : collapsed_vertex) {
+    for (std::uint32_t arc = of.offsets[vertex]; arc < of.offsets[vertex + 1]; ++arc) {
+      if (is_folded(of.heads[arc])) continue;
+      arc_of[arc] = graph.heads.size();
+      graph.heads.push_back(vertex_of[of.heads[arc]]);
+      collapsed_arc.push_back(arc);
+    }
+    graph.offsets.push_back(graph.heads.size());
+  }
+  const bool averaged = directions == Directions::averaged;
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
     for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
-      if (graph.heads[arc] < vertex) continue;
-      link_of[arc] = link_of[graph.arc(graph.heads[arc], vertex)] = capacities.size();
-      capacities.push_back(graph.capacities[arc]);
+      reverse.push_back(arc_of[of.arc(collapsed_vertex[graph.heads[arc]], collapsed_vertex[vertex])]);
+      const bool is_new = !averaged || reverse[arc] > arc;
+      link_of.push_back(is_new ? links() : link_of[reverse[arc]]);
+      if (is_new) load_per_message.push_back((averaged ? 0.5 : 1) / of.capacities[collapsed_arc[arc]]);
     }
+    const std::uint64_t mark = draw({0, 0}, kernels::Purpose::route_marks, vertex).wide(0) | 1;
+    if (graph.weights[vertex] > 0) destinations.push_back({vertex, graph.weights[vertex], mark});
   }
 }
 
-double bound_from_lengths(const FlowProblem& problem, const std::vector<double>& distance_sums,
-                          const std::vector<double>& lengths) {
-  return std::accumulate(distance_sums.begin(), distance_sums.end(), 0.0) /
-         (2 * std::inner_product(lengths.begin(), lengths.end(), problem.capacities.begin(), 0.0));
-}
-
-double plain_distance_sum(const FlowProblem& problem, Vertex source, const std::vector<double>& lengths) {
-  const WeightedGraph& graph = problem.graph;
-  std::vector<double> distances(graph.vertices(), std::numeric_limits<double>::infinity());
-  std::priority_queue<std::pair<double, Vertex>> nearest;
-  nearest.emplace(distances[source] = 0, source);
-  double sum = 0;
-  double nearest_neighbour = std::numeric_limits<double>::infinity();
-  while (!nearest.empty()) {
-    const auto [negated, vertex] = nearest.top();
-    nearest.pop();
-    if (-negated > distances[vertex]) continue;
-    sum += distances[vertex] * graph.weights[vertex];
-    if (vertex != source) nearest_neighbour = std::min(nearest_neighbour, distances[vertex]);
-    for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
-      const double distance = distances[vertex] + lengths[problem.link_of[arc]];
-      if (distance < distances[graph.heads[arc]])
-        nearest.emplace(-(distances[graph.heads[arc]] = distance), graph.heads[arc]);
-    }
+std::vector<double> FlowProblem::collapsed_loads(const std::vector<double>& loads) const {
+  std::vector<double> by_arc(collapsed.arcs());
+  for (std::size_t arc = 0; arc < link_of.size(); ++arc) by_arc[collapsed_arc[arc]] = loads[link_of[arc]];
+  for (Vertex vertex = 0; vertex < collapsed.vertices(); ++vertex) {
+    if (!is_folded(vertex)) continue;
+    const std::uint32_t arc = collapsed.offsets[vertex];
+    by_arc[arc] = by_arc[collapsed.arc(collapsed.heads[arc], vertex)] =
+        collapsed.weights[vertex] * static_cast<double>(endpoints - 1) / collapsed.capacities[arc];
   }
-  return sum * graph.weights[source] + 2 * nearest_neighbour * problem.internal_messages(source);
-}
-
-std::vector<double> checked_loads(const FlowProblem& problem, const std::vector<SourceFlow>& flows) {
-  const WeightedGraph& graph = problem.graph;
-  const auto endpoints = static_cast<double>(graph.endpoints());
-  std::vector<double> loads(problem.links());
-  for (std::size_t i = 0; i < flows.size(); ++i) {
-    check_cancelled();
-    const Vertex source = problem.sources[i];
-    const double senders = graph.weights[source];
-    double undelivered = std::abs(std::accumulate(flows[i].bounced.begin(), flows[i].bounced.end(), 0.0) -
-                                  problem.internal_messages(source));
-    for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-      double arriving = 0;
-      for (std::uint32_t arc = graph.offsets[vertex]; arc < graph.offsets[vertex + 1]; ++arc) {
-        const std::uint32_t link = problem.link_of[arc];
-        arriving += graph.heads[arc] < vertex ? flows[i].net[link] : -flows[i].net[link];
-        if (graph.heads[arc] < vertex) loads[link] += std::abs(flows[i].net[link]) / 2;
-        if (vertex == source) loads[link] += std::abs(flows[i].bounced[arc - graph.offsets[source]]);
-      }
-      if (vertex != source) undelivered += std::abs(arriving - senders * graph.weights[vertex]);
-    }
-    if (!(undelivered <= 1e-9 * senders * endpoints))
-      throw RunError("the solver's routing failed its check: it does not deliver every message");
-  }
-  for (std::size_t link = 0; link < loads.size(); ++link) loads[link] /= problem.capacities[link];
-  return loads;
+  return by_arc;
 }
 
 }  // namespace tailbound::graphs

@@ -1,47 +1,48 @@
 #pragma once
 
-// All-to-all as a concurrent flow. Demand is the same in both directions and links are full duplex, so a routing may be
-// averaged with its own reverse: each link then has one length and one load. See docs/methods/bounds.md.
+// All-to-all as a concurrent flow. See docs/methods/bounds.md.
 
 #include <cstdint>
 #include <vector>
 
 #include "graphs/weighted_graph.hpp"
+#include "kernels/paths/path_graph.hpp"
 
 namespace tailbound::graphs {
 
-/// A collapsed graph whose endpoints all reach each other, with its links numbered.
+/// Demand is the same in both directions and links are full duplex, so a routing may be averaged with its own reverse.
+enum class Directions {
+  averaged,  ///< a link then has one length and one load, which halves the work of the solver
+  apart,     ///< each arc is a link of its own, and the routing goes by destination alone
+};
+
+/// A collapsed graph whose endpoints all reach each other. A vertex with one neighbour has no choice of route, so it is
+/// folded into that neighbour.
 struct FlowProblem {
-  const WeightedGraph& graph;
-  std::vector<Vertex> sources;
-  std::vector<std::uint32_t> link_of;  ///< by arc
-  std::vector<double> capacities;      ///< by link
+  const WeightedGraph& collapsed;
+  kernels::PathGraph graph;
+  std::vector<Vertex> vertex_of;             ///< by collapsed vertex: its own, or that which it is folded into
+  std::vector<Vertex> collapsed_vertex;      ///< by vertex
+  std::vector<std::uint32_t> collapsed_arc;  ///< by arc
+  std::vector<std::uint32_t> reverse;        ///< by arc
+  std::vector<std::uint32_t> link_of;        ///< by arc
+  std::vector<double> load_per_message;      ///< by link
+  std::vector<kernels::Destination> destinations;
+  std::uint64_t endpoints = 0;
 
-  explicit FlowProblem(const WeightedGraph& collapsed);
+  FlowProblem(const WeightedGraph& of, Directions directions);
 
-  [[nodiscard]] std::size_t links() const { return capacities.size(); }
-  /// The messages that the endpoints merged into a vertex send each other.
-  [[nodiscard]] double internal_messages(Vertex vertex) const {
-    return graph.weights[vertex] * (graph.weights[vertex] - 1.0);
+  [[nodiscard]] std::size_t links() const { return load_per_message.size(); }
+  [[nodiscard]] bool is_folded(Vertex collapsed_number) const {
+    return collapsed_vertex[vertex_of[collapsed_number]] != collapsed_number;
   }
+  /// The messages that the endpoints merged into a vertex send each other, out over one of its arcs and back.
+  [[nodiscard]] double bounced_messages(Vertex vertex) const {
+    const double merged = collapsed.weights[collapsed_vertex[vertex]];
+    return merged * (merged - 1);
+  }
+  /// By arc of the collapsed graph, from those of the links.
+  [[nodiscard]] std::vector<double> collapsed_loads(const std::vector<double>& loads) const;
 };
-
-/// Where one source's messages go.
-struct SourceFlow {
-  /// By link: the messages from its lower vertex to its higher one, less those the other way.
-  std::vector<double> net;
-  /// By arc of the source: the messages between its merged endpoints that go out over that arc and come back.
-  std::vector<double> bounced;
-};
-
-// The two ends of a bracket, worked out afresh and by other means than the solver's.
-
-/// The lower bound that any link lengths prove.
-[[nodiscard]] double bound_from_lengths(const FlowProblem& problem, const std::vector<double>& distance_sums,
-                                        const std::vector<double>& lengths);
-/// The lengths of the shortest paths of all one source's messages, added up.
-[[nodiscard]] double plain_distance_sum(const FlowProblem& problem, Vertex source, const std::vector<double>& lengths);
-/// Each link's load in message times. Throws `RunError` unless the flows deliver every message.
-[[nodiscard]] std::vector<double> checked_loads(const FlowProblem& problem, const std::vector<SourceFlow>& flows);
 
 }  // namespace tailbound::graphs

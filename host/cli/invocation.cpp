@@ -12,6 +12,7 @@
 
 #include "host/cli/progress.hpp"
 #include "host/commands/shared_parameters.hpp"
+#include "host/output/gnuplot.hpp"
 #include "host/output/json.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
@@ -37,13 +38,6 @@ void say_warnings(const std::vector<std::string>& warnings) {
 }
 
 std::string record_path(const std::string& path) { return path + ".run.json"; }
-
-std::string plot_format(const std::string& path) {
-  const std::size_t dot = path.rfind('.');
-  return choose("the extension of --plot " + printable(path),
-                dot == std::string::npos || dot + 1 == path.size() ? path : path.substr(dot + 1),
-                {"svg", "png", "pdf"});
-}
 
 std::atomic<bool> signalled = false;
 
@@ -87,13 +81,14 @@ Table in_reading_order(const Report& report) {
 
 void save_plot(const Table& rows, const Plot& plot, const std::string& path) {
   std::vector<std::string> warnings;
-  if (const auto picture = draw(rows, plot, plot_format(path), warnings)) write_atomically(path, *picture);
+  if (const auto picture = draw(rows, plot, output::picture_format("--plot", path), warnings))
+    write_atomically(path, *picture);
   say_warnings(warnings);
 }
 
 std::vector<commands::Destination> Invocation::check_destinations(const std::string& rows,
                                                                   const std::string& plot) const {
-  if (!plot.empty()) static_cast<void>(plot_format(plot));
+  if (!plot.empty()) static_cast<void>(output::picture_format("--plot", plot));
   std::vector<commands::Destination> destinations{
       {rows, "--out"},
       {rows.empty() || is_stream(rows) ? "" : record_path(rows), "the record beside --out"},

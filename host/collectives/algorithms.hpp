@@ -49,6 +49,9 @@ struct Operation {
 /// Refuses a latency below 0, and a bandwidth that is not above it.
 void check_link(const LinkModel& link);
 
+/// Refuses anything but one of them, within its domain.
+void check_sizes(std::optional<double> size_bytes, std::optional<double> total_bytes);
+
 /// A block to each of the other ranks in turn.
 [[nodiscard]] AlphaBetaCost one_by_one(double ranks);
 [[nodiscard]] AlphaBetaCost ring_reduce_scatter(double ranks);

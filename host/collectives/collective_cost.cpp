@@ -34,13 +34,17 @@ std::string regime_of(double latency_term_s, double wire_term_s) {
 
 }  // namespace
 
+void collectives::check_sizes(std::optional<double> size_bytes, std::optional<double> total_bytes) {
+  check_field("size", size_bytes, domains::size);
+  check_field("total_size", total_bytes, domains::size);
+  if (!size_bytes && !total_bytes) refuse("`size` is missing: give {}", example_of(Unit::bytes));
+  if (size_bytes && total_bytes) refuse("`size` and `total_size` do not go together; give one");
+}
+
 CollectiveResult evaluate(const CollectiveModel& model) {
   const collectives::Operation& operation = collectives::operation_named(model.op);
   const std::vector<const Algorithm*> algorithms = checked_algorithms(model, operation, "algorithm");
-  check_field("size", model.size_bytes, domains::size);
-  check_field("total_size", model.total_bytes, domains::size);
-  if (!model.size_bytes && !model.total_bytes) refuse("`size` is missing: give {}", example_of(Unit::bytes));
-  if (model.size_bytes && model.total_bytes) refuse("`size` and `total_size` do not go together; give one");
+  collectives::check_sizes(model.size_bytes, model.total_bytes);
 
   const LinkModel& link = model.link;
   const auto ranks = static_cast<double>(model.ranks);

@@ -1,5 +1,7 @@
 #include "graphs/bounds/all_to_all.hpp"
 #include "host/commands/network_parameters.hpp"
+#include "host/output/gnuplot.hpp"
+#include "support/base/format.hpp"
 #include "support/text/lists.hpp"
 #include "tailbound/rows.hpp"
 
@@ -18,7 +20,7 @@ const Columns<AllToAllBounds>& bound_columns() {
       {"switches", "The nodes that only forward", [](Bounds b) { return b.network.census.switches; }},
       {"links", "The cables", [](Bounds b) { return b.network.census.links; }},
       {"distance_sum", "The hops, added up over ordered pairs of endpoints that reach each other",
-       &AllToAllBounds::distance_sum},
+       [](Bounds b) { return b.method == DistanceMethod::undamaged ? Cell() : Cell(b.distance_sum); }},
       {"bisection_lo", "A proved lower limit of the bisection width",
        [](Bounds b) { return capacity_cell(b.bisection_low); }},
       {"bisection_hi", "The capacity of a real cut that halves the endpoints",
@@ -30,13 +32,24 @@ const Columns<AllToAllBounds>& bound_columns() {
       {"bisection_bound", "The lower bound from that bisection", &AllToAllBounds::bisection_bound},
       {"cut_bound", "The lower bound from the best cut that was found, even or not", &AllToAllBounds::cut_bound},
       {"lower_bound", "The largest of the bounds", &AllToAllBounds::lower_bound},
-      {"binding", "Which bound that is: network, bisection, cut or flow", &AllToAllBounds::binding},
+      {"binding", "Which bound that is: network, bisection, cut, fabric or flow", &AllToAllBounds::binding},
       {"achievable", "The load of the busiest link under a real routing", &AllToAllBounds::achievable},
       {"gap", "Its excess over the lower bound, as a share", &AllToAllBounds::gap},
       {"flow_bound", "With `gap`: the lower bound from the solver's link lengths, if it beats the others",
        [](Bounds b) { return only_if(b.cut_short.has_value(), b.flow_bound); }},
       {"cut_short", "With `gap`: whether the solver was stopped before it got there",
        [](Bounds b) { return IfGiven{b.cut_short}; }}};
+  return columns;
+}
+
+const Columns<AllToAllBounds>& throughput_columns() {
+  static const Columns<AllToAllBounds> columns{
+      {"fabric_bound", "The lower bound from the distances and the capacity of the links between switches alone",
+       &AllToAllBounds::fabric_bound},
+      {"throughput",
+       "The share of an endpoint's line rate into the fabric that it has at lower_bound, which no routing beats",
+       &AllToAllBounds::throughput},
+      {"achievable_throughput", "The same share under the real routing", &AllToAllBounds::achievable_throughput}};
   return columns;
 }
 
@@ -60,13 +73,58 @@ const Columns<PricedBounds>& price_columns() {
   return columns;
 }
 
+/// The tables that stand behind the rows. `which` starts each of their rows.
+struct Listings {
+  Table cut, cables, lengths, routing;
+
+  void add(const AllToAllBounds& bounds, const Row& which) {
+    const auto add_row = [&](Table& table, const Row& row) {
+      check_cancelled_at(table.size());
+      table.add(which + row);
+    };
+    for (const NodeSide& node : bounds.cut)
+      add_row(cut, {{"node", node.node}, {"role", node.role}, {"side", node.side}});
+    for (const CableLength& arc : bounds.lengths)
+      add_row(lengths, {{"a", arc.a}, {"b", arc.b}, {"length", arc.length}, {"capacity", arc.capacity}});
+    for (const NextHop& hop : bounds.routing)
+      add_row(routing,
+              {{"destination", hop.destination}, {"node", hop.node}, {"next", hop.next}, {"share", hop.share}});
+    list_cables(bounds.cables, which, cables);
+  }
+};
+
+void check_listings(const Inputs& inputs, const std::vector<Network>& networks) {
+  check_cable_list(inputs, "links_out", networks);
+  check_cable_list(inputs, "lengths_out", networks, 2);
+  if (inputs.given("write_cut")) {
+    double nodes = 0;
+    for (const Network& network : networks) nodes += network.definition().topology->vertices;
+    require_rows(mention("write_cut"), nodes, networks.size() > 1 ? 12 : 3);
+  }
+  if (inputs.given("draw") && networks.size() > 1)
+    refuse("`draw={}` holds one network, and the request makes {}", inputs.text("draw"), networks.size());
+}
+
+void attach_picture(const Inputs& inputs, const AllToAllBounds& bounds, const std::string& format, Report& report) {
+  std::vector<std::string> troubles;
+  const Plot plot{.title = text_of("All-to-all on {}", bounds.network.name), .network = bounds.picture};
+  if (const auto picture = draw(Table(), plot, format, troubles))
+    report.files.push_back({inputs.text("draw"), *picture});
+  for (const std::string& trouble : troubles)
+    inputs.context().engine().warnings().add("picture", text_of("{}", trouble));
+}
+
 void run_aas(Inputs& inputs, Report& report) {
   Context& context = inputs.context();
   const AllToAllOptions options{.gap = inputs.find("gap"),
                                 .max_time_s = inputs.find("max_time"),
                                 .force_sweep = forces_sweep(inputs),
                                 .list_cut = inputs.given("write_cut"),
-                                .list_cables = inputs.given("links_out")};
+                                .list_cables = inputs.given("links_out"),
+                                .list_lengths = inputs.given("lengths_out"),
+                                .list_routing = inputs.given("routing_out"),
+                                .draw = inputs.given("draw")};
+  const std::string picture_format = options.draw ? output::picture_format("--draw", inputs.text("draw")) : "";
   std::vector<Messages> prices;
   for (const Point& point : inputs.sweep()) {
     prices.push_back({.size_bytes = point.find("size"),
@@ -74,35 +132,28 @@ void run_aas(Inputs& inputs, Report& report) {
                       .bandwidth_Bps = point.find("bandwidth"),
                       .injection_Bps = point.find("injection")});
   }
+  const graphs::Need need = graphs::need_of(options);
   const auto check_network = [&](const Network& network) {
+    graphs::check_size_for(options, network, context.engine());
     if (prices.front().size_bytes || prices.front().total_bytes)
-      static_cast<void>(in_seconds({.network = summarise(network, context)}, prices.front()));
-    if (options.gap) graphs::check_gap_fits(network, context.engine());
+      static_cast<void>(in_seconds({.network = case_of(network, need, context.engine())->summary}, prices.front()));
   };
   const std::vector<Network> networks = given_networks(
-      inputs, [&](const Network& /*network*/) { return graphs::need_of(options); }, check_network);
-  check_cable_list(inputs, networks);
-  if (options.list_cut) {
-    double nodes = 0;
-    for (const Network& network : networks) nodes += network.definition().topology->vertices;
-    require_rows(mention("write_cut"), nodes, networks.size() > 1 ? 12 : 3);
-  }
+      inputs, [&](const Network& /*network*/) { return need; }, check_network);
+  check_listings(inputs, networks);
   limit_combinations("the lists together", static_cast<double>(networks.size() * prices.size()));
-  Table cut;
-  Table cables;
+  Listings listings;
   for (std::size_t i = 0; i < networks.size(); ++i) {
     context.begin_part(i, networks.size());
     const AllToAllBounds bounds = all_to_all(networks[i], context, options);
     for (const Messages& messages : prices) report.table.add(row_of(networks[i], bounds, messages));
-    const Row which = networks.size() > 1 ? network_input_columns().row({networks[i], bounds.network}) : Row();
-    for (const NodeSide& node : bounds.cut) {
-      check_cancelled_at(cut.size());
-      cut.add(which + Row{{"node", node.node}, {"role", node.role}, {"side", node.side}});
-    }
-    list_cables(bounds.cables, which, cables);
+    listings.add(bounds, networks.size() > 1 ? network_input_columns().row({networks[i], bounds.network}) : Row());
+    if (options.draw) attach_picture(inputs, bounds, picture_format, report);
   }
-  attach_table(inputs, "write_cut", cut, report);
-  attach_table(inputs, "links_out", cables, report);
+  attach_table(inputs, "write_cut", listings.cut, report);
+  attach_table(inputs, "links_out", listings.cables, report);
+  attach_table(inputs, "lengths_out", listings.lengths, report);
+  attach_table(inputs, "routing_out", listings.routing, report);
 }
 
 }  // namespace
@@ -123,18 +174,27 @@ Command aas_command() {
               numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)")
                   .excludes("injection"),
               numbers("injection", domains::rate,
-                      "the speed of all of an endpoint's links together, in place of `bandwidth`"),
+                      "the speed of all of an endpoint's links into the fabric together, in place of `bandwidth`"),
               number("gap", graphs::gap_domain, "drive the lower bound and a real routing until they are this close"),
               number("max_time", domains::positive_duration,
                      "stop working on `gap` after this long, with a bracket that still holds")
                   .needs("gap"),
               output_file("write_cut", "write a table there of the side of each node in the best cut"),
-              links_out_parameter()},
+              links_out_parameter(),
+              output_file(
+                  "lengths_out",
+                  "write a table there of lengths for the links, from which lower_bound can be worked out again"),
+              output_file("routing_out",
+                          "write a table there of how each node splits its traffic for each destination; achievable is "
+                          "then that routing's"),
+              output_file("draw",
+                          "draw the network there (.svg, .png or .pdf), with its best cut and its links' loads")},
       .columns = joined({network_input_columns().infos(),
                          bound_columns().infos(),
                          price_columns().infos(),
                          distance_method_columns().infos(),
-                         {evidence_column()}}),
+                         {evidence_column()},
+                         throughput_columns().infos()}),
       .pictures = {{"lower_bound_s",
                     {.title = "The fastest possible all-to-all",
                      .lines = {"lower_bound_s"},
@@ -147,6 +207,7 @@ Command aas_command() {
                      .y_label = "message times"}}},
       .uses_backend = true,
       .forces_kernel = "`method=sweep`",
+      .resumable = true,
       .run = run_aas};
 }
 
@@ -159,7 +220,8 @@ Row row_of(const Network& network, const AllToAllBounds& bounds, const Messages&
                            commands::bound_columns().row(bounds) +
                            commands::price_columns().row({bounds, messages, in_seconds(bounds, messages)}) +
                            commands::distance_method_columns().row(bounds.method),
-                       commands::Evidence::computed);
+                       commands::Evidence::computed) +
+         commands::throughput_columns().row(bounds);
 }
 
 }  // namespace tailbound

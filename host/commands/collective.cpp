@@ -1,4 +1,5 @@
 #include "host/collectives/algorithms.hpp"
+#include "host/commands/collective_on_network.hpp"
 #include "host/commands/link_parameters.hpp"
 #include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
@@ -58,6 +59,7 @@ Row cost_row(const CollectiveModel& model, const AlgorithmCost& cost) {
 }
 
 void run_collective(Inputs& inputs, Report& report) {
+  if (inputs.given("topology")) return run_network_collective(inputs, report);
   const std::string op = collectives::operation_named(inputs.text("op")).name;
   const bool tie = inputs.given("tie");
   const std::vector<std::string> algorithms = inputs.all<std::string>(tie ? "tie" : "algorithm");
@@ -88,9 +90,10 @@ Command collective_command() {
   for (const collectives::Operation& operation : collectives::operations()) operations.push_back(operation.name);
   return {
       .name = "collective",
-      .summary = "The cost of a collective under each algorithm",
+      .summary = "The cost of a collective under each algorithm, or its lower bound on a network",
       .examples = {"allreduce --ranks 512 --size 1KiB:1GiB:x32 --latency 2.5us --bandwidth 25GB/s --best",
-                   "allreduce --ranks 8,64 --tie ring,recursive-doubling --latency 2.5us --bandwidth 25GB/s"},
+                   "allreduce --ranks 8,64 --tie ring,recursive-doubling --latency 2.5us --bandwidth 25GB/s",
+                   "bcast --topology torus:8x8x8 --size 1MB --latency 2us --hop-latency 100ns --bandwidth 25GB/s"},
       .parameters =
           link_parameters() +
           Parameters{
@@ -104,18 +107,22 @@ Command collective_command() {
               numbers("total_size", domains::size, "the whole buffer, as nccl-tests counts it, in place of `size`"),
               names("algorithm", "NAME", "give only these algorithms (default: all)"),
               toggle("best", "give only the fastest algorithm"),
-              names("tie", "NAME", "two algorithms: find the size at which they cost the same").excludes("algorithm")},
+              names("tie", "NAME", "two algorithms: find the size at which they cost the same").excludes("algorithm")} +
+          network_collective_parameters(),
       .columns = joined({cost_input_columns().infos(),
                          rival_columns().infos(),
                          link_columns().infos(),
                          cost_columns().infos(),
                          tie_columns().infos(),
+                         network_collective_columns(),
                          {evidence_column()}}),
       .pictures = {{"time_s",
                     {.title = "The cost of each algorithm",
                      .lines = {"time_s"},
                      .y_label = "seconds",
                      .series = {"algorithm"}}},
+                   {"lower_bound_s",
+                    {.title = "The fastest possible collective", .lines = {"lower_bound_s"}, .y_label = "seconds"}},
                    {"tie_bytes", {.title = "Where two algorithms tie", .lines = {"tie_bytes"}, .y_label = "bytes"}}},
       .run = run_collective};
 }

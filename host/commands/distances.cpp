@@ -5,12 +5,36 @@
 namespace tailbound::commands {
 namespace {
 
+/// What a sample does not know is left empty.
+template <Integer HopDistances::*Count>
+Cell unless_sampled(const HopDistances& found) {
+  return found.method == DistanceMethod::sample ? Cell() : Cell(found.*Count);
+}
+
 const Columns<HopDistances>& distance_columns() {
   static const Columns<HopDistances> columns{
-      {"diameter", "The most hops between two endpoints that reach each other", &HopDistances::diameter},
-      {"distance_sum", "The hops, added up over ordered pairs of endpoints that reach each other", &HopDistances::sum},
+      {"diameter", "The most hops between two endpoints that reach each other",
+       unless_sampled<&HopDistances::diameter>},
+      {"distance_sum", "The hops, added up over ordered pairs of endpoints that reach each other",
+       unless_sampled<&HopDistances::sum>},
       {"mean_distance", "Their mean", &HopDistances::mean},
-      {"unreachable_pairs", "The ordered pairs that do not reach each other", &HopDistances::unreachable_pairs}};
+      {"unreachable_pairs", "The ordered pairs that do not reach each other",
+       unless_sampled<&HopDistances::unreachable_pairs>}};
+  return columns;
+}
+
+const Columns<HopDistances>& interval_columns() {
+  using Found = const HopDistances&;
+  static const Columns<HopDistances> columns{
+      {"mean_distance_lo", "With `sources`: the lower end of the mean's 95% interval, which is no bound",
+       [](Found f) { return IfGiven{f.mean_low}; }},
+      {"mean_distance_hi", "The upper end of that interval", [](Found f) { return IfGiven{f.mean_high}; }}};
+  return columns;
+}
+
+const Columns<DistanceOptions>& source_columns() {
+  static const Columns<DistanceOptions> columns{
+      {"sources", Input{"sources"}, [](const DistanceOptions& options) { return IfGiven{options.sources}; }}};
   return columns;
 }
 
@@ -27,9 +51,10 @@ const Columns<PairsApart>& pair_columns() {
 }
 
 Row distance_row(const Network& network, const HopDistances& found, const Row& results) {
-  return with_evidence(
-      network_input_columns().row({network, found.network}) + results + distance_method_columns().row(found.method),
-      Evidence::computed);
+  return with_evidence(network_input_columns().row({network, found.network}) + results +
+                           distance_method_columns().row(found.method),
+                       found.method == DistanceMethod::sample ? Evidence::simulated : Evidence::computed) +
+         interval_columns().row(found);
 }
 
 void check_histogram_rows(double rows) {
@@ -41,7 +66,9 @@ void check_histogram_rows(double rows) {
 }
 
 void run_distances(Inputs& inputs, Report& report) {
-  const DistanceOptions options{.force_sweep = forces_sweep(inputs), .histogram = inputs.given("histogram")};
+  const DistanceOptions options{.force_sweep = forces_sweep(inputs),
+                                .histogram = inputs.given("histogram"),
+                                .sources = inputs.find<std::int64_t>("sources")};
   const std::vector<Network> networks =
       given_networks(inputs, [&](const Network& network) { return graphs::need_of(network, options); });
   double known_rows = 0;
@@ -53,7 +80,7 @@ void run_distances(Inputs& inputs, Report& report) {
   for (std::size_t i = 0; i < networks.size(); ++i) {
     inputs.context().begin_part(i, networks.size());
     HopDistances found = hop_distances(networks[i], inputs.context(), options);
-    if (!options.histogram) report.table.add(row_of(networks[i], found));
+    if (!options.histogram) report.table.add(row_of(networks[i], found) + source_columns().row(options));
     if (options.histogram && found.pairs.empty()) found.pairs.emplace_back(0);
     if (options.histogram) check_histogram_rows(static_cast<double>(report.table.size() + found.pairs.size()));
     for (std::size_t hops = 1; hops <= found.pairs.size(); ++hops) {
@@ -69,15 +96,20 @@ Command distances_command() {
   return {.name = "distances",
           .summary = "Hop counts over all pairs of endpoints",
           .examples = {"hypercube:40", "torus:32x32x32 --fail-links 1% --trials 3", "mesh:8x8 --histogram"},
-          .parameters = network_parameters() +
-                        Parameters{sweep_parameter(),
-                                   toggle("histogram", "give the pairs at each distance in place of the summary")},
+          .parameters =
+              network_parameters() +
+              Parameters{
+                  sweep_parameter(), toggle("histogram", "give the pairs at each distance in place of the summary"),
+                  number("sources", graphs::sources_domain, "estimate the mean distance from so many random endpoints")
+                      .excludes("histogram")},
           .columns = joined({network_input_columns().infos(),
                              census_columns().infos(),
                              distance_columns().infos(),
                              pair_columns().infos(),
                              distance_method_columns().infos(),
-                             {evidence_column()}}),
+                             {evidence_column()},
+                             interval_columns().infos(),
+                             source_columns().infos()}),
           .pictures = {{"distance",
                         {.title = "Pairs of endpoints by distance",
                          .x = {"distance"},

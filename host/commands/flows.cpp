@@ -1,47 +1,16 @@
-#include <unistd.h>
-
 #include "host/commands/network_parameters.hpp"
-#include "kernels/engine.hpp"
-#include "support/base/strings.hpp"
+#include "host/commands/pattern_parameter.hpp"
+#include "host/traffic/simulation.hpp"
 #include "support/text/lists.hpp"
 #include "tailbound/rows.hpp"
 
 namespace tailbound::commands {
 namespace {
 
-/// By the order of `Traffic`.
-const std::vector<std::string> pattern_names{"alltoall", "permutation", "ring-allreduce"};
-
-/// A named pattern, or a file of flows, which means something else on each network.
-using PatternSource = std::variant<Traffic, InputFile>;
-
-Values pattern_values(const Argument& argument, const Inputs& inputs) {
-  const std::string& name = argument.text;
-  const bool is_path = name == "-" || name.find_first_of("./") != std::string::npos || access(name.c_str(), F_OK) == 0;
-  if (!file_of(argument).contents && (!is_path || std::ranges::count(pattern_names, name) > 0)) {
-    const std::string chosen = choose(text_of("`pattern` (or a file)"), name, pattern_names);
-    if (chosen == "alltoall") return {PatternSource(AllToAllTraffic())};
-    return {chosen == "permutation" ? PatternSource(PermutationTraffic()) : PatternSource(RingAllReduceTraffic())};
-  }
-  if (inputs.given("size"))
-    refuse("`pattern={}` and `size` do not go together, as a file's flows have their own sizes", printable(name));
-  // It is read once, since standard input can be.
-  TextFile file = inputs.context().engine().read(file_of(argument));
-  return {PatternSource(InputFile{file.name, std::make_shared<const std::string>(std::move(file.text))})};
-}
-
 struct FlowCase {
   const FlowModel& model;
   const FlowResult& result;
 };
-
-const Columns<Traffic>& pattern_columns() {
-  static const Columns<Traffic> columns{{"pattern", Input{"pattern"}, [](const Traffic& pattern) {
-                                           const auto* list = std::get_if<TransferList>(&pattern);
-                                           return list != nullptr ? list->name : pattern_names[pattern.index()];
-                                         }}};
-  return columns;
-}
 
 const Columns<FlowCase>& flow_input_columns() {
   using Case = const FlowCase&;
@@ -50,6 +19,7 @@ const Columns<FlowCase>& flow_input_columns() {
       {"size_bytes", Input{"size"}, [](Case c) { return IfGiven{c.model.size_bytes}; }},
       {"bandwidth_Bps", Input{"bandwidth"}, [](Case c) { return IfGiven{c.model.bandwidth_Bps}; }},
       {"latency_s", Input{"latency"}, [](Case c) { return c.model.latency_s; }},
+      {"tolerance", Input{"tolerance"}, [](Case c) { return only_if(c.model.tolerance > 0, c.model.tolerance); }},
       {"bandwidth_Bps", "The file's, if none was given", [](Case c) { return c.result.bandwidth_Bps; }}};
   return columns;
 }
@@ -57,9 +27,11 @@ const Columns<FlowCase>& flow_input_columns() {
 const Columns<FlowResult>& flow_result_columns() {
   static const Columns<FlowResult> columns{
       {"flows", "The number of flows", &FlowResult::flows},
-      {"time_s", "When the last flow ends", &FlowResult::time_s},
-      {"ideal_s", "What the busiest endpoint needs for its own bytes", &FlowResult::ideal_s},
-      {"slowdown", "The time over the ideal", &FlowResult::slowdown},
+      {"time_s",
+       "When the last flow ends; with `by_job` or `by_flow`, how long that job or flow takes from its own start",
+       &FlowResult::time_s},
+      {"ideal_s", "What the busiest endpoint needs for its own bytes, from their starts", &FlowResult::ideal_s},
+      {"slowdown", "The time over the ideal; with `by_job`, over alone_s", &FlowResult::slowdown},
       {"lower_bound_s", "For alltoall: the lower bound under any routing",
        [](const FlowResult& r) { return IfGiven{r.lower_bound_s}; }},
       {"method", "loads, where the time follows from the busiest link, or events",
@@ -67,22 +39,46 @@ const Columns<FlowResult>& flow_result_columns() {
   return columns;
 }
 
+const Columns<JobTime>& job_time_columns() {
+  static const Columns<JobTime> columns{
+      {"job", "With `by_job` or `by_flow`: the job that the file names", &JobTime::job},
+      {"flows", "The number of flows", &JobTime::flows},
+      {"start_s", "When that flow, or that job's first one, starts", &JobTime::start_s},
+      {"time_s", "How long it takes", &JobTime::time_s},
+      {"alone_s", "With `by_job`: its time on the same paths, without the other jobs", &JobTime::alone_s},
+      {"slowdown", "The time over that",
+       [](const JobTime& job) { return job.alone_s > 0 ? Cell(job.time_s / job.alone_s) : Cell(); }}};
+  return columns;
+}
+
+const Columns<FlowTime>& flow_time_columns() {
+  static const Columns<FlowTime> columns{
+      {"job", "Its job", [](const FlowTime& flow) { return only_if(!flow.job.empty(), flow.job); }},
+      {"source", "With `by_flow`: the endpoint that sends", &FlowTime::source},
+      {"destination", "The endpoint that receives", &FlowTime::destination},
+      {"bytes", "The flow's size", &FlowTime::bytes},
+      {"start_s", "When it starts", &FlowTime::start_s},
+      {"time_s", "How long it takes", &FlowTime::time_s}};
+  return columns;
+}
+
 Row flow_inputs(const FlowModel& model, const FlowResult& result) {
-  return network_input_columns().row({model.fabric.network, result.network}) + pattern_columns().row(model.pattern) +
+  return network_input_columns().row({model.fabric.network, result.network}) + pattern_columns().row(model) +
          fabric_columns().row(model.fabric) + flow_input_columns().row({model, result});
 }
 
-FlowModel flow_model(const Network& network, const Point& point, Context& context) {
+FlowModel flow_model(const Network& network, const Point& point, const Inputs& inputs) {
   FlowModel model{.fabric = fabric_of(network, point),
                   .ranks = point.find<std::int64_t>("ranks"),
                   .size_bytes = point.find("size"),
                   .bandwidth_Bps = point.find("bandwidth"),
                   .latency_s = point.get("latency"),
                   .force_events = point.get<std::size_t>("method") == 1,
-                  .list_cables = !point.text("links_out").empty()};
-  const auto source = point.get<PatternSource>("pattern");
-  const auto* file = std::get_if<InputFile>(&source);
-  model.pattern = file != nullptr ? read_transfers(*file, network, context, model.ranks) : std::get<Traffic>(source);
+                  .list_cables = inputs.given("links_out"),
+                  .tolerance = point.find("tolerance").value_or(0),
+                  .list_flows = inputs.given("by_flow"),
+                  .list_jobs = inputs.given("by_job")};
+  apply_pattern(point, model, inputs.context());
   return model;
 }
 
@@ -93,18 +89,26 @@ void run_flows(Inputs& inputs, Report& report) {
       given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; });
   const std::size_t rows = networks.size() * points.size();
   limit_combinations("the lists together", static_cast<double>(rows));
-  check_cable_list(inputs, networks, points.size());
+  check_cable_list(inputs, "links_out", networks, points.size());
   for (auto network = networks.rbegin(); rows > 1 && network != networks.rend(); ++network) {
-    for (const Point& point : points) check(flow_model(*network, point, context), context);
+    for (const Point& point : points) check(flow_model(*network, point, inputs), context);
   }
   Table cables;
+  std::size_t done = 0;
   for (const Network& network : networks) {
     for (const Point& point : points) {
-      context.begin_part(report.table.size(), rows);
-      const FlowModel model = flow_model(network, point, context);
+      context.begin_part(done++, rows);
+      const FlowModel model = flow_model(network, point, inputs);
       const FlowResult result = evaluate(model, context);
-      report.table.add(row_of(model, result));
-      list_cables(result.cables, rows > 1 ? flow_inputs(model, result) : Row(), cables);
+      const Row which = flow_inputs(model, result);
+      if (!model.list_flows && !model.list_jobs) report.table.add(row_of(model, result));
+      for (const JobTime& job : result.by_job)
+        report.table.add(with_evidence(which + job_time_columns().row(job), Evidence::simulated));
+      for (const FlowTime& flow : result.by_flow) {
+        check_cancelled_at(report.table.size());
+        report.table.add(with_evidence(which + flow_time_columns().row(flow), Evidence::simulated));
+      }
+      list_cables(result.cables, rows > 1 ? which : Row(), cables);
     }
   }
   attach_table(inputs, "links_out", cables, report);
@@ -120,25 +124,39 @@ Command flows_command() {
                    "torus:8x8 --pattern alltoall --size 1MB --bandwidth 25GB/s --fail-links 2 --trials 3"},
       .parameters =
           network_parameters() + fabric_parameters() +
-          Parameters{custom("pattern", ParameterKind::single, "NAME", pattern_values,
-                            "alltoall, ring-allreduce, permutation, or a file with a table of source, destination, "
-                            "bytes and perhaps start_s")
-                         .taking(ParameterData::file)
-                         .required("`pattern` is missing: alltoall, ring-allreduce, permutation or a file"),
-                     numbers("ranks", domains::positive_count, "the ranks of the job (default: one on every endpoint)"),
-                     numbers("size", domains::size, "the size of one message, or of a ring's buffer"),
-                     numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)"),
-                     numbers("latency", domains::duration, "the latency of one message").by_default("0"),
-                     word("method", {"auto", "events"}, "auto, or events to simulate them even for equal flows")
-                         .by_default("auto"),
-                     links_out_parameter()},
+          Parameters{
+              pattern_parameter(),
+              numbers("ranks", domains::positive_count, "the ranks of the job (default: one on every endpoint)"),
+              numbers("size", domains::size, "the size of one message, or of a ring's buffer"),
+              numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)"),
+              numbers("latency", domains::duration, "the latency of one message").by_default("0"),
+              word("method", {"auto", "events"}, "auto, or events to simulate them even for equal flows")
+                  .by_default("auto"),
+              numbers("tolerance", traffic::tolerance_domain,
+                      "let a change of rates wait for this share of the time of the flows that it touches, such as 1%, "
+                      "which keeps many overlapping flows quick (default 0)"),
+              toggle("by_job", "give a row for each job of the file").excludes("by_flow"),
+              toggle("by_flow", "give a row for each flow"), links_out_parameter()},
       .columns = joined({network_input_columns().infos(),
                          pattern_columns().infos(),
                          fabric_columns().infos(),
                          flow_input_columns().infos(),
                          flow_result_columns().infos(),
+                         job_time_columns().infos(),
+                         flow_time_columns().infos(),
                          {evidence_column()}}),
-      .pictures = {{"slowdown", {.title = "Time over the ideal", .lines = {"slowdown"}, .y_label = "slowdown"}}},
+      .pictures = {{"bytes",
+                    {.title = "The time of each flow",
+                     .x = {"bytes"},
+                     .points = {"time_s"},
+                     .y_label = "seconds",
+                     .series = {"job"}}},
+                   {"alone_s",
+                    {.title = "Each job's time, together and alone",
+                     .lines = {"time_s", "alone_s"},
+                     .y_label = "seconds",
+                     .series = {"job"}}},
+                   {"slowdown", {.title = "Time over the ideal", .lines = {"slowdown"}, .y_label = "slowdown"}}},
       .uses_backend = true,
       .forces_kernel = "the bound of `pattern=alltoall`",
       .run = run_flows};

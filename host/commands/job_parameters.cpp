@@ -181,6 +181,7 @@ void apply_job(const Point& point, TrainingRun& run) {
   apply("grad_bytes", run.stack.grad_bytes);
   apply("overlap", run.stack.overlap);
   apply("gpus_per_node", run.interconnect.gpus_per_node);
+  if (point.find<LinkCalibration>("calibration")) run.interconnect.nic_Bps.reset();  // that of another run
   apply_optional("nic", run.interconnect.nic_Bps);
   apply_optional("calibration", run.interconnect.calibration);
 }

@@ -54,7 +54,8 @@ void apply_noise(const Inputs& measured, TrainingRun& run) {
   if (measured.given("noise_lasts")) run.noise_lasts = measured.get<NoiseLasts>("noise_lasts");
   if (!run.stragglers && !asks_for_noise(measured)) return;
   const BarrierModel own = fleet_model(measured);
-  BarrierModel& fleet = run.stragglers ? *run.stragglers : run.stragglers.emplace(own);
+  BarrierModel& fleet =
+      run.stragglers ? *run.stragglers : run.stragglers.emplace(BarrierModel{.noise = Normal{.cv = 0}});
   if (measured.given("noise")) fleet.noise = own.noise;
   if (own.rank_spread) fleet.rank_spread = own.rank_spread;
   if (own.ranks_per_node) fleet.ranks_per_node = own.ranks_per_node;
@@ -79,13 +80,21 @@ MeasuredRun measured_run(const Inputs& inputs, const TrainingRun& first) {
   MeasuredRun result{.run = first, .step_s = measured->get("step")};
   apply_job(*measured, result.run);
   apply_noise(*measured, result.run);
+  const auto warn = [&](const std::string& text) {
+    inputs.context().engine().warnings().add("measured-assumed", text);
+  };
   for (const std::string& name : inputs.varied()) {
-    if (measured->offers(name) ? measured->given(name) : !is_one_of(name, {"topology", "routing", "placement"}))
-      continue;
-    inputs.context().engine().warnings().add(
-        "measured-assumed",
-        text_of("{} has several values, and the `measured` run is taken to have had the first", mention(name)));
+    const bool of_network =
+        is_one_of(name, {"topology", "fail_links", "fail_nodes", "host_forwarding", "routing", "placement", "qps"});
+    if (measured->offers(name) ? !measured->given(name) : of_network)
+      warn(text_of("{} has several values, and the `measured` run is taken to have had the first", mention(name)));
   }
+  if (first.stragglers && first.stragglers->sick && first.stragglers->sick->count > 0 && !measured->given("sick"))
+    warn(text_of(
+        "the `measured` run is taken to have had the same `sick` nodes; if not, give it sick=count=0,factor=1"));
+  if (inputs.given("best") && !measured->given("tp") && !measured->given("pp") && !inputs.given("tp") &&
+      !inputs.given("pp"))
+    warn(text_of("`best` does not search the plan of the `measured` run, which is taken to have had tp=1 and pp=1"));
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include "graphs/families/families.hpp"
 #include "graphs/formats/formats.hpp"
+#include "host/traffic/simulation.hpp"
 #include "support/base/cancellation.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/host_list.hpp"
@@ -15,7 +16,7 @@
 namespace tailbound::commands {
 namespace {
 
-const std::vector<std::string> routing_names{"ecmp", "spray"};
+const std::vector<std::string> routing_names{"ecmp", "spray", "minimal", "valiant"};
 const std::vector<std::string> placement_names{"packed", "random"};
 
 bool names_a_file(const std::string& text) {
@@ -80,12 +81,12 @@ void check_format(const Argument& argument) {
 
 void check_host_list(const Argument& argument) { count_hosts(mention(argument.name), argument.text); }
 
-Parameter topology_parameter(bool positional) {
+Parameter topology_parameter(const std::string& flag_help) {
+  const bool positional = flag_help.empty();
   std::string specs;
   for (const graphs::Family& family : graphs::families()) specs += "\n  " + family.name + ":" + family.example;
-  const std::string help =
-      positional ? "a file (- is standard input), or a spec such as" + specs
-                 : "a network, as for the command flows, on which the rings are simulated to find the network slowdown";
+  const std::string help = positional ? "a file (- is standard input), or a spec such as" + specs
+                                      : "a network, as for the command flows, " + flag_help;
   const Parameter topology =
       custom("topology", ParameterKind::repeated, "TOPOLOGY", topology_values, help).taking(ParameterData::network);
   return positional ? topology.positional().required("a topology is missing; try torus:32x32x32, or a file") : topology;
@@ -93,10 +94,10 @@ Parameter topology_parameter(bool positional) {
 
 }  // namespace
 
-Parameters network_parameters(bool positional) {
+Parameters network_parameters(const std::string& flag_help) {
   return in_group(
       "network",
-      {topology_parameter(positional),
+      {topology_parameter(flag_help),
        custom("fail_links", ParameterKind::list, "AMOUNT", failure_values,
               "links that fail at random: a count, or a share such as 2%")
            .numeric()
@@ -112,6 +113,8 @@ Parameters network_parameters(bool positional) {
        checked_text("remove", "NAMES", check_host_list, "nodes to take out, as a Slurm host list: leaf7,cn[01-04]"),
        checked_text("endpoints", "NAMES", check_host_list,
                     "the only hosts that send and receive, such as one job's, as a Slurm host list"),
+       words("host_forwarding", {"on", "off"}, "whether traffic may pass through a host: on or off (default on)")
+           .needs("topology"),
        checked_text("from", "FORMAT", check_format,
                     "the format of the files: " + alternatives(format_names()) + " (default: told from the content)")});
 }
@@ -124,13 +127,18 @@ Parameter sweep_parameter() {
 bool forces_sweep(const Inputs& inputs) { return inputs.get<std::size_t>("method") == 1; }
 
 Parameters fabric_parameters() {
-  return {words("routing", routing_names,
-                "ecmp hashes each flow onto one shortest path, and spray splits it over all of them")
-              .by_default("ecmp")
-              .needs("topology"),
-          words("placement", placement_names, "where the ranks are: packed onto the first endpoints, or random")
-              .by_default("packed")
-              .needs("topology")};
+  return {
+      words("routing", routing_names,
+            "ecmp hashes each flow onto one shortest path; spray splits it over all of them; minimal is dimension "
+            "order on "
+            "a grid, and local-global-local on a dragonfly; valiant goes through every group or switch as a way-point")
+          .by_default("ecmp")
+          .needs("topology"),
+      words("placement", placement_names, "where the ranks are: packed onto the first endpoints, or random")
+          .by_default("packed")
+          .needs("topology"),
+      numbers("qps", traffic::qps_domain, "the queue pairs of a flow, each of which ecmp hashes by itself (default 1)")
+          .needs("topology")};
 }
 
 Parameter links_out_parameter() {
@@ -150,6 +158,8 @@ std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::
     if (inputs.given("remove")) network = network.without_nodes(inputs.text("remove"));
     if (const auto amount = point.find<FailureAmount>("fail_links")) network = network.with_failed_links(*amount);
     if (const auto amount = point.find<FailureAmount>("fail_nodes")) network = network.with_failed_nodes(*amount);
+    if (const auto place = point.find<std::size_t>("host_forwarding"))
+      network = network.with_host_forwarding(*place == 0);
     if (const auto trial = point.find<std::int64_t>("trials")) network = network.trial(*trial);
     check_buildable(network, need(network));
     networks.push_back(network);
@@ -157,20 +167,22 @@ std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::
   // Last to first, since the engine keeps the network that it built last. Trials differ in nothing that is refused.
   for (std::size_t i = networks.size(); i-- > 0;) {
     if (networks[i].definition().trial > 1) continue;
-    if (networks[i].definition().damaged()) static_cast<void>(summarise(networks[i], inputs.context()));
+    if (networks[i].definition().damaged())
+      static_cast<void>(case_of(networks[i], need(networks[i]), inputs.context().engine()));
     if (check) check(networks[i]);
   }
   return networks;
 }
 
-void check_cable_list(const Inputs& inputs, const std::vector<Network>& networks, std::size_t lists_each) {
+void check_cable_list(const Inputs& inputs, const char* parameter, const std::vector<Network>& networks,
+                      std::size_t lists_each) {
   constexpr double own_columns = 8;
   constexpr double input_columns = 16;  // which say whose cable it is
-  if (!inputs.given("links_out")) return;
+  if (!inputs.given(parameter)) return;
   double links = 0;
   for (const Network& network : networks)
     links += network.definition().topology->links * static_cast<double>(lists_each);
-  require_rows(mention("links_out"), links, own_columns + (networks.size() * lists_each > 1 ? input_columns : 0));
+  require_rows(mention(parameter), links, own_columns + (networks.size() * lists_each > 1 ? input_columns : 0));
 }
 
 std::vector<JobFabric> given_fabrics(Inputs& inputs) {
@@ -183,8 +195,10 @@ std::vector<JobFabric> given_fabrics(Inputs& inputs) {
 }
 
 JobFabric fabric_of(const Network& network, const Point& point) {
-  return {
-      .network = network, .routing = point.get<Routing>("routing"), .placement = point.get<RankPlacement>("placement")};
+  return {.network = network,
+          .routing = point.get<Routing>("routing"),
+          .placement = point.get<RankPlacement>("placement"),
+          .qps = point.find<std::int64_t>("qps")};
 }
 
 const Columns<DrawnNetwork>& network_input_columns() {
@@ -204,6 +218,11 @@ const Columns<DrawnNetwork>& network_input_columns() {
       {"fail_nodes", Input{"fail_nodes"}, [](Drawn d) { return amount(d.network.definition().failing_nodes); }},
       {"failed_nodes", "The nodes that failed",
        [](Drawn d) { return only_if(d.network.definition().failing_nodes.has_value(), d.summary.failed_nodes); }},
+      {"host_forwarding", Input{"host_forwarding"},
+       [](Drawn d) {
+         const std::optional<bool> given = d.network.definition().hosts_forward;
+         return only_if(given.has_value(), given.value_or(true) ? "on" : "off");
+       }},
       {"trial", "With `trials`: which one, counted from 1",
        [](Drawn d) { return IfGiven{d.network.definition().trial}; }}};
   return columns;
@@ -222,8 +241,11 @@ const Columns<Census>& census_columns() {
 
 const Columns<DistanceMethod>& distance_method_columns() {
   static const Columns<DistanceMethod> columns{
-      {"method", "What gave the distances: a formula, symmetry (one search) or the sweep", [](DistanceMethod method) {
-         return std::array{"formula", "symmetry", "sweep"}[static_cast<std::size_t>(method)];
+      {"method",
+       "What gave the distances: a formula, symmetry (one search), the sweep, a sample of sources, or the formula of "
+       "the undamaged network",
+       [](DistanceMethod method) {
+         return std::array{"formula", "symmetry", "sweep", "sample", "undamaged"}[static_cast<std::size_t>(method)];
        }}};
   return columns;
 }
@@ -233,7 +255,8 @@ const Columns<JobFabric>& fabric_columns() {
       {"routing", Input{"routing"},
        [](const JobFabric& fabric) { return routing_names[static_cast<std::size_t>(fabric.routing)]; }},
       {"placement", Input{"placement"},
-       [](const JobFabric& fabric) { return placement_names[static_cast<std::size_t>(fabric.placement)]; }}};
+       [](const JobFabric& fabric) { return placement_names[static_cast<std::size_t>(fabric.placement)]; }},
+      {"qps", Input{"qps"}, [](const JobFabric& fabric) { return IfGiven{fabric.qps}; }}};
   return columns;
 }
 

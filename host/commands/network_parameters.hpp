@@ -9,12 +9,13 @@
 
 namespace tailbound::commands {
 
-/// The topology and what is done to it, in the group "network". As a flag, the topology is optional.
-[[nodiscard]] Parameters network_parameters(bool positional = true);
+/// The topology and what is done to it, in the group "network". With `flag_help`, which says what it is for, the
+/// topology is an optional flag.
+[[nodiscard]] Parameters network_parameters(const std::string& flag_help = "");
 /// The --method of `distances` and `aas`.
 [[nodiscard]] Parameter sweep_parameter();
 [[nodiscard]] bool forces_sweep(const Inputs& inputs);
-/// --routing and --placement.
+/// --routing, --placement and --qps.
 [[nodiscard]] Parameters fabric_parameters();
 [[nodiscard]] Parameter links_out_parameter();
 
@@ -24,8 +25,9 @@ namespace tailbound::commands {
                                                   const std::function<graphs::Need(const Network&)>& need,
                                                   const std::function<void(const Network&)>& check = nullptr);
 
-/// Refuses a `links_out` whose rows would not fit in memory.
-void check_cable_list(const Inputs& inputs, const std::vector<Network>& networks, std::size_t lists_each = 1);
+/// Refuses a file with rows for each cable that would not fit in memory, if that parameter asks for one.
+void check_cable_list(const Inputs& inputs, const char* parameter, const std::vector<Network>& networks,
+                      std::size_t lists_each = 1);
 
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point);
 /// Each network with each combination of the group "fabric".

@@ -52,8 +52,12 @@ Plot choose_plot(const Command& command, const Inputs& inputs, const Inputs& sha
     role.insert(role.end(), varied[i].begin(), varied[i].end());
   }
   plot.title = shared.find<std::string>("title").value_or(plot.title);
-  if (!shared.given("x") && !shared.given("y")) plot.heat_map = report.plot.heat_map;
-  plot.stacked = plot.stacked && !shared.given("x") && !shared.given("y");
+  if (shared.given("x") || shared.given("y")) {
+    plot.stacked = false;
+  } else {
+    plot.heat_map = report.plot.heat_map;
+    plot.network = report.plot.network;
+  }
   plot.x_is_fixed = shared.given("x");
   if (plot.x_is_fixed) plot.x.insert(plot.x.begin(), shared.text("x"));
   if (!shared.given("y")) return plot;

@@ -186,7 +186,8 @@ Command step_command() {
                        "--compute 1s --overlap 0.8 --dp 128 --tp 8 --dp-bytes 5.5GB --latency 22us --bandwidth 50GB/s "
                        "--topology fattree:k=16"},
           .parameters = link_parameters() + plan_parameters() +
-                        in_group("noise", noise_parameters() + sampling_parameters()) + network_parameters(false) +
+                        in_group("noise", noise_parameters() + sampling_parameters()) +
+                        network_parameters("on which the rings are simulated to find the network slowdown") +
                         in_group("fabric", fabric_parameters()),
           .columns = joined({job_size_columns().infos(),
                              link_columns().infos(),

@@ -1,5 +1,7 @@
 #include "graphs/formats/formats.hpp"
+#include "graphs/layout.hpp"
 #include "host/commands/network_parameters.hpp"
+#include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::commands {
@@ -25,6 +27,22 @@ const Columns<NetworkSummary>& capacity_columns() {
   return columns;
 }
 
+const Columns<NetworkSummary>& port_columns() {
+  static const Columns<NetworkSummary> columns{
+      {"radix", "The most cables on a switch, other than an NVSwitch", &NetworkSummary::radix},
+      {"fabric_links", "The cables between such switches", &NetworkSummary::fabric_links},
+      {"injection_capacity", "The same as endpoint_capacity, but without NVLink", &NetworkSummary::injection_capacity}};
+  return columns;
+}
+
+void warn_of_radix(const NetworkSummary& network, Warnings& warnings) {
+  constexpr double largest_real_radix = 512;
+  if (network.radix <= largest_real_radix) return;
+  warnings.add("large-radix",
+               text_of("{}: its radix is {}, and a switch of more than {} ports would be a fabric itself", network.name,
+                       number_text(network.radix.value_or(0)), number_text(largest_real_radix)));
+}
+
 void run_topology(Inputs& inputs, Report& report) {
   Context& context = inputs.context();
   const std::string path = inputs.text("write");
@@ -40,7 +58,10 @@ void run_topology(Inputs& inputs, Report& report) {
     const NetworkSummary summary = summarise(networks[i], context);
     report.table.add(with_evidence(network_input_columns().row({networks[i], summary}) + format_columns().row(summary) +
                                        census_columns().row(summary.census) + capacity_columns().row(summary),
-                                   Evidence::computed));
+                                   Evidence::computed) +
+                     port_columns().row(summary));
+    warn_of_radix(summary, context.engine().warnings());
+    if (networks.size() == 1 && graphs::is_drawable(summary)) report.plot.network = picture_of(networks[i], context);
   }
 }
 
@@ -64,7 +85,8 @@ Command topology_command() {
                              format_columns().infos(),
                              census_columns().infos(),
                              capacity_columns().infos(),
-                             {evidence_column()}}),
+                             {evidence_column()},
+                             port_columns().infos()}),
           .pictures = {{"links",
                         {.title = "The network", .lines = {"endpoints", "switches", "links"}, .y_label = "count"}}},
           .run = run_topology};

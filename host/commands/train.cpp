@@ -106,31 +106,31 @@ Parameters optional_failure_parameters() {
 Command train_command() {
   const std::string llama =
       "--model transformer:layers=80,hidden=8192,heads=64,kv-heads=8,ffn=28672,gated=1,vocab=128256 ";
-  return {
-      .name = "train",
-      .summary = "The step time, MFU, memory and days of a training job, and its best plans",
-      .examples = {"--model config.json --gpu h100 --gpus 1024 --batch 1024 --seq 8192 --best 5",
-                   "--model config.json --gpu h100 --gpus 4096 --batch 4096 --seq 8192 --tp 8 --pp 4 "
-                   "--measured gpus=256,batch=256,step=8.1s",
-                   llama + "--gpu h100,b200 --gpus 2048 --batch 2048 --seq 8192 --tp 8 --pp 4 --virtual-stages 5 "
-                           "--noise normal:cv=0.02 --tokens 15T --node-mtbf 264d --save-time 30s --restart 5min"},
-      .parameters = job_parameters() +
-                    Parameters{measured_parameter(),
-                               number("best", domains::positive_count,
-                                      "give so many of the fastest plans that fit, over whichever of `tp`, `pp`, `cp`, "
-                                      "`ep`, `micro_batch`, `virtual_stages`, `zero` and `recompute` are left out"),
-                               numbers("tokens", domains::positive_count, "the tokens to train on, as in 15T")} +
-                    optional_failure_parameters() + in_group("noise", pipeline_noise_parameters()) +
-                    network_parameters(false) + in_group("fabric", fabric_parameters()),
-      .columns = train_columns(),
-      .pictures = {{"step_s",
-                    {.title = "Where a step's time goes",
-                     .lines = {"compute_s", "exposed_s", "bubble_s", "straggler_s"},
-                     .y_label = "seconds",
-                     .stacked = true}}},
-      .uses_backend = true,
-      .forces_kernel = "`noise`",
-      .run = run_train};
+  return {.name = "train",
+          .summary = "The step time, MFU, memory and days of a training job, and its best plans",
+          .examples = {"--model config.json --gpu h100 --gpus 1024 --batch 1024 --seq 8192 --best 5",
+                       "--model config.json --gpu h100 --gpus 4096 --batch 4096 --seq 8192 --tp 8 --pp 4 "
+                       "--measured gpus=256,batch=256,step=8.1s",
+                       llama + "--gpu h100,b200 --gpus 2048 --batch 2048 --seq 8192 --tp 8 --pp 4 --virtual-stages 5 "
+                               "--noise normal:cv=0.02 --tokens 15T --node-mtbf 264d --save-time 30s --restart 5min"},
+          .parameters =
+              job_parameters() +
+              Parameters{measured_parameter(),
+                         number("best", domains::positive_count,
+                                "give so many of the fastest plans that fit, over whichever of `tp`, `pp`, `cp`, "
+                                "`ep`, `micro_batch`, `virtual_stages`, `zero` and `recompute` are left out"),
+                         numbers("tokens", domains::positive_count, "the tokens to train on, as in 15T")} +
+              optional_failure_parameters() + in_group("noise", pipeline_noise_parameters()) +
+              network_parameters("on which the job's traffic is simulated") + in_group("fabric", fabric_parameters()),
+          .columns = train_columns(),
+          .pictures = {{"step_s",
+                        {.title = "Where a step's time goes",
+                         .lines = {"compute_s", "exposed_s", "bubble_s", "straggler_s"},
+                         .y_label = "seconds",
+                         .stacked = true}}},
+          .uses_backend = true,
+          .forces_kernel = "`noise`",
+          .run = run_train};
 }
 
 }  // namespace tailbound::commands

@@ -21,6 +21,17 @@ void warn_of_model(const TrainingRun& run, Warnings& warnings) {
                  text_of("{}: its window of {} tokens is not modelled, so the attention of `seq={}` is overstated",
                          model.name, *model.sliding_window, run.seq));
   }
+  if (constexpr std::int64_t longest_published = 65'536; run.seq > longest_published) {
+    warnings.add("long-context",
+                 text_of("`seq={}` is longer than in any run that the model was fitted to, so the step may "
+                         "lie outside its band; MFU counts the masked half of attention too",
+                         run.seq));
+  }
+  if (model.experts && model.experts->count % run.plan.ep != 0) {
+    warnings.add("uneven-experts",
+                 text_of("`ep={}` does not divide the {} experts of {}, so the busiest rank sets the time", run.plan.ep,
+                         model.experts->count, model.name));
+  }
   if (!model.experts && run.plan.ep > 1)
     warnings.add("unused-parameter", text_of("`ep={}` is not used, as {} has no experts", run.plan.ep, model.name));
   if (run.plan.pp * run.plan.virtual_stages > model.layers + 2) {
@@ -91,6 +102,9 @@ bool is_like_measured(const TrainingRun& target, const TrainingRun& measured, Wa
   note_stack("overlap", &SoftwareStack::overlap);
   if (std::max(target.gpus, measured.gpus) > most_growth * std::min(target.gpus, measured.gpus))
     differences.push_back(text_of("`gpus`, by more than {} times", most_growth));
+  const auto is_one_node = [](const TrainingRun& run) { return run.gpus <= run.interconnect.gpus_per_node; };
+  if (is_one_node(measured) && !is_one_node(target))
+    differences.emplace_back("that it had one node, and so no network");
   if (differences.empty()) return true;
   warnings.add(
       "measured-unlike",
@@ -98,6 +112,14 @@ bool is_like_measured(const TrainingRun& target, const TrainingRun& measured, Wa
               "stays as wide as without it",
               join(differences, ", ")));
   return false;
+}
+
+void warn_of_measured_memory(const TrainingRun& measured, const GpuMemory& memory, Warnings& warnings) {
+  if (memory.fits != MemoryFit::no) return;
+  warnings.add(
+      "measured-assumed",
+      text_of("with `tp={}` and `pp={}` the `measured` run would need about {:.0f} GB on a GPU; give it its own plan",
+              measured.plan.tp, measured.plan.pp, memory.bytes() / 1e9));
 }
 
 void warn_of_scale(double measured_s, double scale, Warnings& warnings) {

@@ -17,6 +17,9 @@ void warn_of_run(const TrainingRun& run, const GpuMemory& memory, Warnings& warn
 /// Whether the two differ only in their size, their network and their stragglers. It warns if not.
 [[nodiscard]] bool is_like_measured(const TrainingRun& target, const TrainingRun& measured, Warnings& warnings);
 
+/// Of a measured run that could not have run as it is described.
+void warn_of_measured_memory(const TrainingRun& measured, const GpuMemory& memory, Warnings& warnings);
+
 /// Of a measured step that is far from the model's own.
 void warn_of_scale(double measured_s, double scale, Warnings& warnings);
 

@@ -17,6 +17,11 @@ constexpr double band_of_fine_grained_experts = 2;
 
 GoodputResult goodput_of(const TrainingRun& run, GoodputModel failures, Context& context) {
   failures.nodes = (run.gpus - 1) / run.interconnect.gpus_per_node + 1;
+  if (constexpr std::int64_t largest_server = 16; run.interconnect.gpus_per_node > largest_server) {
+    context.engine().warnings().add(
+        "layout-assumed",
+        text_of("`node_mtbf` is taken as that of all the `gpus_per_node={}` together", run.interconnect.gpus_per_node));
+  }
   return evaluate(failures, context);
 }
 
@@ -77,10 +82,12 @@ double Forecaster::measured_scale(const MeasuredRun& measured) {
   if (!scale_) scale_ = measured.scale;
   if (!scale_) {
     const LayerShape shape = shape_of(measured.run.model);
-    JobLinks links(measured.run, model_.constants, context_);
+    const PlacedRun placed(measured.run, shape);
+    warn_of_measured_memory(measured.run, memory_of(placed), context_.engine().warnings());
     scale_ = measured.step_s / about_measured([&] {
-                                 return step_parts({measured.run, shape}, model_.constants, links, context_);
-                               }).total_s();
+               JobLinks links(measured.run, model_.constants, context_);
+               return step_parts(placed, model_.constants, links, context_).total_s();
+             });
   }
   warn_of_scale(measured.step_s, *scale_, context_.engine().warnings());
   return *scale_;

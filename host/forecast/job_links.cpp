@@ -42,6 +42,8 @@ JobLinks::JobLinks(const TrainingRun& run, const ForecastConstants& constants, C
            network_->census.endpoints.str());
   }
   if (!nic_Bps_ && between_nodes_.bandwidth_Bps > 0) return;
+  if (between_nodes_.bandwidth_Bps > 0)
+    context.engine().warnings().add("unused-parameter", text_of("`nic` takes the place of the rate in `calibration`"));
   if (!nic_Bps_ && network_) nic_Bps_ = network_->unit_Bps;
   nic_Bps_ = nic_Bps_.value_or(usual_nic_Bps);
   between_nodes_.bandwidth_Bps = constants.nic_efficiency * *nic_Bps_;
@@ -68,6 +70,21 @@ double JobLinks::nic_rate_Bps(RankGroup group) {
   return between_nodes_.bandwidth_Bps / slowdowns_.at(ring);
 }
 
+double JobLinks::exchange_rate_Bps(RankGroup group) {
+  if (!run_.interconnect.fabric) return between_nodes_.bandwidth_Bps;
+  if (!exchange_slowdowns_.contains(group)) {
+    const FlowResult flows = evaluate(FlowModel{.fabric = *run_.interconnect.fabric,
+                                                .pattern = AllToAllTraffic{.stride = group.stride},
+                                                .ranks = run_.gpus,
+                                                .size_bytes = 1,
+                                                .bandwidth_Bps = 1,
+                                                .group = group.ranks},
+                                      context_);
+    exchange_slowdowns_[group] = flows.slowdown.value_or(1) / flows.network.injection_capacity;
+  }
+  return between_nodes_.bandwidth_Bps / exchange_slowdowns_.at(group);
+}
+
 double JobLinks::gather_s(double bytes, RankGroup group) {
   if (group.ranks == 1 || bytes == 0) return 0;
   const std::int64_t nodes = (group.ranks + per_node(group) - 1) / per_node(group);
@@ -88,7 +105,7 @@ double JobLinks::all_to_all_s(double bytes, RankGroup group) {
   // The blocks for its own node and those for the others travel at once.
   const std::int64_t elsewhere = group.ranks - per_node(group);
   return collective_start_s + std::max(wire_s(per_node(group) - 1, within_node_.bandwidth_Bps),
-                                       elsewhere > 0 ? wire_s(elsewhere, nic_rate_Bps(group)) : 0);
+                                       elsewhere > 0 ? wire_s(elsewhere, exchange_rate_Bps(group)) : 0);
 }
 
 double JobLinks::send_s(double bytes, RankGroup group) {

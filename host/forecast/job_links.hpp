@@ -31,6 +31,8 @@ class JobLinks {
   [[nodiscard]] std::int64_t per_node(RankGroup group) const;
   /// What one NIC carries while every such group sends from node to node.
   [[nodiscard]] double nic_rate_Bps(RankGroup group);
+  /// The same while every such group runs an all-to-all.
+  [[nodiscard]] double exchange_rate_Bps(RankGroup group);
 
   const TrainingRun& run_;
   Context& context_;
@@ -38,7 +40,7 @@ class JobLinks {
   std::optional<NetworkSummary> network_;
   LinkModel within_node_;
   LinkModel between_nodes_;
-  std::map<RankGroup, double> slowdowns_;  // of the rings that have been simulated on the fabric
+  std::map<RankGroup, double> slowdowns_, exchange_slowdowns_;  // of the groups that have been simulated on the fabric
 };
 
 }  // namespace tailbound::forecast

@@ -88,11 +88,11 @@ QuietStep quiet_step(const PlacedRun& placed, const ForecastConstants& constants
   const ReplicaTraffic replicas = replica_traffic(placed, weights, slowest_s, constants, links);
   // A transfer holds up its stage. One that is overlapped does so only in part, and delays its result instead.
   const double transfer_s = stage_transfer_s(placed, links);
-  const double sending_s = left_exposed_s(2 * static_cast<double>(run.plan.virtual_stages) * transfer_s,
-                                          run.stack.overlap.pp ? slowest_s : 0, constants);
+  const double transfers = 2 * static_cast<double>(run.plan.virtual_stages);
+  const double sending_s = left_exposed_s(transfers * transfer_s, run.stack.overlap.pp ? slowest_s : 0, constants);
   const double waiting_s = sending_s + replicas.per_micro_batch_s;
   const double unit_s = slowest_s + waiting_s;
-  PipelineModel pipeline{.plan = lockstep_plan(placed, run.stack.overlap.pp ? constants.hidden_share * transfer_s : 0),
+  PipelineModel pipeline{.plan = lockstep_plan(placed, std::max(transfer_s - sending_s / transfers, 0.0)),
                          .forward_s = unit_s * layer.forward_s / layer.total_s()};
   pipeline.backward_s = unit_s - pipeline.forward_s;
   for (const double stage_s : stages_s)
@@ -125,9 +125,10 @@ StepParts step_parts(const PlacedRun& placed, const ForecastConstants& constants
   pipelines::check_times(pipeline);
   const PipelineResult noisy = pipelines::sample(pipeline, context.engine(), sampling_core_s);
   const auto added_s = [&](std::optional<double> step_s) {
-    return step_s ? std::optional(*step_s - noisy.ideal_s) : std::nullopt;
+    // The kernel's floats can round a step without noise to below the ideal.
+    return step_s ? std::optional(std::max(*step_s - noisy.ideal_s, 0.0)) : std::nullopt;
   };
-  parts.straggler_s = {noisy.step_s.value - noisy.ideal_s, added_s(noisy.step_s.low), added_s(noisy.step_s.high)};
+  parts.straggler_s = {added_s(noisy.step_s.value).value(), added_s(noisy.step_s.low), added_s(noisy.step_s.high)};
   parts.steps = noisy.steps;
   return parts;
 }

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "support/numerics/student.hpp"
+
 namespace tailbound::noise {
 namespace {
 
@@ -43,8 +45,8 @@ TailProbability student_probability(double degrees, double t) {
 }
 
 double student_quantile(double degrees, TailProbability probability) {
-  const double t = quantile(Student(degrees), std::min(probability.below, probability.above));
-  return probability.below < probability.above ? t : -t;
+  const double t = student_above(degrees, std::min(probability.below, probability.above));
+  return probability.below < probability.above ? -t : t;
 }
 
 }  // namespace tailbound::noise

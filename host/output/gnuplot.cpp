@@ -38,6 +38,13 @@ std::string tic_at(const std::string& label, double place) {
   return text_of("{} {}", gnuplot_string(escaped), place);
 }
 
+std::string picture_format(const std::string& flag, const std::string& path) {
+  const std::size_t dot = path.rfind('.');
+  return choose("the extension of " + flag + " " + printable(path),
+                dot == std::string::npos || dot + 1 == path.size() ? path : path.substr(dot + 1),
+                {"svg", "png", "pdf"});
+}
+
 std::optional<std::string> run_gnuplot(const Drawing& drawing, const std::string& kind,
                                        std::vector<std::string>& warnings) {
   const std::string terminal = kind == "pdf"

@@ -22,6 +22,9 @@ inline constexpr std::size_t most_bars = 60;
 /// One entry of a list of tics.
 [[nodiscard]] std::string tic_at(const std::string& label, double place);
 
+/// "svg", "png" or "pdf", by the extension of the path that a flag gave. Refuses any other.
+[[nodiscard]] std::string picture_format(const std::string& flag, const std::string& path);
+
 struct Drawing {
   std::string title;   ///< as a string of a script
   std::size_t height;  ///< in pixels, at a width of 1,000

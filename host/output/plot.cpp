@@ -5,6 +5,7 @@
 
 #include "host/output/gnuplot.hpp"
 #include "host/output/heat_map.hpp"
+#include "host/output/network_drawing.hpp"
 #include "host/output/plot_data.hpp"
 #include "host/output/stacked_bars.hpp"
 #include "support/base/format.hpp"
@@ -120,6 +121,8 @@ std::optional<std::string> draw(const Table& table, const Plot& plot, const std:
   const std::string kind = choose("a plot's format", format, {"svg", "png", "pdf"});
   if (!plot.heat_map.bands.empty())
     return run_gnuplot(output::heat_map_drawing(plot.heat_map, plot.title), kind, warnings);
+  if (!plot.network.nodes.empty())
+    return run_gnuplot(output::network_drawing(plot.network, plot.title, warnings), kind, warnings);
   if (plot.stacked && table.size() > 0) return run_gnuplot(output::stacked_bars(table, plot, warnings), kind, warnings);
   output::PlotData data = output::arrange_curves(table, plot);
   const bool bars = data.x_column.empty();

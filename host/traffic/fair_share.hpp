@@ -17,6 +17,11 @@ using Route = std::vector<Use>;
 /// Max-min fair rates, kept up to date as flows come and go.
 class FairShare {
  public:
+  struct Member {
+    std::uint32_t flow;
+    double share;
+  };
+
   /// Flows are numbered by their routes, which outlive this. None is active yet.
   FairShare(const std::vector<double>& capacities, const std::vector<Route>& routes);
 
@@ -25,6 +30,8 @@ class FairShare {
   /// Works the rates out again, and returns the flows whose rates changed.
   const std::vector<std::uint32_t>& settle();
   [[nodiscard]] double rate(std::uint32_t flow) const { return flows_[flow].rate; }
+  /// The flows on a link, and perhaps some that have ended.
+  [[nodiscard]] const std::vector<Member>& members(std::uint32_t link) const { return links_[link].members; }
 
  private:
   enum class Stage : std::uint8_t { watched, rising, frozen };
@@ -34,10 +41,6 @@ class FairShare {
     std::uint32_t round = 0;  // its stage holds only in this round
     std::uint32_t bottleneck = 0;
     Stage stage = Stage::frozen;
-  };
-  struct Member {
-    std::uint32_t flow;
-    double share;
   };
   struct LinkState {
     std::uint32_t round = 0;  // the last in which it was touched; the next three hold only then

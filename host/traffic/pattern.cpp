@@ -1,65 +1,155 @@
 #include "host/traffic/pattern.hpp"
 
-#include <algorithm>
-#include <memory>
 #include <numeric>
 
 #include "host/collectives/algorithms.hpp"
 #include "kernels/random/shuffle.hpp"
+#include "support/base/format.hpp"
+#include "support/text/units.hpp"
 
 namespace tailbound::traffic {
+namespace {
+
+Pattern listed_pattern(const TransferList& list, std::uint32_t ranks) {
+  if (list.transfers.empty()) refuse("{}: there are no flows", list.name);
+  const Domain rank_domain{.unit = Unit::count, .high = ranks - 1.0};
+  const std::string a_rank = list.name + ", a rank";
+  std::vector<Flow> flows;
+  for (const Transfer& transfer : list.transfers) {
+    check_quantity(a_rank, static_cast<double>(transfer.source), rank_domain);
+    check_quantity(a_rank, static_cast<double>(transfer.destination), rank_domain);
+    check_quantity(list.name, transfer.bytes, domains::size);
+    check_quantity(list.name, transfer.start_s, domains::duration);
+    if (transfer.source == transfer.destination)
+      refuse("{}: a flow goes from rank {} to itself", list.name, transfer.source);
+    flows.push_back({.number = static_cast<std::uint32_t>(flows.size()),
+                     .source = static_cast<std::uint32_t>(transfer.source),
+                     .destination = static_cast<std::uint32_t>(transfer.destination),
+                     .bytes = transfer.bytes,
+                     .start_s = transfer.start_s});
+  }
+  return listed(std::move(flows));
+}
+
+/// Makes a named pattern in each group of ranks.
+struct PatternMaker {
+  RankGroups groups;
+  double bytes;
+  kernels::RandomStream stream;
+
+  [[nodiscard]] Domain within_job() const {
+    return {.unit = Unit::count, .low = 1, .high = static_cast<double>(groups.ranks)};
+  }
+
+  /// One flow from each rank to the place `target(rank)` of its group, unless that is its own.
+  template <class Target>
+  [[nodiscard]] std::vector<Flow> one_each(const Target& target) const {
+    std::vector<Flow> flows;
+    for (std::uint32_t rank = 0; rank < groups.ranks; ++rank) {
+      const std::uint32_t destination = groups.first(rank) + static_cast<std::uint32_t>(target(rank)) * groups.stride;
+      if (destination != rank) flows.push_back({rank, rank, destination, bytes});
+    }
+    return flows;
+  }
+
+  Pattern operator()(const AllToAllTraffic& traffic) {
+    check_field("stride", traffic.stride, within_job());
+    groups.stride = traffic.stride;
+    Pattern pattern{.exchanges = groups, .bytes = bytes};
+    for (std::uint32_t rank = 0; rank < groups.ranks; ++rank) pattern.count += groups.size(rank) - 1;
+    return pattern;
+  }
+
+  /// A random derangement. One shuffle in e leaves no rank in its place.
+  Pattern operator()(const PermutationTraffic& /*traffic*/) const {
+    std::vector<std::uint32_t> targets;
+    std::uint64_t shuffles = 0;
+    const auto is_deranged = [&] {
+      return std::ranges::none_of(targets,
+                                  [&](const std::uint32_t& target) { return target == &target - targets.data(); });
+    };
+    return listed(one_each([&](std::uint32_t rank) {
+      if (groups.place(rank) == 0) {
+        targets.resize(groups.size(rank));
+        std::iota(targets.begin(), targets.end(), 0);
+        while (targets.size() > 1 && !is_deranged())
+          kernels::shuffle_front(targets, targets.size(), {stream.seed, stream.step + (shuffles++ << 32)},
+                                 kernels::Purpose::permutation);
+      }
+      return targets[groups.place(rank)];
+    }));
+  }
+
+  Pattern operator()(const RingAllReduceTraffic& rings) {
+    check_field("ring_ranks", rings.ring_ranks, within_job());
+    check_field("stride", rings.stride, within_job());
+    groups.length = rings.ring_ranks.value_or(groups.length);
+    groups.stride = rings.stride;
+    if ((rings.ring_ranks || rings.stride > 1) && groups.ranks % (groups.length * rings.stride) != 0)
+      refuse("`ring_ranks={}` times `stride={}` does not divide the {} ranks", groups.length, rings.stride,
+             groups.ranks);
+    std::vector<Flow> flows =
+        one_each([&](std::uint32_t rank) { return (groups.place(rank) + 1) % groups.size(rank); });
+    for (Flow& flow : flows) flow.bytes *= collectives::ring_allreduce(groups.size(flow.source)).sizes;
+    Pattern pattern = listed(std::move(flows));
+    pattern.latencies = collectives::ring_allreduce(groups.length).rounds;
+    return pattern;
+  }
+
+  Pattern operator()(const ShiftTraffic& shift) const {
+    return listed(one_each([&](std::uint32_t rank) {
+      const std::int64_t size = groups.size(rank);
+      return (groups.place(rank) + size + shift.by % size) % size;
+    }));
+  }
+
+  Pattern operator()(const IncastTraffic& incast) const {
+    if (incast.senders && (*incast.senders < 1 || *incast.senders >= groups.length))
+      refuse("`pattern`: senders={} must be from 1 to {}, the ranks beside the receiver", *incast.senders,
+             groups.length - 1);
+    const std::int64_t last = incast.senders.value_or(groups.length);
+    return listed(one_each([&](std::uint32_t rank) { return groups.place(rank) <= last ? 0 : groups.place(rank); }));
+  }
+
+  Pattern operator()(const TransferList& list) const { return listed_pattern(list, groups.ranks); }
+};
+
+}  // namespace
+
+void Pattern::into(std::uint32_t destination, std::vector<Flow>& found) const {
+  const auto own = std::ranges::equal_range(flows, destination, {}, &Flow::destination);
+  found.insert(found.end(), own.begin(), own.end());
+  if (!exchanges) return;
+  for (std::uint32_t i = 0, source = exchanges->first(destination), size = exchanges->size(destination); i < size;
+       ++i, source += exchanges->stride) {
+    if (source != destination)
+      found.push_back({source * exchanges->length + exchanges->place(destination), source, destination, bytes});
+  }
+}
 
 Pattern listed(std::vector<Flow> given) {
   std::ranges::stable_sort(given, {}, &Flow::destination);
-  const auto all = std::make_shared<const std::vector<Flow>>(std::move(given));
-  const Flow first = all->empty() ? Flow{} : all->front();
-  return {.count = static_cast<double>(all->size()),
-          .into =
-              [all](std::uint32_t destination, std::vector<Flow>& flows) {
-                flows.insert(flows.end(), std::ranges::lower_bound(*all, destination, {}, &Flow::destination),
-                             std::ranges::upper_bound(*all, destination, {}, &Flow::destination));
-              },
-          .equal = std::ranges::all_of(
-              *all, [&](const Flow& flow) { return flow.bytes == first.bytes && flow.start_s == first.start_s; }),
+  const Flow first = given.empty() ? Flow{} : given.front();
+  const bool equal = std::ranges::all_of(
+      given, [&](const Flow& flow) { return flow.bytes == first.bytes && flow.start_s == first.start_s; });
+  return {.count = static_cast<double>(given.size()),
+          .flows = std::move(given),
+          .equal = equal,
           .bytes = first.bytes,
           .start_s = first.start_s};
 }
 
-Pattern all_to_all(std::uint32_t ranks, double size) {
-  return {.count = ranks * (ranks - 1.0),
-          .into =
-              [=](std::uint32_t destination, std::vector<Flow>& flows) {
-                for (std::uint32_t source = 0; source < ranks; ++source) {
-                  if (source != destination) flows.push_back({source * ranks + destination, source, destination, size});
-                }
-              },
-          .bytes = size};
-}
-
-Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, double size) {
-  const collectives::AlphaBetaCost cost = collectives::ring_allreduce(length);
-  std::vector<Flow> flows;
-  for (std::uint32_t rank = 0; rank < ranks && length > 1; ++rank) {
-    flows.push_back({rank, rank, rank / stride % length == length - 1 ? rank - (length - 1) * stride : rank + stride,
-                     cost.sizes * size});
-  }
-  Pattern pattern = listed(std::move(flows));
-  pattern.latencies = cost.rounds;
-  return pattern;
-}
-
-Pattern permutation(std::uint32_t ranks, double size, kernels::RandomStream stream) {
-  std::vector<std::uint32_t> targets(ranks);
-  std::iota(targets.begin(), targets.end(), 0);
-  std::vector<Flow> flows;
-  // One shuffle in e leaves no rank in its place.
-  for (std::uint64_t attempt = 0; ranks > 1 && flows.size() < ranks; ++attempt) {
-    kernels::shuffle_front(targets, ranks, {stream.seed, stream.step + (attempt << 32)}, kernels::Purpose::permutation);
-    flows.clear();
-    for (std::uint32_t rank = 0; rank < ranks && targets[rank] != rank; ++rank)
-      flows.push_back({rank, rank, targets[rank], size});
-  }
-  return listed(std::move(flows));
+Pattern pattern_of(const FlowModel& model, std::uint32_t ranks, kernels::RandomStream stream) {
+  const auto* list = std::get_if<TransferList>(&model.pattern);
+  if (list != nullptr && model.size_bytes)
+    refuse("`size` does not go with {}, whose flows have their own sizes", list->name);
+  if (list != nullptr && model.group)
+    refuse("`group` does not go with {}, whose flows have their own ranks", list->name);
+  if (list == nullptr && !model.size_bytes) refuse("`size` is missing: give {}", example_of(Unit::bytes));
+  if (model.group && (*model.group < 1 || *model.group > ranks))
+    refuse("`pattern`: group={} must be from 1 to the {} ranks", *model.group, ranks);
+  const RankGroups groups{ranks, static_cast<std::uint32_t>(model.group.value_or(ranks))};
+  return std::visit(PatternMaker{groups, model.size_bytes.value_or(0), stream}, model.pattern);
 }
 
 }  // namespace tailbound::traffic

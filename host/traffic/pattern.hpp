@@ -1,41 +1,54 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <functional>
-#include <string>
+#include <optional>
 #include <vector>
 
 #include "kernels/random/philox.hpp"
+#include "tailbound/traffic.hpp"
 
 namespace tailbound::traffic {
 
-/// The most flows in a pattern.
-inline constexpr double most_flows = 1e9;
-
 struct Flow {
-  std::uint32_t number;  ///< what its hash is keyed by
+  std::uint32_t number;  ///< what its hash is keyed by; in a list, its place
   std::uint32_t source;  ///< ranks
   std::uint32_t destination;
   double bytes;
   double start_s = 0;
 };
 
-/// Flows between ranks. All-to-all is never stored.
+/// Groups of `length` ranks that are `stride` apart. The last ones may be smaller.
+struct RankGroups {
+  std::uint32_t ranks;
+  std::uint32_t length = ranks;
+  std::uint32_t stride = 1;
+
+  /// Of the group of that rank.
+  [[nodiscard]] std::uint32_t first(std::uint32_t rank) const { return rank - place(rank) * stride; }
+  [[nodiscard]] std::uint32_t size(std::uint32_t rank) const {
+    return std::min(length, (ranks - first(rank) - 1) / stride + 1);
+  }
+  [[nodiscard]] std::uint32_t place(std::uint32_t rank) const { return rank / stride % length; }
+};
+
+/// Flows between ranks.
 struct Pattern {
   double count = 0;
+  std::vector<Flow> flows;              ///< by destination
+  std::optional<RankGroups> exchanges;  ///< in place of those: all-to-all within each group, which is never stored
+  bool equal = true;                    ///< all are of one size, and start together
+  double bytes = 0;                     ///< that size
+  double start_s = 0;                   ///< and that time
+  double latencies = 1;                 ///< that the pattern pays
+
   /// Appends the flows that end at a rank.
-  std::function<void(std::uint32_t destination, std::vector<Flow>& flows)> into;
-  bool equal = true;     ///< all are of one size, and start together
-  double bytes = 0;      ///< that size
-  double start_s = 0;    ///< and that time
-  double latencies = 1;  ///< that the pattern pays
+  void into(std::uint32_t destination, std::vector<Flow>& found) const;
 };
 
 [[nodiscard]] Pattern listed(std::vector<Flow> given);
-[[nodiscard]] Pattern all_to_all(std::uint32_t ranks, double size);
-/// Ring all-reduces among `length` ranks each, whose members are `stride` ranks apart.
-[[nodiscard]] Pattern rings(std::uint32_t ranks, std::uint32_t length, std::uint32_t stride, double size);
-/// A random derangement.
-[[nodiscard]] Pattern permutation(std::uint32_t ranks, double size, kernels::RandomStream stream);
+
+/// Refuses a pattern that does not suit these ranks. A random one is drawn from `stream`.
+[[nodiscard]] Pattern pattern_of(const FlowModel& model, std::uint32_t ranks, kernels::RandomStream stream);
 
 }  // namespace tailbound::traffic

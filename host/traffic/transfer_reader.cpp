@@ -72,6 +72,7 @@ TransferList read_transfers(const InputFile& file, const Network& network, Conte
   const auto start = bare && table.columns().size() > 3
                          ? 3
                          : finder.find({"start", {"start", "starttime", "begin", "time"}, "", "", Unit::seconds});
+  const auto job = bare ? std::nullopt : finder.find({"job", {"job", "jobid", "jobname", "tenant"}});
   const auto rank_in = [&](std::size_t column) {
     // A spreadsheet may have made 7.0 of 7.
     const bool as_written = names.has(table.text(column)) || !names.has(table.numbered_name(column));
@@ -80,7 +81,8 @@ TransferList read_transfers(const InputFile& file, const Network& network, Conte
   std::vector<Transfer> flows;
   while (table.next()) {
     const Transfer flow{rank_in(source), rank_in(destination), table.required(bytes, Unit::bytes),
-                        start ? table.quantity(*start, Unit::seconds).value_or(0) : 0};
+                        start ? table.quantity(*start, Unit::seconds).value_or(0) : 0,
+                        std::string(job ? table.numbered_name(*job) : "")};
     if (flow.source == flow.destination)
       warnings.add("dropped-rows", text.name + ": dropped the flows from an endpoint to itself");
     if (flow.source != flow.destination) flows.push_back(flow);

@@ -49,15 +49,20 @@ RingSlowdown simulate_rings(const TrainingModel& model, std::int64_t ranks, Cont
                          .bandwidth_Bps = 1},
                context);
   const double sent = collectives::ring_allreduce(static_cast<double>(model.dp)).sizes;
-  if (const double capacity = flows.ideal_s > 0 ? sent / flows.ideal_s : 1; std::abs(capacity - 1) > 1e-9) {
+  // Rings within a node beat the fabric's rate, which is what the model's bandwidth is.
+  const double ideal_s = flows.ideal_s > 0 ? std::max(flows.ideal_s, sent / flows.network.injection_capacity) : 0;
+  if (const double capacity = ideal_s > 0 ? sent / ideal_s : 1; std::abs(capacity - 1) > 1e-9) {
     context.engine().warnings().add(
         "bandwidth-is-a-sum",
-        text_of("{}: network_slowdown is measured against all of an endpoint's links, so "
+        text_of("{}: network_slowdown is measured against all of an endpoint's links into the fabric, so "
                 "`bandwidth` must be their sum, which is {:.6g} times that of a link of capacity 1",
                 flows.network.name, capacity));
   }
-  return {
-      .network = flows.network, .dp = model.dp, .tp = model.tp, .pp = model.pp, .slowdown = flows.slowdown.value_or(1)};
+  return {.network = flows.network,
+          .dp = model.dp,
+          .tp = model.tp,
+          .pp = model.pp,
+          .slowdown = ideal_s > 0 ? std::max(flows.time_s / ideal_s, 1.0) : 1};
 }
 
 /// The mean over a round. All the replicas all-reduce in its last step, and only each group's do in the others.

@@ -13,13 +13,16 @@ namespace tailbound {
 
 enum class DistanceMethod {
   formula,
-  symmetry,  ///< one search, in a network that looks the same from every endpoint
-  sweep,     ///< a search from every endpoint
+  symmetry,   ///< one search, in a network that looks the same from every endpoint
+  sweep,      ///< a search from every endpoint
+  sample,     ///< a search from some endpoints, which gives the mean alone
+  undamaged,  ///< the formula of a network before its failures, which can only have lengthened its distances
 };
 
 struct DistanceOptions {
-  bool force_sweep = false;  ///< even where something cheaper answers
-  bool histogram = false;    ///< asks for `HopDistances::pairs`
+  bool force_sweep = false;               ///< even where something cheaper answers
+  bool histogram = false;                 ///< asks for `HopDistances::pairs`
+  std::optional<std::int64_t> sources{};  ///< estimates the mean from so many random endpoints
 };
 
 /// Over ordered pairs of endpoints that can reach each other.
@@ -31,6 +34,9 @@ struct HopDistances {
   std::optional<double> mean{};
   Integer unreachable_pairs{};
   std::vector<Integer> pairs{};  ///< entry d - 1 counts the pairs that are d hops apart
+  /// With `sources`: the 95% interval of the mean. A sample leaves the diameter, the sum and the unreachable pairs at
+  /// 0.
+  std::optional<double> mean_low{}, mean_high{};
 };
 
 [[nodiscard]] HopDistances hop_distances(const Network& network, Context& context, const DistanceOptions& options = {});
@@ -39,8 +45,11 @@ struct AllToAllOptions {
   std::optional<double> gap{};         ///< drives the lower bound and a real routing until they are this close
   std::optional<double> max_time_s{};  ///< stops that early, with a bracket that still holds
   bool force_sweep = false;
-  bool list_cut = false;     ///< asks for `AllToAllBounds::cut`
-  bool list_cables = false;  ///< asks for `AllToAllBounds::cables`
+  bool list_cut = false;      ///< asks for `AllToAllBounds::cut`
+  bool list_cables = false;   ///< asks for `AllToAllBounds::cables`
+  bool list_lengths = false;  ///< asks for `AllToAllBounds::lengths`
+  bool list_routing = false;  ///< asks for `AllToAllBounds::routing`, and `achievable` is then that routing's
+  bool draw = false;          ///< asks for `AllToAllBounds::picture`
 };
 
 /// The capacity of a cut.
@@ -55,6 +64,20 @@ struct NodeSide {
   int side = 0;
 };
 
+/// One direction of a cable. The lengths of the shortest paths between all ordered pairs of endpoints, over the sum of
+/// length times capacity, are a lower bound.
+struct CableLength {
+  std::string a{}, b{};
+  double length = 0;
+  double capacity = 1;
+};
+
+/// The share of what a node holds for a destination that it passes to one neighbour.
+struct NextHop {
+  std::string destination{}, node{}, next{};
+  double share = 0;
+};
+
 /// In message times: the time that one message takes on a link of capacity 1. They are infinite if some endpoints
 /// cannot reach each other.
 struct AllToAllBounds {
@@ -65,15 +88,22 @@ struct AllToAllBounds {
   double network_bound = 0;                       ///< from the distances and the total capacity
   double bisection_bound = 0;
   double cut_bound = 0;
-  std::optional<double> flow_bound{};  ///< from the solver's link lengths, if that beats the others
-  double lower_bound = 0;              ///< the largest of these
-  std::string binding{};               ///< its name: "network", "bisection", "cut" or "flow"
-  std::string limited_by{};            ///< the same in words
-  std::optional<double> achievable{};  ///< the busiest link under a real routing
-  std::optional<double> gap{};         ///< its excess over the lower bound
-  std::optional<bool> cut_short{};     ///< whether the gap that was asked for was missed; empty if none was
-  std::vector<NodeSide> cut{};         ///< the cut that gives `cut_bound`
-  std::vector<CableLoad> cables{};     ///< the most loaded first
+  std::optional<double> flow_bound{};    ///< from the solver's link lengths, if that beats the others
+  double lower_bound = 0;                ///< the largest of these, and of `fabric_bound`
+  std::string binding{};                 ///< its name: "network", "bisection", "cut", "fabric" or "flow"
+  std::string limited_by{};              ///< the same in words
+  std::optional<double> achievable{};    ///< the busiest link under a real routing
+  std::optional<double> gap{};           ///< its excess over the lower bound
+  std::optional<bool> cut_short{};       ///< whether the gap that was asked for was missed; empty if none was
+  std::vector<NodeSide> cut{};           ///< the cut that gives `cut_bound`
+  std::vector<CableLoad> cables{};       ///< the most loaded first
+  std::optional<double> fabric_bound{};  ///< as `network_bound`, but from the links between switches alone
+  /// The share of its injection capacity that an endpoint keeps busy at `lower_bound`, which none can beat.
+  std::optional<double> throughput{};
+  std::optional<double> achievable_throughput{};
+  std::vector<CableLength> lengths{};  ///< that prove `lower_bound`
+  std::vector<NextHop> routing{};
+  NetworkPicture picture{};  ///< with the cut, and the loads
 };
 
 [[nodiscard]] AllToAllBounds all_to_all(const Network& network, Context& context, const AllToAllOptions& options = {});
@@ -83,7 +113,7 @@ struct Messages {
   std::optional<double> size_bytes{};     ///< of one message
   std::optional<double> total_bytes{};    ///< of one endpoint's blocks for all endpoints
   std::optional<double> bandwidth_Bps{};  ///< of a link of capacity 1; by default the network's own
-  std::optional<double> injection_Bps{};  ///< shared among an endpoint's links
+  std::optional<double> injection_Bps{};  ///< shared among an endpoint's links, but for NVLink
 };
 
 struct AllToAllTime {

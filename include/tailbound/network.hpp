@@ -10,6 +10,7 @@
 
 #include "tailbound/context.hpp"
 #include "tailbound/integer.hpp"
+#include "tailbound/network_picture.hpp"
 #include "tailbound/values.hpp"
 
 namespace tailbound::graphs {
@@ -82,6 +83,8 @@ class Network {
   /// Random failures. Where there are switches, only switches without hosts and links between switches fail.
   [[nodiscard]] Network with_failed_nodes(FailureAmount amount) const;
   [[nodiscard]] Network with_failed_links(FailureAmount amount) const;
+  /// Without it, traffic passes through switches alone.
+  [[nodiscard]] Network with_host_forwarding(bool allowed) const;
   /// Another draw of everything that is random about it, counted from 1.
   [[nodiscard]] Network trial(std::int64_t number) const;
 
@@ -111,12 +114,18 @@ struct NetworkSummary {
   double total_capacity = 0;
   double endpoint_capacity = 0;      ///< the most that any endpoint's links have, before damage
   std::optional<double> unit_Bps{};  ///< the speed that its source gives a link of capacity 1
+  double injection_capacity = 0;     ///< `endpoint_capacity` without NVLink
+  std::optional<double> radix{};     ///< the most cables on a switch, other than an NVSwitch
+  Integer fabric_links{};            ///< between two such switches
 };
 
 [[nodiscard]] NetworkSummary summarise(const Network& network, Context& context);
 
 /// The text of a file in the format "edges", "metis", "graphml", "dot", "simai" or "anynet".
 [[nodiscard]] std::string write_network(const Network& network, const std::string& format, Context& context);
+
+/// Of a network with up to 2,000 switches, or 2,000 nodes if it has none, and a million cables. Refuses a larger one.
+[[nodiscard]] NetworkPicture picture_of(const Network& network, Context& context);
 
 /// A cable, with the load of its busier direction.
 struct CableLoad {

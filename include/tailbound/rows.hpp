@@ -3,6 +3,7 @@
 // A model and its result as the row that the command line prints for them.
 
 #include "tailbound/bounds.hpp"
+#include "tailbound/collective_bounds.hpp"
 #include "tailbound/collectives.hpp"
 #include "tailbound/forecast.hpp"
 #include "tailbound/goodput.hpp"
@@ -23,6 +24,7 @@ namespace tailbound {
 [[nodiscard]] Row row_of(const Network& network, const AllToAllBounds& bounds, const Messages& messages = {});
 [[nodiscard]] Row row_of(const FlowModel& model, const FlowResult& result);
 [[nodiscard]] Row row_of(const CollectiveModel& model, const AlgorithmCost& cost);
+[[nodiscard]] Row row_of(const NetworkCollective& model, const CollectiveBound& bound);
 [[nodiscard]] Row row_of(const TrainingModel& model, const TrainingResult& result);
 [[nodiscard]] Row row_of(const ForecastModel& model, const Forecast& forecast);
 

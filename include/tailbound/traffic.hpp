@@ -14,7 +14,9 @@
 namespace tailbound {
 
 /// Every rank sends `size_bytes` to every other.
-struct AllToAllTraffic {};
+struct AllToAllTraffic {
+  std::int64_t stride = 1;  ///< between the ranks of a `FlowModel::group`
+};
 
 /// Every rank sends `size_bytes` to another, drawn at random.
 struct PermutationTraffic {};
@@ -25,11 +27,22 @@ struct RingAllReduceTraffic {
   std::int64_t stride = 1;                   ///< between the ranks of a ring
 };
 
+/// Every rank sends `size_bytes` to the one so many further on, and the last ones to the first.
+struct ShiftTraffic {
+  std::int64_t by = 1;
+};
+
+/// The ranks from 1 on send `size_bytes` to rank 0.
+struct IncastTraffic {
+  std::optional<std::int64_t> senders{};  ///< by default, all the others
+};
+
 struct Transfer {
   std::int64_t source = 0;  ///< ranks
   std::int64_t destination = 0;
   double bytes = 0;
   double start_s = 0;
+  std::string job{};
 };
 
 struct TransferList {
@@ -37,16 +50,19 @@ struct TransferList {
   std::vector<Transfer> transfers{};
 };
 
-/// Reads a table of source, destination, bytes and perhaps start_s. Rank r is the network's r-th endpoint, by name,
-/// label or number, and must be among the first `ranks`.
+/// Reads a table of source, destination, bytes and perhaps start_s and job. Rank r is the network's r-th endpoint, by
+/// name, label or number, and must be among the first `ranks`.
 [[nodiscard]] TransferList read_transfers(const InputFile& file, const Network& network, Context& context,
                                           std::optional<std::int64_t> ranks = {});
 
-using Traffic = std::variant<AllToAllTraffic, PermutationTraffic, RingAllReduceTraffic, TransferList>;
+using Traffic =
+    std::variant<AllToAllTraffic, PermutationTraffic, RingAllReduceTraffic, TransferList, ShiftTraffic, IncastTraffic>;
 
 enum class Routing {
-  ecmp,   ///< hashes each flow onto one shortest path
-  spray,  ///< splits it over all of them
+  ecmp,     ///< hashes each flow onto one shortest path
+  spray,    ///< splits it over all of them
+  minimal,  ///< one side after another on a grid, local-global-local on a dragonfly, and elsewhere as `spray`
+  valiant,  ///< splits it evenly over way-points, and goes to each and on from it as `minimal`
 };
 
 enum class RankPlacement { packed, random };
@@ -56,6 +72,7 @@ struct JobFabric {
   Network network{};
   Routing routing = Routing::ecmp;
   RankPlacement placement = RankPlacement::packed;
+  std::optional<std::int64_t> qps{};  ///< `ecmp` hashes a flow as so many parts, each on its own
 };
 
 struct FlowModel {
@@ -67,6 +84,29 @@ struct FlowModel {
   double latency_s = 0;
   bool force_events = false;  ///< simulates events even for equal flows, whose time follows from the links' loads
   bool list_cables = false;   ///< asks for `FlowResult::cables`
+  /// The pattern runs in each so many consecutive ranks at once. The last group may be smaller. Not for a list.
+  std::optional<std::int64_t> group{};
+  /// A change of rates may wait for this share of the time of the flows that it touches, so that events share the work.
+  double tolerance = 0;
+  bool list_flows = false;  ///< asks for `FlowResult::by_flow`
+  bool list_jobs = false;   ///< asks for `FlowResult::by_job`
+};
+
+struct FlowTime {
+  std::string source{}, destination{};  ///< the endpoints' names, before any random placement
+  std::string job{};
+  double bytes = 0;
+  double start_s = 0;
+  double time_s = 0;  ///< from its own start
+};
+
+/// Its times run from the start of its first flow.
+struct JobTime {
+  std::string job{};
+  double flows = 0;
+  double start_s = 0;
+  double time_s = 0;
+  double alone_s = 0;  ///< on the same paths, without the other jobs
 };
 
 struct FlowResult {
@@ -75,11 +115,13 @@ struct FlowResult {
   double bandwidth_Bps = 0;
   double flows = 0;
   double time_s = 0;
-  double ideal_s = 0;  ///< what the busiest endpoint needs for its own bytes
+  double ideal_s = 0;  ///< what the busiest endpoint needs for its own bytes, from their starts
   std::optional<double> slowdown{};
   std::optional<double> lower_bound_s{};  ///< of all-to-all, under any routing
   bool used_events = false;
   std::vector<CableLoad> cables{};  ///< the most loaded first, in seconds
+  std::vector<FlowTime> by_flow{};  ///< in the order of their list
+  std::vector<JobTime> by_job{};
 };
 
 [[nodiscard]] FlowResult evaluate(const FlowModel& model, Context& context);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/clocks/clock_model.hpp"
+#include "kernels/paths/path_graph.hpp"
 #include "kernels/pipeline/pipeline_model.hpp"
 #include "kernels/sweep/sweep_graph.hpp"
 #include "tailbound/errors.hpp"
@@ -51,6 +52,17 @@ class Sweeper {
   [[nodiscard]] virtual std::vector<std::uint64_t> sweep(Batch batch) = 0;
 };
 
+class TreeRouter {
+ public:
+  virtual ~TreeRouter() = default;
+  /// Forgets all that it has routed. `lengths` is by arc, and lasts until the next call of this.
+  virtual void start(const std::vector<std::uint32_t>& lengths) = 0;
+  /// Sends the messages of all the other vertices to each of these, and keeps their flows.
+  virtual void route(const Destination* destinations, std::size_t count) = 0;
+  /// Moves all that it has routed into `flows`, which is by arc, or empty.
+  virtual void collect(std::vector<ArcFlow>& flows) = 0;
+};
+
 /// How much work a back end should be given at a time. It changes the speed alone.
 struct BatchLimits {
   int workers = 1;                               ///< that may exist at once
@@ -76,6 +88,7 @@ class Backend {
   [[nodiscard]] virtual std::unique_ptr<Sampler> pipelines(const PipelineArrays& arrays) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Clocks> clocks(const StepArrays& arrays, const SyncRule& rule) const = 0;
   [[nodiscard]] virtual std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<TreeRouter> router(const PathGraph& graph) const = 0;
 };
 
 /// One device of one back end, usable or not.

@@ -5,6 +5,7 @@
 
 #include "kernels/barrier/executor_sampler.hpp"
 #include "kernels/clocks/executor_clocks.hpp"
+#include "kernels/paths/executor_router.hpp"
 #include "kernels/pipeline/executor_pipelines.hpp"
 #include "kernels/sweep/executor_sweeper.hpp"
 
@@ -44,6 +45,10 @@ class ExecutorBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
     return std::make_unique<ExecutorSweeper<Executor>>(lend(), graph);
+  }
+
+  [[nodiscard]] std::unique_ptr<TreeRouter> router(const PathGraph& graph) const override {
+    return std::make_unique<ExecutorRouter<Executor>>(lend(), graph);
   }
 
  private:

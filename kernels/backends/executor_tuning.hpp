@@ -41,8 +41,13 @@ inline constexpr std::uint64_t tile_draws = std::uint64_t{1} << 26;
 /// The floats that the pipelines of one launch work in (256 MB): four waves of threads at 16 stages.
 inline constexpr std::uint64_t pipeline_floats = std::uint64_t{1} << 26;
 
-/// The levels of the sweep that are queued between two looks at whether it has ended. A level past the end reads one
-/// word, while a look waits for the device.
+/// The vertices times the destinations that one launch routes, at 16 bytes each: 512 MB on a GPU, and in the cache on
+/// the host.
+inline constexpr std::uint64_t gpu_path_items = std::uint64_t{1} << 25;
+inline constexpr std::uint64_t host_path_items = std::uint64_t{1} << 18;
+
+/// The levels of the sweep, or rounds of relaxation, that are queued between two looks at whether it has ended. A level
+/// past the end reads one word, while a look waits for the device.
 inline constexpr std::uint32_t levels_per_look = 8;
 
 }  // namespace tailbound::kernels::tuning

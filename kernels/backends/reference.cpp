@@ -5,6 +5,7 @@
 
 #include "kernels/barrier/plain_draws.hpp"
 #include "kernels/clocks/host_clocks.hpp"
+#include "kernels/paths/plain_router.hpp"
 #include "kernels/pipeline/plain_pipelines.hpp"
 
 namespace tailbound::kernels {
@@ -160,6 +161,10 @@ class ReferenceBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
     return std::make_unique<ReferenceSweeper>(graph);
+  }
+
+  [[nodiscard]] std::unique_ptr<TreeRouter> router(const PathGraph& graph) const override {
+    return make_plain_router(graph);
   }
 };
 

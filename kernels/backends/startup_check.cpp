@@ -77,19 +77,41 @@ StepTally clocked(const Backend& backend, const StepArrays& arrays, const SyncRu
   return tally;
 }
 
-/// Each vertex of a ring is linked to the nearest two on either side, and two opposite ones are the sources.
-std::vector<std::uint64_t> swept_ring(const Backend& backend) {
-  constexpr std::uint32_t size = 48;
+/// Each vertex is linked to the nearest two on either side.
+SweepGraph probe_ring(std::uint32_t size) {
   SweepGraph ring{.component_starts = {0, size}};
   for (std::uint32_t vertex = 0; vertex < size; ++vertex) {
     for (const std::uint32_t shift : {1U, 2U, size - 2, size - 1}) ring.neighbours.push_back((vertex + shift) % size);
     ring.offsets.push_back(ring.neighbours.size());
     ring.weights.push_back(1 + vertex % 3);
   }
+  return ring;
+}
+
+/// Two opposite vertices are the sources.
+std::vector<std::uint64_t> swept_ring(const Backend& backend) {
+  constexpr std::uint32_t size = 48;
+  const SweepGraph ring = probe_ring(size);
   const std::array<std::uint32_t, 2> sources{0, size / 2};
   std::vector<std::uint64_t> reached = backend.sweeper(ring)->sweep({sources.data(), sources.size()});
   reached.resize(size);
   return reached;
+}
+
+std::vector<std::uint64_t> routed_ring(const Backend& backend) {
+  const SweepGraph ring = probe_ring(12);
+  const PathGraph graph{ring.offsets, ring.neighbours, ring.weights, 11};
+  std::vector<std::uint32_t> lengths;
+  for (std::uint32_t arc = 0; arc < graph.heads.size(); ++arc) lengths.push_back(1 + arc * 7 % 5);
+  const std::array<Destination, 2> destinations{{{0, 1, 0x9e3779b97f4a7c15}, {11, 3, 5}}};
+  const auto router = backend.router(graph);
+  router->start(lengths);
+  router->route(destinations.data(), destinations.size());
+  std::vector<ArcFlow> flows;
+  router->collect(flows);
+  std::vector<std::uint64_t> words;
+  for (const ArcFlow& flow : flows) words.insert(words.end(), {flow.messages, flow.marked});
+  return words;
 }
 
 }  // namespace
@@ -142,6 +164,7 @@ std::string startup_mismatch(const Backend& backend) {
     if (differs(clocked, *arrays, drop, 1)) return "the selection of drop";
   }
   if (differs(pipelined, racks, false) || differs(pipelined, racks, true)) return "the tally of pipelines";
+  if (differs(routed_ring)) return "the routing along shortest paths";
   return differs(swept_ring) ? "the distance sweep" : "";
 }
 

@@ -84,6 +84,8 @@ enum class Purpose : std::uint32_t {
   rack = 16,
   operation = 17,
   spike_place = 18,
+  sources = 19,
+  route_marks = 20,
 };
 
 /// A seed and a step: the draws that belong to one step of one run.

@@ -20,4 +20,8 @@ void shuffle_front(std::vector<T>& items, std::size_t count, RandomStream stream
   }
 }
 
+/// What that leaves at the front of the numbers from 0 to `size`, in memory that grows with `count` alone.
+[[nodiscard]] std::vector<std::uint64_t> shuffled_front(std::uint64_t size, std::size_t count, RandomStream stream,
+                                                        Purpose purpose);
+
 }  // namespace tailbound::kernels

@@ -2,8 +2,10 @@
 
 #include <unistd.h>
 
+#include <memory>
 #include <utility>
 
+#include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/atomic_file.hpp"
 #include "support/text/file_bytes.hpp"
@@ -114,20 +116,55 @@ bool Journal::run_wave(JobState& job, const ChunkPlan& plan, const Work& work, c
   return result.stop;
 }
 
-std::string Journal::run(const ChunkPlan& plan, Fingerprint fingerprint, const Work& work,
-                         const Cluster::Merge& merge) {
-  const auto identity = [&] { return text_of("{} {}", plan.chunks, fingerprint.of_content); };
+JobState& Journal::next_job(std::uint64_t chunks, Fingerprint fingerprint) {
+  const auto identity = [&] { return text_of("{} {}", chunks, fingerprint.of_content); };
   if (from_first(identity) != identity())
     refuse("process {} was given other data or other arguments than the first", options_.cluster->rank());
   if (next_job_ == state_.jobs.size())
-    state_.jobs.push_back(
-        {plan.chunks, fingerprint.of_content, {{0, plan.chunks}}, "", std::exchange(next_tables_, "")});
+    state_.jobs.push_back({chunks, fingerprint.of_content, {{0, chunks}}, "", std::exchange(next_tables_, "")});
   JobState& job = state_.jobs[next_job_++];
   if (job.fingerprint == fingerprint.of_first_release) job.fingerprint = fingerprint.of_content;
-  if (job.chunks != plan.chunks || job.fingerprint != fingerprint.of_content) {
+  if (job.chunks != chunks || job.fingerprint != fingerprint.of_content) {
     refuse("{}: it is the checkpoint of other arguments, as an input file has changed since; it was left as it is",
            options_.checkpoint);
   }
+  return job;
+}
+
+void Journal::iterate(Fingerprint fingerprint, const Iteration& iteration) {
+  JobState& job = next_job(1, fingerprint);
+  if (!job.tally.empty()) iteration.load(job.tally);
+  const auto keep = [&] {
+    if (options_.checkpoint.empty() || !leads()) return;
+    job.tally = std::string();
+    job.tally = iteration.save();
+    unsaved_ = true;
+  };
+  const std::unique_ptr<bool, void (*)(bool*)> scope(&iterating_, [](bool* iterating) { *iterating = false; });
+  iterating_ = true;
+  try {
+    while (!job.pending.empty()) {
+      if (!iteration.step()) job.pending.clear();
+      if (!job.pending.empty() && watch_.elapsed_s() < next_save_s_) continue;
+      keep();
+      save();
+    }
+  } catch (const Cancelled&) {
+    keep();
+    throw;
+  }
+}
+
+std::string Journal::run(const ChunkPlan& plan, Fingerprint fingerprint, const Work& work,
+                         const Cluster::Merge& merge) {
+  if (iterating_) {
+    JobState inner{.pending = {{0, plan.chunks}}};
+    while (!inner.pending.empty()) {
+      if (run_wave(inner, plan, work, merge)) throw Cancelled("stopped");
+    }
+    return std::move(inner.tally);
+  }
+  JobState& job = next_job(plan.chunks, fingerprint);
   while (!job.pending.empty()) {
     if (watch_.elapsed_s() >= next_save_s_) save();
     const bool stopped = run_wave(job, plan, work, merge);

@@ -27,6 +27,18 @@ class Journal {
   [[nodiscard]] std::string run(const ChunkPlan& plan, Fingerprint fingerprint, const Work& work,
                                 const Cluster::Merge& merge);
 
+  /// A job whose state each step replaces, where that of `run` only grows.
+  struct Iteration {
+    std::function<void(const std::string&)> load;
+    std::function<std::string()> save;
+    /// False once it is finished. Its own jobs are shared among the processes, and not kept; if one of them throws, it
+    /// must leave the state as it was.
+    std::function<bool()> step;
+  };
+
+  /// Runs the next job to its end, from the state that was saved last.
+  void iterate(Fingerprint fingerprint, const Iteration& iteration);
+
   /// The tables that the next job is to use: those of the checkpoint, or else the first process's. Another processor's
   /// libm might have made them differently.
   [[nodiscard]] std::string agree(const std::function<std::string()>& own_tables);
@@ -49,6 +61,8 @@ class Journal {
  private:
   [[nodiscard]] bool leads() const { return !options_.cluster || options_.cluster->rank() == 0; }
   [[nodiscard]] double wave_s() const;
+  /// Refuses one that is not the checkpoint's, or not that of the other processes.
+  [[nodiscard]] JobState& next_job(std::uint64_t chunks, Fingerprint fingerprint);
   /// Returns whether any process was asked to stop.
   bool run_wave(JobState& job, const ChunkPlan& plan, const Work& work, const Cluster::Merge& merge) const;
 
@@ -58,6 +72,7 @@ class Journal {
   std::string next_tables_;
   bool resumed_ = false;
   bool unsaved_ = false;
+  bool iterating_ = false;
   Stopwatch watch_;
   double next_save_s_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "graphs/cuts/bisection.hpp"
 #include "graphs/cuts/plain_cuts.hpp"
 #include "graphs/damage.hpp"
+#include "graphs/distances/distances.hpp"
 #include "graphs/routing/even_split.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
@@ -34,7 +35,13 @@ Table aas_row(const std::string& spec) { return aas({{.topologies = {spec}}}).ta
 
 Searched searched(const Graph& graph) {
   kernels::Engine engine({.backend = "cpu"});
-  return search_network(BuiltNetwork(graph), {}, false, engine);
+  const BuiltNetwork network(graph);
+  const WeightedGraph& collapsed = network.collapsed.graph;
+  Searched found = search_network(network, {}, sweep_distances(collapsed, engine, ""), engine);
+  std::vector<double> load = even_split(collapsed, engine);
+  std::ranges::transform(load, collapsed.capacities, load.begin(), std::divides());
+  take_routing(found, network, load);
+  return found;
 }
 
 TEST(Bisection, FormulasEqualBruteForce) {
@@ -56,6 +63,11 @@ TEST(Bisection, FormulasEqualBruteForce) {
                            "hyperx:4x3",
                            "hyperx:3x5",
                            "hyperx:2x3x3",
+                           "product:ring4xpath3",
+                           "product:path5xcomplete3",
+                           "product:complete4xring3",
+                           "ring:5,p=2",
+                           "mesh:2x2,p=3",
                            "tree:arity=2,levels=4",
                            "tree:arity=3,levels=3",
                            "tree:arity=8,levels=2"}) {
@@ -139,6 +151,59 @@ TEST(Cuts, ABridgeIsFoundAndNamed) {
   const CutFacts cuts = searched(graph).cuts;
   EXPECT_EQ(cuts.cut_bound, 90);
   EXPECT_EQ(cuts.cut, "the link between 7 and 31");
+}
+
+TEST(Cuts, APodOrAGroupIsFound) {
+  // A pod's pairs over its uplinks: with 16 of 64 cores, in a 3:1 Clos with NVLink, and in a Dragonfly+.
+  EXPECT_EQ(aas({{.topologies = {"fattree:k=16"}, .remove = "core[16-63]"}}).table.number(0, "lower_bound"),
+            64 * 960 / 16);
+  EXPECT_EQ(aas_row("clos:pods=8,leaves=4,hosts=6,aggs=4,uplinks=2,rails=2,nvlink=9").number(0, "cut_bound"),
+            24 * 168 / 8);
+  const Table plus = aas_row("dragonfly-plus:p=4,leaves=3,spines=4,groups=5,global=2");
+  EXPECT_EQ(plus.number(0, "cut_bound"), 12 * 48 / 8);
+  EXPECT_EQ(plus.number(0, "throughput"), 59.0 / 72);
+}
+
+TEST(Cuts, AWeakPartIsFoundWithoutTiers) {
+  // Sixteen cliques of 20 in a ring, with ten links to each neighbour, but for one with a single link.
+  Graph graph = unlinked_graph(320);
+  for (Vertex a = 0; a < 320; ++a) {
+    for (Vertex b = a + 1; b % 20 != 0; ++b) graph.links.push_back({a, b});
+    if (a % 20 < (a / 20 == 4 || a / 20 == 5 ? 1 : 10)) graph.links.push_back({a, (a + 30) % 320});
+  }
+  EXPECT_GE(searched(graph).cuts.cut_bound, 20 * 300 / 2);
+}
+
+TEST(Aas, TheFabricBoundLeavesOutTheHostsLinks) {
+  // The Hoffman-Singleton graph has 175 links, and 7 routers at one hop from each and 42 at two.
+  const Table row = aas_row("slimfly:q=5,p=6");
+  EXPECT_DOUBLE_EQ(row.number(0, "fabric_bound"), 36.0 * 50 * (7 + 2 * 42) / (2 * 175));
+  EXPECT_EQ(row.text(0, "binding"), "fabric");
+  // Two planes, in which 24 x 20 pairs cross two of 48 links.
+  EXPECT_DOUBLE_EQ(aas_row("clos:pods=1,leaves=6,hosts=4,aggs=4,uplinks=0,planes=2").number(0, "fabric_bound"),
+                   24 * 20 * 2 / 96.0);
+}
+
+TEST(Aas, NvLinkIsNoPartOfTheInjectionRate) {
+  const Table row = aas({.networks = {.topologies = {"rail:nodes=8,leaf=4,spines=4,nvlink=9"}},
+                         .total_size = "64GB",
+                         .injection = "1GB/s"})
+                        .table;
+  EXPECT_DOUBLE_EQ(row.number(0, "lower_bound_s"), 56);  // a node's 8 x 56 blocks, over 8 NICs
+  EXPECT_DOUBLE_EQ(row.number(0, "throughput"), 63.0 / 56);
+}
+
+TEST(EvenSplit, FromOneDestinationEqualsAllWhereSymmetryIsClaimed) {
+  kernels::Engine engine({});
+  for (const char* spec : {"twisted-torus:3x3x6", "twisted-torus:3x6x6,p=2", "twisted-torus:2x4x4", "fattree:k=6",
+                           "leafspine:leaves=3,spines=2,hosts=2", "rail:nodes=6,gpus=2,leaf=3,spines=2,nvlink=3",
+                           "clos:pods=3,leaves=2,hosts=3,aggs=2,uplinks=1,planes=2",
+                           "clos:pods=3,leaves=4,hosts=2,aggs=3,uplinks=2,rails=2,nvlink=5,planes=2"}) {
+    const BuiltNetwork network(graph_of(spec));
+    EXPECT_THAT(symmetric_split(network),
+                testing::Pointwise(testing::DoubleNear(1e-9), even_split(network.collapsed.graph, engine)))
+        << spec;
+  }
 }
 
 TEST(EvenSplit, CarriesEveryMessageOverItsDistance) {

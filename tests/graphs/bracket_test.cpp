@@ -1,7 +1,15 @@
 #include <glpk.h>
+#include <igraph.h>
+
+#include <map>
+#include <sstream>
 
 #include "graphs/bounds/bounds.hpp"
-#include "graphs/routing/even_split.hpp"
+#include "graphs/network_case.hpp"
+#include "graphs/routing/bracket.hpp"
+#include "graphs/routing/checked_routing.hpp"
+#include "graphs/routing/tree_flows.hpp"
+#include "tailbound/commands.hpp"
 #include "tailbound/topology.hpp"
 #include "tests/helpers.hpp"
 
@@ -28,7 +36,10 @@ double optimum_by_glpk(const Graph& graph) {
     const Link& link = graph.links[arc / 2];
     glp_set_row_bnds(lp, arc + 1, GLP_UP, 0, 0);
     entry(arc, 0, -link.capacity);
+    const int tail = static_cast<int>(arc % 2 == 0 ? link.b : link.a);
     for (int source = 0; source < endpoints; ++source) {
+      if (!graph.hosts_forward && tail < endpoints && tail != source)
+        glp_set_col_bnds(lp, 2 + source * arcs + arc, GLP_FX, 0, 0);
       entry(arc, 1 + source * arcs + arc, 1);
       entry(arcs + source * vertices + static_cast<int>(link.a), 1 + source * arcs + arc, arc % 2 == 0 ? 1 : -1);
       entry(arcs + source * vertices + static_cast<int>(link.b), 1 + source * arcs + arc, arc % 2 == 0 ? -1 : 1);
@@ -46,50 +57,171 @@ double optimum_by_glpk(const Graph& graph) {
   return optimum;
 }
 
+/// Small, and some with endpoints that have the same neighbours, that hang on one node, or that do not forward.
+Graph awkward_graph(unsigned seed) {
+  const bool closed = seed % 5 == 4;
+  Graph graph = random_graph(seed, 6 + seed % 4, closed ? 5 : seed % 4, closed ? 45 : 20, 1 + seed % 3);
+  graph.hosts_forward = !closed;
+  if (seed % 2 == 1) return graph;
+  std::erase_if(graph.links, [](const Link& link) { return std::min(link.a, link.b) < 3; });
+  for (Vertex member = 0; member < 3; ++member) {
+    graph.links.push_back({member, graph.vertices() - 1, 8});
+    if (seed % 4 == 0) graph.links.push_back({member, graph.vertices() - 2, 2});
+  }
+  return graph;
+}
+
+Network network_of(const Graph& graph) {
+  return network_of(topology_of("g", graph)).with_host_forwarding(graph.hosts_forward);
+}
+
 TEST(Bracket, HoldsTheOptimumOfTheLinearProgramme) {
-  kernels::Engine engine({.backend = "cpu"});
+  Context context({.backend = "cpu"});
   int connected = 0;
-  for (unsigned seed = 0; seed < 30; ++seed) {
-    Graph graph = random_graph(seed, 6 + seed % 5, seed % 4, 20, 1 + seed % 3);
-    if (seed % 2 == 0) {
-      // Endpoints 0 to 2 get the same neighbours.
-      std::erase_if(graph.links, [](const Link& link) { return std::min(link.a, link.b) < 3; });
-      for (Vertex member = 0; member < 3; ++member)
-        graph.links.insert(graph.links.end(), {{member, 3, 1}, {member, 4, 2}});
-    }
+  int solved = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    const Graph graph = awkward_graph(seed);
     const double optimum = optimum_by_glpk(graph);
+    const AllToAllBounds bounds = all_to_all(network_of(graph), context, {.gap = 0.01});
+    ASSERT_EQ(std::isinf(bounds.lower_bound), std::isinf(optimum)) << seed;
     if (std::isinf(optimum)) continue;
     ++connected;
-    // Given next to nothing, the solver must prove the bound itself.
+    EXPECT_LE(bounds.lower_bound, optimum * (1 + 1e-9)) << seed;
+    EXPECT_GE(*bounds.achievable, optimum * (1 - 1e-9)) << seed;
+    EXPECT_LE(*bounds.gap, 0.01) << seed;
+    // Given next to nothing, the solver must prove the bound itself, unless a link without a choice sets it.
+    const BuiltNetwork network(graph);
+    const FlowProblem problem(network.collapsed.graph, Directions::averaged);
+    if (std::ranges::max(problem.collapsed_loads(std::vector<double>(problem.links()))) > 0.99 * optimum) continue;
+    ++solved;
     const Bracket bracket =
-        close_bracket(BuiltNetwork(graph).collapsed.graph, {.gap = 0.01, .known_bound = 0.1}, engine, "");
+        close_bracket(network.collapsed.graph, {.gap = 0.01, .known_bound = 0.1, .diameter = 20}, context.engine(), "");
     EXPECT_LE(*bracket.bound, optimum * (1 + 1e-9)) << seed;
-    EXPECT_GE(std::ranges::max(bracket.load), optimum * (1 - 1e-9)) << seed;
     EXPECT_LE(std::ranges::max(bracket.load), 1.01 * *bracket.bound) << seed;
   }
-  EXPECT_GE(connected, 15);
+  EXPECT_GE(connected, 20);
+  EXPECT_GE(solved, 15);
+}
+
+/// The bound that a file of lengths proves, on a network whose first nodes are its endpoints.
+double bound_by_igraph(const std::string& csv, int endpoints) {
+  std::vector<igraph_integer_t> ends;
+  std::vector<double> lengths;
+  double volume = 0;
+  std::istringstream lines(csv.substr(csv.find('\n')));
+  char comma = 0;
+  for (double a = 0, b = 0, length = 0, capacity = 0;
+       lines >> a >> comma >> b >> comma >> length >> comma >> capacity;) {
+    ends.insert(ends.end(), {static_cast<igraph_integer_t>(a), static_cast<igraph_integer_t>(b)});
+    lengths.push_back(length);
+    volume += length * capacity;
+  }
+  igraph_vector_int_t edges;
+  igraph_vector_t weights;
+  igraph_t peer;
+  igraph_matrix_t distances;
+  igraph_create(&peer, igraph_vector_int_view(&edges, ends.data(), std::ssize(ends)), 0, true);
+  igraph_matrix_init(&distances, 0, 0);
+  igraph_distances_dijkstra(&peer, &distances, igraph_vss_range(0, endpoints), igraph_vss_range(0, endpoints),
+                            igraph_vector_view(&weights, lengths.data(), std::ssize(lengths)), IGRAPH_OUT);
+  const double sum = igraph_matrix_sum(&distances);
+  igraph_matrix_destroy(&distances);
+  igraph_destroy(&peer);
+  return sum / volume;
+}
+
+TEST(Bracket, IgraphWorksTheBoundOutAgainFromItsLengths) {
+  for (const auto& [spec, failing, gap, binding] : std::vector<std::array<const char*, 4>>{
+           {"jellyfish:n=40,degree=4,p=3", "0", "0.5%", "flow"},
+           {"jellyfish:n=40,degree=4", "3", "0.5%", "flow"},
+           {"slimfly:q=5,p=6", "0", "100%", "fabric"},
+           {"clos:pods=4,leaves=3,hosts=4,aggs=2,uplinks=2,planes=2", "2", "1%", "cut"},
+           {"twisted-torus:3x3x6", "0", "100%", "network"}}) {
+    const Report report =
+        run_command("aas", {{"topology", spec}, {"fail_links", failing}, {"gap", gap}, {"lengths_out", "/dev/null"}});
+    const double bound = report.table.number(0, "lower_bound");
+    EXPECT_EQ(report.table.text(0, "binding"), binding) << spec;
+    EXPECT_NEAR(bound_by_igraph(report.files.at(0).bytes, static_cast<int>(report.table.number(0, "endpoints"))), bound,
+                1e-9 * bound)
+        << spec;
+  }
+}
+
+/// Follows every message through the tables, and gives the busiest link's load.
+double load_of_tables(const Graph& graph, const std::vector<NextHop>& hops) {
+  std::map<std::pair<int, int>, double> capacities;
+  for (const Link& link : graph.links) capacities[std::minmax<int>(link.a, link.b)] += link.capacity;
+  std::map<int, std::vector<NextHop>> tables;
+  for (const NextHop& hop : hops) tables[std::stoi(hop.destination)].push_back(hop);
+  std::map<std::pair<int, int>, double> loads;
+  double busiest = 0;
+  for (const auto& [destination, table] : tables) {
+    std::vector<double> held(graph.count(Role::endpoint), 1);
+    held.resize(graph.vertices());
+    double arrived = 0;
+    for (Vertex round = 0; round < graph.vertices(); ++round) {
+      std::vector<double> next(held.size());
+      for (const NextHop& hop : table) {
+        const int from = std::stoi(hop.node);
+        const int to = std::stoi(hop.next);
+        EXPECT_TRUE(graph.hosts_forward || to == destination || graph.roles[to] == Role::network_switch);
+        (to == destination ? arrived : next[to]) += held[from] * hop.share;
+        busiest = std::max(busiest, loads[{from, to}] += held[from] * hop.share / capacities.at(std::minmax(from, to)));
+      }
+      held = next;
+    }
+    EXPECT_NEAR(arrived, graph.count(Role::endpoint) - 1, 1e-9);  // so there is no loop
+  }
+  EXPECT_EQ(tables.size(), graph.count(Role::endpoint));
+  return busiest;
+}
+
+TEST(Bracket, ItsListedRoutingDeliversEverythingWithinTheAchievableTime) {
+  Context context({.backend = "cpu"});
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    const Graph graph = seed == 0 ? graph_of("mesh:4x3") : awkward_graph(seed);
+    for (const std::optional<double> gap : {std::optional<double>(), std::optional(0.02)}) {
+      const AllToAllBounds bounds = all_to_all(network_of(graph), context, {.gap = gap, .list_routing = true});
+      if (std::isinf(bounds.lower_bound)) continue;
+      EXPECT_NEAR(load_of_tables(graph, bounds.routing), *bounds.achievable, 1e-8) << seed;
+      EXPECT_LE(*bounds.gap, gap.value_or(INFINITY)) << seed;
+    }
+  }
 }
 
 TEST(Bracket, FormulasEqualTheLinearProgramme) {
   for (const char* spec : {"mesh:3x4", "torus:2x5", "torus:3x4", "hyperx:2x4", "tree:arity=3,levels=3", "fattree:k=4",
-                           "leafspine:leaves=3,spines=2,hosts=4"}) {
+                           "leafspine:leaves=3,spines=2,hosts=4", "product:ring3xpath4", "ring:5,p=2",
+                           "clos:pods=3,leaves=2,hosts=2,aggs=2,uplinks=1"}) {
     EXPECT_NEAR(aas({{.topologies = {spec}}}).table.number(0, "achievable"), optimum_by_glpk(graph_of(spec)), 1e-7)
         << spec;
   }
 }
 
-TEST(Bracket, TheVerifierRefusesARoutingThatLosesAMessage) {
+TEST(Bracket, TheVerifierRefusesFlowsThatLoseOrSwapMessages) {
   const BuiltNetwork network(graph_of("ring:5"));
-  const FlowProblem problem(network.collapsed.graph);
-  std::vector<SourceFlow> flows;
-  for (const Vertex source : problem.sources) flows.push_back(even_flow(problem, source));
-  EXPECT_EQ(checked_loads(problem, flows), std::vector<double>(5, 3));
-  flows[2].net[1] += 0.001;
-  EXPECT_THROW(static_cast<void>(checked_loads(problem, flows)), RunError);
+  const FlowProblem problem(network.collapsed.graph, Directions::apart);
+  kernels::Engine engine({.backend = "cpu"});
+  const auto flows =
+      TreeFlows(problem.graph, 2, engine).route(problem.destinations, std::vector<std::uint32_t>(10, 1), "");
+  const auto checked = [&](const std::vector<kernels::ArcFlow>& some) {
+    return CheckedLoads(problem, problem.destinations, some, std::vector<std::uint32_t>(5)).loads();
+  };
+  EXPECT_EQ(checked(flows), std::vector<double>(10, 3));
+  auto lossy = flows;
+  --lossy[3].messages;
+  EXPECT_THROW(checked(lossy), RunError);
+  // Nodes 0 and 1 keep their messages for each other, which leaves the sums at every node as they were.
+  auto swapped = flows;
+  for (const Vertex to : {0, 1}) {
+    kernels::ArcFlow& flow = swapped[network.collapsed.graph.arc(1 - to, to)];
+    flow = {flow.messages - 1, flow.marked - problem.destinations[to].mark};
+  }
+  EXPECT_THROW(checked(swapped), RunError);
 }
 
 TEST(Bracket, DoesNotDependOnThreads) {
-  const AasRequest request{.networks = {.topologies = {"torus:8x8x10"}, .fail_links = "3%"}, .gap = "5%"};
+  const AasRequest request{.networks = {.topologies = {"torus:10x10x11"}, .fail_links = "3%"}, .gap = "5%"};
   const Table row = aas(request, {.threads = 1}).table;
   EXPECT_LE(row.number(0, "gap"), 0.05);
   EXPECT_EQ(render(row, Format::csv), render(aas(request, {.threads = 3}).table, Format::csv));
@@ -129,6 +261,21 @@ TEST(OneJob, TheCutAndTheBusyCablesAreListed) {
             "node,role,side\ns,switch,1\nt,switch,0\na,endpoint,1\nb,endpoint,1\nc,endpoint,0\nd,endpoint,0\n");
   EXPECT_THAT(box.read("mesh.csv"),
               testing::AllOf(testing::HasSubstr("load\n0,,2,,1,4\n"), testing::EndsWith("4,,5,,1,3\n")));
+}
+
+TEST(Pictures, ShowTheCutAndTheLoadsAndKeepNamesAsText) {
+  Context context;
+  const NetworkPicture picture =
+      all_to_all(Network::from_spec("clos:pods=3,leaves=2,hosts=4,aggs=2,uplinks=1"), context, {.draw = true}).picture;
+  EXPECT_EQ(picture.nodes.size(), 14 + 6);  // the switches, and each leaf's hosts
+  EXPECT_EQ(std::ranges::count(picture.links, true, &NetworkPicture::Link::in_cut), 2);
+  for (const NetworkPicture::Link& link : picture.links) EXPECT_TRUE(!link.in_cut || link.load == 8 * 16 / 2);
+  const Sandbox box;
+  box.write("net.dot", R"(graph { "`touch hit`'" [role=switch]; {a b} -- "`touch hit`'" })");
+  EXPECT_EQ(box.shell("tailbound aas net.dot --draw a.svg && tailbound topology net.dot --plot t.svg").status, 0);
+  for (const char* file : {"a.svg", "t.svg"}) EXPECT_THAT(box.read(file), testing::HasSubstr("`touch hit`"));
+  EXPECT_THAT(box.files(), testing::Not(testing::Contains("hit")));
+  EXPECT_THAT(box.shell("tailbound aas torus:50x50 --draw a.svg").err, testing::HasSubstr("2500 nodes"));
 }
 
 }  // namespace

@@ -9,9 +9,12 @@ namespace {
 Table swept(const std::string& spec) { return distances({{.topologies = {spec}, .method = "sweep"}}).table; }
 
 TEST(Families, AreTheSizeThatTheyAnnounce) {
-  for (const char* spec : {"twisted-torus:2x2x4", "twisted-torus:3x6x6", "fattree:k=6",
-                           "leafspine:leaves=3,spines=0,hosts=2", "dragonfly:p=2,a=3,h=2", "slimfly:q=7,p=2",
-                           "jellyfish:n=10,degree=9", "rail:nodes=5,gpus=2,leaf=2,spines=3,nvlink=4"}) {
+  for (const char* spec :
+       {"twisted-torus:2x2x4", "twisted-torus:3x6x6", "fattree:k=6", "leafspine:leaves=3,spines=0,hosts=2",
+        "dragonfly:p=2,a=3,h=2", "slimfly:q=7,p=2", "jellyfish:n=10,degree=9",
+        "rail:nodes=5,gpus=2,leaf=2,spines=3,nvlink=4", "polarfly:q=9,p=2", "twisted-torus:2x2x4,p=2",
+        "clos:pods=3,leaves=4,hosts=2,aggs=3,uplinks=2,planes=2,rails=2,nvlink=5",
+        "dragonfly:p=2,a=3,groups=5,global=2", "dragonfly-plus:p=2,leaves=3,spines=2,groups=4,global=3"}) {
     const Topology topology = expand_spec(spec).front();
     EXPECT_EQ(topology.vertices, graph_of(spec).vertices()) << spec;
     EXPECT_EQ(topology.links, graph_of(spec).links.size()) << spec;
@@ -19,13 +22,72 @@ TEST(Families, AreTheSizeThatTheyAnnounce) {
 }
 
 TEST(Families, OneSearchEqualsTheSweepWhereSymmetryIsClaimed) {
-  for (const char* spec :
-       {"twisted-torus:2x2x4", "twisted-torus:2x4x4", "twisted-torus:5x5x10", "twisted-torus:3x6x6", "fattree:k=2",
-        "fattree:k=6", "leafspine:leaves=3,spines=0,hosts=2", "leafspine:leaves=4,spines=2,hosts=1"}) {
+  for (const char* spec : {"twisted-torus:2x2x4", "twisted-torus:2x4x4", "twisted-torus:5x5x10", "twisted-torus:3x6x6",
+                           "fattree:k=2", "fattree:k=6", "leafspine:leaves=3,spines=0,hosts=2",
+                           "leafspine:leaves=4,spines=2,hosts=1", "rail:nodes=6,gpus=2,leaf=3,spines=2,nvlink=3",
+                           "clos:pods=3,leaves=4,hosts=2,aggs=3,uplinks=2,planes=2,rails=2,nvlink=5"}) {
     const Table row = distances({{.topologies = {spec}}}).table;
     EXPECT_EQ(row.text(0, "method"), "symmetry");
     EXPECT_EQ(row.text(0, "distance_sum"), swept(spec).text(0, "distance_sum")) << spec;
   }
+}
+
+TEST(Families, TheFormulasOfMixedProductsAndOfProductsWithHostsEqualTheSweep) {
+  for (const char* spec :
+       {"product:ring4xpath3xcomplete3", "product:ring5xpath2,p=3", "hypercube:3,p=1", "mesh:1,p=4", "mesh:1,p=1"}) {
+    for (const bool histogram : {false, true}) {
+      const Table formula = distances({.networks = {.topologies = {spec}}, .histogram = histogram}).table;
+      const Table sweep =
+          distances({.networks = {.topologies = {spec}, .method = "sweep"}, .histogram = histogram}).table;
+      std::vector<std::string> columns = formula.columns();
+      std::erase(columns, "method");
+      const auto all = [](std::size_t /*row*/) { return true; };
+      EXPECT_EQ(formula.text(0, "method"), "formula");
+      EXPECT_EQ(render(formula.select(columns, all), Format::csv), render(sweep.select(columns, all), Format::csv))
+          << spec;
+    }
+  }
+}
+
+TEST(Families, HaveTheDistanceSumsThatIgraphGave) {
+  for (const auto& [spec, sum] : {std::pair{"clos:pods=4,leaves=4,hosts=6,aggs=3,uplinks=2", 49344},
+                                  {"clos:pods=2,leaves=8,hosts=4,aggs=4,uplinks=2,rails=4,nvlink=9", 19456},
+                                  {"dragonfly:p=3,a=4,groups=6,global=2", 20052},
+                                  {"dragonfly-plus:p=4,leaves=3,spines=4,groups=5,global=2", 16680},
+                                  {"polarfly:q=7,p=4", 198488}})
+    EXPECT_EQ(swept(spec).number(0, "distance_sum"), sum) << spec;
+}
+
+TEST(Families, APolarFlyHasADiameterOfTwoOverAnyField) {
+  for (const int q : {2, 3, 4, 8, 9, 25}) {
+    const Table row = swept("polarfly:q=" + std::to_string(q));
+    EXPECT_EQ(row.number(0, "diameter"), 2) << q;
+    EXPECT_EQ(row.number(0, "links"), q * (q + 1) * (q + 1) / 2) << q;
+  }
+}
+
+TEST(Families, SwitchesHaveNamesAndPortsAndNvLinkHasNoPartInThem) {
+  const Report report = topology(
+      {{.topologies = {"clos:pods=2,leaves=2,hosts=3,aggs=2,uplinks=1,rails=2,nvlink=9"}, .remove = "core1,23"}});
+  EXPECT_EQ(report.table.number(0, "switches"), 6 + 4 + 4 + 2 - 2);
+  EXPECT_EQ(report.table.number(0, "radix"), 5);
+  EXPECT_EQ(report.table.number(0, "fabric_links"), 8 + 4 - 2 - 2);  // agg1 was the node 23
+  EXPECT_EQ(report.table.number(0, "injection_capacity"), 1);
+  EXPECT_EQ(
+      topology({{.topologies = {"dragonfly:p=1,a=2,h=1"}, .remove = "group2-router1"}}).table.number(0, "switches"), 5);
+  EXPECT_THAT(topology({{.topologies = {"leafspine:leaves=513,spines=1,hosts=1"}}}).warnings, warns_of("radix is 513"));
+  EXPECT_THAT(topology({{.topologies = {"fattree:k=4"}, .fail_links = "1%"}}).warnings, warns_of("comes to none"));
+}
+
+TEST(Families, ASpecThatCannotBeBuiltIsRefusedByItsValue) {
+  for (const auto& [spec, text] : {std::pair{"clos:pods=2,leaves=6,hosts=2,aggs=2,uplinks=1,rails=4", "rails=4"},
+                                   {"clos:pods=2,leaves=6,hosts=2,aggs=2,uplinks=1,nvlink=4", "needs rails="},
+                                   {"dragonfly:p=1,a=2,h=1,groups=3", "either h="},
+                                   {"dragonfly:p=1,a=2,groups=3", "global="},
+                                   {"polarfly:q=6", "power of a prime"},
+                                   {"product:ring4xstar3", "'star3'"},
+                                   {"torus:4x4,hosts=2", "hosts"}})
+    EXPECT_REFUSED(expand_spec(spec), text);
 }
 
 TEST(Families, HaveTheirKnownDistances) {

@@ -103,6 +103,10 @@ TEST(Checkpoints, ABrokenRunGivesTheBytesOfAWholeOne) {
                         {"steps", "3k"}},
                        options);
   };
+  const auto bracket = [](const RunOptions& options) {
+    return aas({.networks = {.topologies = {"jellyfish:n=40,degree=4"}, .fail_links = "1,2"}, .gap = "1%"}, options);
+  };
+  EXPECT_EQ(csv_in_many_lives(bracket), render(bracket({}).table, Format::csv));
   EXPECT_EQ(csv_in_many_lives(pipelines), render(pipelines({}).table, Format::csv));
   EXPECT_EQ(csv_in_many_lives(stragglers), render(stragglers({}).table, Format::csv));
   EXPECT_EQ(csv_in_many_lives(sweep), render(sweep({}).table, Format::csv));
@@ -230,7 +234,7 @@ TEST_F(Mpi, AnyNumberOfProcessesGivesTheSameBytes) {
   for (const std::string arguments :
        {"barrier --ranks 9,3000 --sync barrier --sync stale:steps=1 --method direct --steps 3k",
         "pipeline --pp 4 --dp 300 --micro-batches 8 --forward 1 --backward 2 --noise normal:cv=0.1 --steps 3k",
-        "aas torus:12x12x12 --fail-links 2%"}) {
+        "aas torus:12x12x12 --fail-links 2% --gap 25%"}) {
     const std::string expected = box.shell("tailbound " + arguments).rows();
     for (const int processes : {2, 5}) EXPECT_EQ(mpirun(processes, arguments).rows(), expected) << arguments;
   }

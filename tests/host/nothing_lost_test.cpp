@@ -144,8 +144,8 @@ TEST(Series, ARefusedNetworkIsFoundBeforeAnyWork) {
                   "no node is named '9'");
   refused_at_once("distances", {{"topology", "ring:8"}, {"fail_links", "1,9"}}, "only 8 can fail");
   refused_at_once("aas", {{"topology", speeds}, {"topology", "ring:8"}, {"size", "1MB"}}, "no link speeds");
-  refused_at_once("aas", {{"topology", "ring:8"}, {"topology", "torus:1000x1000"}, {"fail_links", "1"}, {"gap", "1%"}},
-                  "of memory");
+  refused_at_once("aas", {{"topology", "ring:8"}, {"topology", "torus:100x100"}, {"routing_out", box.path("hops")}},
+                  "the limit is");
   refused_at_once("flows",
                   {{"topology", "ring:8"},
                    {"topology", "ring:4"},

@@ -215,6 +215,38 @@ TEST(QuickSteps, ALongScheduleIsWithinAPercentOfItsExactTime) {
 const std::string small_job =
     "tailbound train --model transformer:layers=8,hidden=1024,heads=16,ffn=4096,gated=0,vocab=9000 --seq 2048 ";
 
+TEST(TrainCommand, TheExpertsFeelAnOversubscribedFabric) {
+  // Each leaf's 8 GPUs send 8 of their 15 blocks over 2 uplinks, which takes 32 block times in place of 15.
+  Context context;
+  ForecastModel model{.run = {.model = {.layers = 2,
+                                        .hidden = 8192,
+                                        .heads = 8,
+                                        .ffn = 1024,
+                                        .vocab = 1000,
+                                        .experts = Experts{.count = 16, .top_k = 2, .ffn = 1024}},
+                              .gpu = Gpu::named("h100"),
+                              .gpus = 16,
+                              .batch = 16,
+                              .seq = 65'536,
+                              .plan = {.ep = 16},
+                              .interconnect = {.gpus_per_node = 1}}};
+  const auto exposed_s = [&](const std::string& spines) {
+    model.run.interconnect.fabric = {Network::from_spec("leafspine:leaves=2,hosts=8,spines=" + spines), Routing::spray};
+    return evaluate(model, context).parts.exposed.ep_s;
+  };
+  EXPECT_NEAR(exposed_s("2") / exposed_s("8"), 32.0 / 15, 0.01);
+}
+
+TEST(TrainCommand, WhatIsAssumedOfAMeasuredRunGetsAWarning) {
+  const Sandbox box;
+  for (const auto& [flags, text] : std::vector<std::pair<std::string, std::string>>{
+           {"--sick count=1,factor=1.3 --steps 64 --measured gpus=16,step=0.1s", "the same --sick nodes"},
+           {"--best 1 --measured gpus=16,step=0.1s", "does not search the plan"},
+           {"--measured gpus=8,step=0.2s", "one node"}})
+    EXPECT_THAT(box.shell(std::string(small_job).append("--gpu h100 --gpus 32 --batch 32 ").append(flags)).err,
+                HasSubstr(text));
+}
+
 TEST(TrainCommand, APlanThatCannotRunIsRefusedByItsValue) {
   const Sandbox box;
   for (const auto& [flags, text] : std::vector<std::pair<std::string, std::string>>{

@@ -81,9 +81,10 @@ TEST(NoRace, InPlanningASweep) {
 }
 
 TEST(NoRace, InTheEvenSplitAndTheBracket) {
-  // The bracket shares a block of sources among threads once that has 20,000 arcs.
-  const Report report = aas({.networks = {.topologies = {"jellyfish:n=192,degree=36"}}, .gap = "20%"}, three_threads);
-  EXPECT_LE(report.table.number(0, "gap"), 0.2);
+  // A block has more than one chunk beyond 1,024 destinations.
+  const Report report = aas({.networks = {.topologies = {"jellyfish:n=1040,degree=3"}}, .gap = "25%"}, three_threads);
+  EXPECT_LE(report.table.number(0, "gap"), 0.25);
+  EXPECT_EQ(report.work.unit, "paths");
 }
 
 TEST(NoRace, InCheckingTheBracketsBound) {

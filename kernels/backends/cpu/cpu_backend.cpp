@@ -7,6 +7,7 @@
 #include "kernels/backends/cpu/band_sweeper.hpp"
 #include "kernels/backends/cpu/expander_sweeper.hpp"
 #include "kernels/backends/cpu/row_clocks.hpp"
+#include "kernels/backends/cpu/row_router.hpp"
 #include "kernels/backends/cpu/simd.hpp"
 #include "kernels/backends/cpu/tuning.hpp"
 #include "kernels/barrier/step_tally.hpp"
@@ -70,6 +71,10 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::unique_ptr<Sweeper> sweeper(const SweepGraph& graph) const override {
     return cpu::expands(graph) ? cpu::make_expander_sweeper(simd_, graph) : cpu::make_band_sweeper(simd_, graph);
+  }
+
+  [[nodiscard]] std::unique_ptr<TreeRouter> router(const PathGraph& graph) const override {
+    return cpu::make_row_router(simd_, graph);
   }
 
  private:

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "kernels/clocks/clock_model.hpp"
+#include "kernels/paths/path_graph.hpp"
 #include "kernels/pipeline/pipeline_model.hpp"
 
 namespace tailbound::kernels::cpu {
@@ -44,6 +45,15 @@ struct LevelSums {
     held += other.held;
     finished += other.finished;
   }
+};
+
+/// The distances from every vertex to `path_lanes` destinations.
+struct PathRows {
+  const std::uint32_t* offsets;
+  const std::uint32_t* heads;
+  const std::uint32_t* lengths;
+  std::uint32_t* distances;  ///< rows, aligned to 64 bytes
+  std::uint8_t* stale;       ///< by vertex: a neighbour's row has changed since its own was relaxed
 };
 
 /// One step of some lines of a replica's clocks. Each line has a copy of its last clock before it and of its first
@@ -96,6 +106,10 @@ struct SimdKernels {
   std::size_t (*keep_at_least)(const float* values, std::size_t count, float threshold, float* kept);
   /// Visits the vertices in these words of a `VertexSet`, and clears the bits of those that finished.
   LevelSums (*sweep_level)(const Level& level, std::span<const std::uint32_t> words, std::uint64_t* bits);
+  /// Relaxes those of the first vertices that are stale, in turn, and says whether any row changed.
+  bool (*relax_rows)(const PathRows& rows, std::uint32_t vertices, bool downwards);
+  /// Writes a row for each of the first vertices: the first arc on a shortest path, or `no_arc`.
+  void (*choose_parents)(const PathRows& rows, std::uint32_t vertices, std::uint32_t* parents);
   FloatSums (*sum_floats)(const float* values, std::size_t count);
   /// Makes that many blocks of four words and does nothing with them: the sampler's ceiling, for benchmarks.
   std::uint32_t (*bare_philox)(std::uint32_t blocks);

@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "kernels/backends/cpu/simd_sweep.cpp"
 #include <hwy/foreach_target.h>
 // Only after foreach_target.h.
+#include "kernels/backends/cpu/paths-inl.hpp"
 #include "kernels/backends/cpu/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -140,7 +141,11 @@ LevelSums sweep_level(const Level& level, std::span<const std::uint32_t> words, 
   return rows_kernel<Gather::until_full>(level)(level, words, bits);
 }
 
-void set_sweep_kernels(SimdKernels& kernels) { kernels.sweep_level = sweep_level; }
+void set_sweep_kernels(SimdKernels& kernels) {
+  kernels.sweep_level = sweep_level;
+  kernels.relax_rows = relax_rows;
+  kernels.choose_parents = choose_parents;
+}
 
 }  // namespace tailbound::kernels::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -53,4 +53,7 @@ inline constexpr double nearly_full_share = 0.9;
 /// on a torus and on an expander of 32,768 nodes (EPYC, AVX-512), so they serve only to save memory.
 inline constexpr std::size_t wide_row_bytes = std::size_t{256} << 20;
 
+/// The vertices whose own messages start up their trees together. Their list stays in the first-level cache.
+inline constexpr std::size_t gathered_vertices = 128;
+
 }  // namespace tailbound::kernels::cpu::tuning

@@ -55,6 +55,11 @@ TAILBOUND_FOR_EACH(push_rows, PushRows);
 TAILBOUND_FOR_EACH(wake_neighbours, WakeNeighbours);
 TAILBOUND_FOR_EACH_TEAM(sweep_level, SweepLevel);
 
+TAILBOUND_FOR_EACH(seed_paths, SeedPaths);
+TAILBOUND_FOR_EACH(relax_paths, RelaxPaths);
+TAILBOUND_FOR_EACH(choose_parents, ChooseParents);
+TAILBOUND_FOR_EACH(push_messages, PushMessages);
+
 std::unique_ptr<Backend> make_backend(int device, ExecutorTraits traits) {
   return std::make_unique<ExecutorBackend<Executor>>(Executor(device), std::move(traits));
 }

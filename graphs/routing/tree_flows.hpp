@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kernels/engine.hpp"
+
+namespace tailbound::graphs {
+
+/// Runs the kernel that routes along shortest paths, again and again on one graph, and keeps its workers between runs.
+class TreeFlows {
+ public:
+  /// `hops` is about the most that a path has.
+  TreeFlows(const kernels::PathGraph& graph, double hops, kernels::Engine& engine)
+      : graph_(graph), hops_(hops), engine_(engine) {}
+
+  /// Both `lengths` and the result are by arc. `task` is for the progress line.
+  [[nodiscard]] std::vector<kernels::ArcFlow> route(std::span<const kernels::Destination> destinations,
+                                                    const std::vector<std::uint32_t>& lengths, const std::string& task);
+
+ private:
+  struct Kept {
+    const kernels::Backend* backend;
+    std::string name;                             ///< since a device that has been left out leaves its address free
+    std::shared_ptr<kernels::TreeRouter> router;  ///< in use while it has another owner
+  };
+
+  [[nodiscard]] std::shared_ptr<kernels::TreeRouter> idle_router(const kernels::Backend& backend);
+
+  const kernels::PathGraph& graph_;
+  double hops_;
+  kernels::Engine& engine_;
+  std::mutex mutex_;
+  std::vector<Kept> kept_;
+};
+
+}  // namespace tailbound::graphs

@@ -1,0 +1,17 @@
+#pragma once
+
+// The traffic of `flows`: a named pattern with its settings, or a file.
+
+#include "host/commands/command.hpp"
+#include "tailbound/traffic.hpp"
+
+namespace tailbound::commands {
+
+[[nodiscard]] Parameter pattern_parameter();
+
+/// Sets the pattern and its group. A file is read for the model's network and ranks.
+void apply_pattern(const Point& point, FlowModel& model, Context& context);
+
+[[nodiscard]] const Columns<FlowModel>& pattern_columns();
+
+}  // namespace tailbound::commands

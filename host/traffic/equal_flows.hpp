@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "host/traffic/router.hpp"
+#include "kernels/engine.hpp"
+
+namespace tailbound::traffic {
+
+/// The ranks in the order that suits a `Router`.
+[[nodiscard]] std::vector<std::uint32_t> in_routing_order(const Fabric& fabric);
+
+/// The flows on each directed link. Unless they are hashed, those to hosts with the same neighbours are routed as one.
+[[nodiscard]] std::vector<double> count_flows(const RoutingTables& tables, const Pattern& pattern,
+                                              kernels::Engine& engine);
+
+}  // namespace tailbound::traffic

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "host/traffic/dragonfly_paths.hpp"
+#include "host/traffic/pattern.hpp"
+
+namespace tailbound::traffic {
+
+/// What the routers of one fabric share.
+struct RoutingTables {
+  const Fabric& fabric;
+  std::optional<DragonflyLinks> dragonfly;  ///< where the routing goes by its groups
+  std::vector<Vertex> way_points;           ///< of Valiant's routing on any other network; otherwise empty
+
+  explicit RoutingTables(const Fabric& of);
+};
+
+/// A route lists the links that some flows cross, with the number of flows on each. It may list a link more than once,
+/// and lasts until the next call. A router is fastest if flows to one host, or to hosts with the same neighbours, come
+/// one after another. It refuses a flow that cannot arrive.
+class Router {
+ public:
+  explicit Router(const RoutingTables& tables);
+  Router(const Router&) = delete;
+  Router& operator=(const Router&) = delete;
+
+  /// One part of one flow. It lists each link once, as `FairShare` needs.
+  const Route& route(const Flow& flow, std::uint32_t part = 0);
+
+  // Unless flows are hashed, many can be routed as one. Each then has a leg out of its source, and one into its
+  // destination. Several hosts must be as `ShortestPaths::aim_at` wants them.
+
+  /// For `flows` from each of these hosts. It is empty but for Valiant's routing.
+  const Route& leg_out(std::span<const Vertex> sources, double flows);
+  /// For a flow from each of the sources to each of the destinations other than itself.
+  const Route& leg_in(std::span<const Vertex> sources, std::span<const Vertex> destinations);
+  /// The same where there are `way_points`, and so the sources do not matter: for `flows` to each destination.
+  const Route& leg_from_way_points(std::span<const Vertex> destinations, double flows);
+
+ private:
+  const RoutingTables& tables_;
+  ShortestPaths shortest_;
+  std::optional<DragonflyPaths> dragonfly_;
+  Route route_;
+};
+
+}  // namespace tailbound::traffic

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/traffic/fabric.hpp"
+#include "host/traffic/fair_share.hpp"
+
+namespace tailbound::traffic {
+
+/// The shortest paths to one vertex, or to several hosts with the same neighbours. Each function that takes a route
+/// adds to it, and refuses traffic that cannot arrive.
+class ShortestPaths {
+ public:
+  explicit ShortestPaths(const Fabric& fabric);
+
+  /// Several must have one cable to each neighbour, and share all that arrives evenly. It searches only if their
+  /// neighbours are others than last time.
+  void aim_at(std::span<const Vertex> destinations);
+  [[nodiscard]] bool is_destination(Vertex vertex) const { return is_destination_[vertex] != 0; }
+
+  /// One path, picked hop by hop with the words of a flow's number and part.
+  void hash(Vertex source, std::uint32_t number, std::uint32_t part, Route& route);
+
+  /// Puts traffic at a vertex, for `spread`.
+  void hold(Vertex vertex, double amount);
+  /// The same for traffic from one of the destinations to the others.
+  void send_to_others(Vertex destination, double amount, Route& route);
+  /// Each vertex splits what it holds evenly over its next hops, until all has arrived.
+  void spread(Route& route);
+
+ private:
+  [[nodiscard]] std::uint32_t hops(Vertex vertex, Vertex collapsed) const;
+  /// Refuses a vertex that has none.
+  [[nodiscard]] std::uint32_t hops_from(Vertex vertex) const;
+  /// The exits of a vertex that lie on its shortest paths.
+  const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex);
+
+  const Fabric& fabric_;
+  std::vector<Vertex> destinations_;
+  std::vector<std::uint8_t> is_destination_;
+  graphs::Search search_;
+  std::vector<const Fabric::Exit*> next_;
+  std::vector<double> held_;
+  std::vector<std::vector<Vertex>> holders_;  // by their hops
+};
+
+}  // namespace tailbound::traffic

@@ -1,0 +1,93 @@
+// What is known of a network without building it, or without sweeping it.
+
+#include <numeric>
+
+#include "graphs/cuts/bisection.hpp"
+#include "graphs/cuts/plain_cuts.hpp"
+#include "graphs/damage.hpp"
+#include "graphs/families/product_links.hpp"
+#include "kernels/random/shuffle.hpp"
+#include "tailbound/topology.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::graphs {
+namespace {
+
+TEST(UnbuiltProducts, NumberTheirLinksAndDrawTheirFailuresAsBuiltOnesDo) {
+  const Product product{
+      {{Factor::ring, 3}, {Factor::complete, 4}, {Factor::ring, 2}, {Factor::path, 5}, {Factor::ring, 4}}};
+  const Graph graph = product_topology("", product).build({});
+  const ProductLinks links(product);
+  ASSERT_EQ(links.count(), graph.links.size());
+  for (std::size_t i = 0; i < links.count(); ++i)
+    ASSERT_EQ(std::pair(links.at(i).a, links.at(i).b),
+              (std::pair<std::uint64_t, std::uint64_t>(graph.links[i].a, graph.links[i].b)))
+        << i;
+  for (const std::size_t count : {1, 40, 100}) {
+    std::vector<std::uint64_t> all(100);
+    std::iota(all.begin(), all.end(), 0);
+    kernels::shuffle_front(all, count, {4, 2}, kernels::Purpose::fail_links);
+    all.resize(count);
+    EXPECT_EQ(kernels::shuffled_front(100, count, {4, 2}, kernels::Purpose::fail_links), all);
+  }
+}
+
+TEST(UnbuiltProducts, FindTheLayerCutsOfTheBuiltOnesAndNoFalseOnes) {
+  int split = 0;
+  for (const char* spec : {"torus:4x4", "torus:5x3", "mesh:4x4", "hypercube:4", "product:complete4xpath3", "ring:14"}) {
+    for (std::uint64_t failures = 1; failures < 14; ++failures) {
+      const Topology topology = expand_spec(spec).front();
+      Graph graph = topology.build({});
+      fail_at_random(graph, {.links = FailureAmount::count(static_cast<std::int64_t>(failures))}, {failures, 0}, spec);
+      const CutFacts cuts = topology.formulas->damaged_cuts(failures, {failures, 0});
+      const WeightedGraph full = to_csr(graph);
+      BestCut best(full);
+      const double width = enumerate_cuts(full, best);
+      EXPECT_LE(cuts.cut_bound, best.bound()) << spec << failures;
+      EXPECT_LE(cuts.bisection_lo.value, width) << spec << failures;
+      EXPECT_GE(cuts.bisection_hi.value, width) << spec << failures;
+      // Every piece of so small a network is a small one.
+      EXPECT_EQ(std::isinf(cuts.cut_bound), count_components(full) > 1) << spec << failures;
+      split += std::isinf(cuts.cut_bound) ? 1 : 0;
+      if (std::string_view(spec).starts_with("product")) continue;  // a complete side is cut at one place alone
+      for (const Sides& sides : half_layers(graph))
+        EXPECT_GE(cuts.cut_bound, cut_bound(recount(full, sides), full.endpoints())) << spec << failures;
+    }
+  }
+  EXPECT_GT(split, 10);
+}
+
+TEST(UnbuiltProducts, ABillionNodesAreBoundedWithAWarning) {
+  const Report report = aas({{.topologies = {"hypercube:30"}, .fail_links = "300"}});
+  // Some dimension has lost ten of its 2^29 links or more, and none more than all 300.
+  EXPECT_GE(report.table.number(0, "lower_bound"), 0x1p29 + 10);
+  EXPECT_LE(report.table.number(0, "lower_bound"), 0x1p29 + 301);
+  EXPECT_EQ(report.table.text(0, "links"), "16106127060");
+  EXPECT_EQ(report.table.text(0, "distance_sum"), "");
+  EXPECT_THAT(report.warnings, warns_of("only locally"));
+}
+
+TEST(SampledDistances, TheIntervalCoversTheSweepsMeanNineteenTimesInTwenty) {
+  constexpr int seeds = 200;
+  const Network network = Network::from_spec("mesh:9x14,p=2");
+  int covered = 0;
+  for (int seed = 0; seed < seeds; ++seed) {
+    Context context({.threads = 1, .seed = static_cast<std::uint64_t>(seed)});
+    const double mean = hop_distances(network, context).mean.value();
+    const HopDistances sample = hop_distances(network, context, {.sources = 40});
+    ASSERT_EQ(sample.method, DistanceMethod::sample);
+    covered += sample.mean_low <= mean && mean <= sample.mean_high ? 1 : 0;
+  }
+  EXPECT_NEAR(covered, 0.95 * seeds, 3 * std::sqrt(seeds * 0.95 * 0.05));
+}
+
+TEST(SampledDistances, DamageThatFewSourcesSeeGetsAWarning) {
+  const Sandbox box;
+  const auto [status, out, err] =
+      box.shell("tailbound distances torus:20x20x20 --fail-links 1 --sources 30 --columns diameter,evidence");
+  EXPECT_EQ(out, "diameter,evidence\n,simulated\n");
+  EXPECT_THAT(err, testing::HasSubstr("--sources 30 differ"));
+}
+
+}  // namespace
+}  // namespace tailbound::graphs

@@ -1,0 +1,207 @@
+// Routings, patterns, jobs, and the bounds of collectives.
+
+#include <random>
+
+#include "host/traffic/simulation.hpp"
+#include "tailbound/tailbound.hpp"
+#include "tests/helpers.hpp"
+
+namespace tailbound::traffic {
+namespace {
+
+FlowResult unit_flows(const std::string& spec, Routing routing, const Traffic& pattern,
+                      std::optional<std::int64_t> group = {}) {
+  Context context;
+  return evaluate(FlowModel{.fabric = {Network::from_spec(spec), routing},
+                            .pattern = pattern,
+                            .size_bytes = 1,
+                            .bandwidth_Bps = 1,
+                            .group = group},
+                  context);
+}
+
+/// What leaves each vertex under one flow's route, less what enters it.
+std::vector<double> surplus_of(const Route& route, const graphs::Graph& graph) {
+  std::vector<double> surplus(graph.vertices());
+  for (const auto& [link, share] : route) {
+    surplus[graph.links[link / 2].a] += link % 2 == 0 ? share : -share;
+    surplus[graph.links[link / 2].b] -= link % 2 == 0 ? share : -share;
+  }
+  return surplus;
+}
+
+TEST(Routings, EveryFlowArrivesAndFlowsThatAreRoutedAsOneLoadTheSameLinks) {
+  Context context({.threads = 1});
+  for (const char* spec :
+       {"torus:4x3", "ring:4", "torus:3x3,p=2", "dragonfly:p=2,a=3,groups=4,global=2", "dragonfly:p=2,a=3,h=1",
+        "clos:pods=2,leaves=2,hosts=3,aggs=3,uplinks=2,planes=2", "rail:nodes=4,gpus=3,leaf=2,spines=3,nvlink=4"}) {
+    for (int i = 0; i < 12; ++i) {
+      graphs::Graph graph = graph_of(spec);
+      if (i % 2 == 1) graph.links.pop_back();
+      if (i % 2 == 1 && !graph.groups.empty())
+        graph.links.erase(graph.links.begin() + graph.count(graphs::Role::endpoint));  // a local link
+      graph.hosts_forward = i % 2 == 0 || graph.count(graphs::Role::network_switch) == 0;
+      const graphs::BuiltNetwork network(graph);
+      const std::uint32_t ranks = graph.count(graphs::Role::endpoint);
+      const Fabric fabric(
+          network, {.routing = static_cast<Routing>(1 + i / 4), .placement = static_cast<RankPlacement>(i % 4 == 3)},
+          ranks, {1, 0}, spec);
+      const FlowModel model{.pattern = i % 4 == 2 ? Traffic(IncastTraffic()) : AllToAllTraffic(),
+                            .size_bytes = 1,
+                            .group = i % 4 == 0 ? ranks : 3};
+      const Pattern pattern = pattern_of(model, ranks, {});
+      const RoutedFlows routed = route_flows(fabric, pattern, 1);
+      ASSERT_EQ(routed.flows.size(), pattern.count);
+      std::vector<double> loads(fabric.exits.size());
+      for (std::size_t flow = 0; flow < routed.flows.size(); ++flow) {
+        std::vector<double> surplus = surplus_of(routed.routes[flow], graph);
+        --surplus[fabric.hosts[routed.flows[flow].source]];
+        ++surplus[fabric.hosts[routed.flows[flow].destination]];
+        ASSERT_LT(std::ranges::max(surplus), 1e-12) << spec << " " << i;
+        for (const auto& [link, share] : routed.routes[flow]) loads[link] += share;
+      }
+      const std::vector<double> at_once =
+          simulate_flows(fabric, pattern, {.bandwidth_Bps = 1}, context.engine()).link_bytes;
+      EXPECT_THAT(at_once, testing::Pointwise(testing::DoubleNear(1e-9), loads)) << spec << " " << i;
+    }
+  }
+}
+
+TEST(Routings, HaveTheLoadsOfTheTextbook) {
+  // Dimension order reaches the bound of a mesh, which an even split does not.
+  EXPECT_NEAR(unit_flows("mesh:4x4", Routing::minimal, AllToAllTraffic()).time_s, 16, 1e-9);
+  EXPECT_GT(unit_flows("mesh:4x4", Routing::spray, AllToAllTraffic()).time_s, 17);
+  // Tornado traffic loads a ring of 8 with 3. Valiant's routing has twice the uniform load of 8 / 8, whatever the
+  // traffic.
+  EXPECT_NEAR(unit_flows("torus:8x8", Routing::minimal, ShiftTraffic{24}).time_s, 3, 1e-9);
+  EXPECT_NEAR(unit_flows("torus:8x8", Routing::valiant, ShiftTraffic{24}).time_s, 2, 1e-9);
+  // A group of 32 sends to the next over one cable, or through 33 groups with two global hops.
+  EXPECT_NEAR(unit_flows("dragonfly:p=4,a=8,h=4", Routing::minimal, ShiftTraffic{32}).time_s, 32, 1e-9);
+  EXPECT_THAT(unit_flows("dragonfly:p=4,a=8,h=4", Routing::valiant, ShiftTraffic{32}).time_s,
+              testing::AllOf(testing::Ge(2 * 32.0 / 33), testing::Lt(2.2)));
+  EXPECT_NEAR(unit_flows("dragonfly:p=3,a=4,groups=6,global=2", Routing::minimal, ShiftTraffic{12}).time_s, 6, 1e-9);
+}
+
+TEST(Patterns, RunInEachGroupAndTheLastMayBeSmaller) {
+  const auto count = [](const Traffic& pattern) { return unit_flows("complete:11", Routing::spray, pattern, 4).flows; };
+  EXPECT_EQ(count(AllToAllTraffic()), 2 * 12 + 6);
+  EXPECT_EQ(count(PermutationTraffic()), 11);
+  EXPECT_EQ(count(RingAllReduceTraffic()), 11);
+  EXPECT_EQ(count(ShiftTraffic{-3}), 8);
+  EXPECT_EQ(count(IncastTraffic{3}), 2 * 3 + 2);
+  EXPECT_REFUSED(count(IncastTraffic{4}), "senders=4");
+  EXPECT_EQ(unit_flows("fattree:k=4", Routing::ecmp, IncastTraffic{7}).time_s, 7);
+  EXPECT_EQ(Sandbox()
+                .shell("tailbound flows ring:8 --pattern shift:by=1,2,group=4 --size 1 --bandwidth 1 --columns pattern")
+                .out,
+            "pattern\n\"shift:by=1,group=4\"\n\"shift:by=2,group=4\"\n");
+}
+
+TEST(Routings, MoreQueuePairsApproachSpraying) {
+  Context context;
+  FlowModel model{.fabric = {Network::from_spec("leafspine:leaves=2,spines=8,hosts=8")},
+                  .pattern = ShiftTraffic{8},
+                  .size_bytes = 1,
+                  .bandwidth_Bps = 1};
+  const double hashed_s = evaluate(model, context).time_s;
+  model.fabric.qps = 1;
+  EXPECT_EQ(evaluate(model, context).time_s, hashed_s);
+  // A link gets a binomial share of 2,048 parts.
+  model.fabric.qps = 256;
+  const double time_s = evaluate(model, context).time_s;
+  EXPECT_GT(time_s, 1);
+  EXPECT_LT(time_s, 1 + 4 * std::sqrt(2048 * 7 / 64.0) / 256);
+  model.force_events = true;
+  EXPECT_NEAR(evaluate(model, context).time_s, time_s, 1e-9);
+}
+
+TEST(Jobs, HaveTheirOwnTimesTogetherAndAlone) {
+  const Sandbox box;
+  box.write("jobs.csv", "job,source,destination,bytes,start_s\n=a,0,2,1,0\nb,1,3,3,0\nc,2,3,1,100\nc,2,1,1,100.5\n");
+  const std::string flows = "tailbound flows leafspine:leaves=2,spines=1,hosts=2 --pattern jobs.csv --bandwidth 1 ";
+  EXPECT_EQ(box.shell(flows + "--by-job --columns job,time_s,alone_s,slowdown").out,
+            "job,time_s,alone_s,slowdown\n'=a,2,1,2\nb,4,3,1.33333333333\nc,2,2,1\n");
+  EXPECT_EQ(box.shell(flows + "--by-flow --columns source,destination,start_s,time_s").out,
+            "source,destination,start_s,time_s\n0,2,0,2\n1,3,0,4\n2,3,100,1.5\n2,1,100.5,1.5\n");
+  EXPECT_EQ(box.shell(flows + "--columns time_s,ideal_s").out, "time_s,ideal_s\n102,102\n");
+}
+
+TEST(Jobs, AToleranceMovesTheMeanFlowsTimeByLessThanItself) {
+  std::mt19937 random(3);
+  TransferList list;
+  for (int i = 0; i < 600; ++i) {
+    const auto source = static_cast<std::int64_t>(random() % 54);
+    list.transfers.push_back({source, (source + 1 + static_cast<std::int64_t>(random() % 53)) % 54,
+                              1.0 + static_cast<double>(random() % 10), static_cast<double>(random() % 1000) / 20});
+  }
+  Context context;
+  FlowModel model{
+      .fabric = {Network::from_spec("fattree:k=6")}, .pattern = list, .bandwidth_Bps = 1, .list_flows = true};
+  const std::vector<FlowTime> exact = evaluate(model, context).by_flow;
+  model.tolerance = 0.02;
+  const std::vector<FlowTime> quick = evaluate(model, context).by_flow;
+  double error = 0;
+  for (std::size_t i = 0; i < exact.size(); ++i) error += std::abs(quick[i].time_s / exact[i].time_s - 1) / 600;
+  EXPECT_GT(error, 0);
+  EXPECT_LT(error, model.tolerance);
+}
+
+TEST(NvLink, CarriesNoTrafficBetweenNodesInTheIdeal) {
+  const std::string rails = "rail:nodes=4,gpus=4,leaf=4,spines=4,nvlink=9";
+  EXPECT_EQ(unit_flows(rails, Routing::spray, ShiftTraffic{4}).ideal_s, 1);
+  EXPECT_EQ(unit_flows(rails, Routing::spray, AllToAllTraffic()).ideal_s, 12);
+  EXPECT_DOUBLE_EQ(unit_flows(rails, Routing::spray, AllToAllTraffic(), 4).ideal_s, 0.3);
+}
+
+TEST(CollectiveBounds, AreThoseOfTheTextbook) {
+  Context context;
+  const auto terms = [&](const char* op, const char* spec, PortModel ports, Switching switching = Switching::wormhole) {
+    const CollectiveBound bound = evaluate(NetworkCollective{.op = op,
+                                                             .network = Network::from_spec(spec),
+                                                             .size_bytes = 1,
+                                                             .latency_s = 100,
+                                                             .hop_latency_s = 10,
+                                                             .bandwidth_Bps = 1,
+                                                             .ports = ports,
+                                                             .switching = switching},
+                                           context);
+    EXPECT_DOUBLE_EQ(bound.lower_bound_s, 100 * bound.rounds + 10 * bound.hops + bound.wire_term_s);
+    return std::vector{bound.rounds, bound.hops, bound.wire_term_s};
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(terms("bcast", "hypercube:6", PortModel::one), ElementsAre(6, 6, 1));
+  EXPECT_THAT(terms("bcast", "torus:8x8", PortModel::all, Switching::store_and_forward), ElementsAre(8, 8, 0.25));
+  EXPECT_THAT(terms("scatter", "mesh:5x4", PortModel::all), ElementsAre(2, 7, 9.5));
+  EXPECT_THAT(terms("allreduce", "mesh:4x4", PortModel::all), ElementsAre(2, 6, 2 * 15.0 / 16 / 4));
+  EXPECT_THAT(terms("reduce-scatter", "mesh:4x4", PortModel::all), ElementsAre(2, 6, 15.0 / 16 / 2));
+  EXPECT_THAT(terms("allgather", "fattree:k=4", PortModel::all), ElementsAre(4, 6, 15));
+  EXPECT_THAT(terms("alltoall", "hypercube:20", PortModel::all), ElementsAre(5, 20, 1 << 19));
+  EXPECT_THAT(terms("alltoall", "hypercube:4", PortModel::one), ElementsAre(4, 4, 15));
+  EXPECT_THAT(terms("gather", "leafspine:leaves=2,spines=0,hosts=2", PortModel::all), testing::Each(INFINITY));
+  EXPECT_REFUSED(terms("send", "ring:4", PortModel::all), "send");
+}
+
+TEST(CollectiveBounds, FormulasEqualASearchFromEveryRoot) {
+  Context context;
+  for (const char* spec : {"product:path4xring3xcomplete3", "tree:arity=3,levels=3", "mesh:3x2,p=2"}) {
+    const Network network = Network::from_spec(spec);
+    const auto endpoints = static_cast<int>(summarise(network, context).census.endpoints.to_double());
+    for (int root = 0; root < endpoints; ++root) {
+      for (const char* op : {"scatter", "bcast"}) {
+        NetworkCollective model{.op = op,
+                                .network = network,
+                                .size_bytes = 1,
+                                .latency_s = 1000,
+                                .hop_latency_s = 50,
+                                .bandwidth_Bps = 1,
+                                .root = std::to_string(root)};
+        const double by_formula_s = evaluate(model, context).lower_bound_s;
+        model.network = network.with_endpoints("0-" + std::to_string(endpoints - 1));
+        EXPECT_EQ(evaluate(model, context).lower_bound_s, by_formula_s) << spec << " " << root;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace tailbound::traffic
