@@ -34,14 +34,14 @@ const std::vector<Design> designs{
 Report run(const RunOptions& options, bool quick) {
   const std::vector<double> failing_shares{0, 0.01};
   const Messages messages{.total_bytes = 1e9, .injection_Bps = 400e9 / 8};
+  const AllToAllOptions solved{.gap = 0.05, .max_time_s = 120};
   Context context(options);
   Report report;
   for (const Design& design : designs) {
     for (const double share : failing_shares) {
       context.begin_part(report.table.size(), designs.size() * failing_shares.size());
       const Network network = Network::from_spec(quick ? design.small_spec : design.spec).with_failed_links(share);
-      const AllToAllBounds bounds =
-          all_to_all(network, context, {.gap = design.routed ? std::optional(0.05) : std::nullopt});
+      const AllToAllBounds bounds = all_to_all(network, context, design.routed ? solved : AllToAllOptions());
       Row row = row_of(network, bounds, messages);
       row.push_back({"design", design.name});
       row.push_back({"radix", bounds.network.radix ? Cell(*bounds.network.radix) : Cell()});

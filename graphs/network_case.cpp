@@ -22,13 +22,9 @@ Failures failures_of(const NetworkDefinition& definition) {
 }
 
 bool stays_unbuilt(const NetworkDefinition& definition, Need need) {
-  const Topology* topology = definition.topology.get();
-  if (need != Need::bounds || topology == nullptr || !topology->formulas || !topology->formulas->damaged_cuts)
-    return false;
-  NetworkDefinition without_links = definition;
-  without_links.failing_links.reset();
-  return definition.damaged() && without_links.formulas() != nullptr && topology->vertices > most_swept_vertices &&
-         topology->links <= 0x1p62;
+  const Formulas* formulas = definition.formulas_before_failed_links();
+  return need == Need::bounds && definition.damaged() && formulas != nullptr && formulas->damaged_cuts &&
+         definition.topology->vertices > most_swept_vertices && definition.topology->links <= 0x1p62;
 }
 
 void summarise_formulas(const Formulas& formulas, NetworkSummary& summary) {
@@ -110,6 +106,12 @@ const Formulas* NetworkDefinition::formulas() const {
   if (!topology || !topology->formulas || damaged()) return nullptr;
   const bool needs_hosts = topology->formulas->census.switches == 0;
   return needs_hosts && !hosts_forward.value_or(true) ? nullptr : &*topology->formulas;
+}
+
+const Formulas* NetworkDefinition::formulas_before_failed_links() const {
+  NetworkDefinition before = *this;
+  before.failing_links.reset();
+  return before.formulas();
 }
 
 Network network_of(Topology topology) {

@@ -24,6 +24,8 @@ struct NetworkDefinition {
 
   /// The formulas of an undamaged network that has them, and otherwise null.
   [[nodiscard]] const Formulas* formulas() const;
+  /// The same, if failed links are all its damage.
+  [[nodiscard]] const Formulas* formulas_before_failed_links() const;
   [[nodiscard]] bool damaged() const;
 };
 

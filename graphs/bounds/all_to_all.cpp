@@ -6,6 +6,7 @@
 #include "graphs/distances/hop_distances.hpp"
 #include "graphs/layout.hpp"
 #include "graphs/routing/bracket.hpp"
+#include "graphs/routing/detours.hpp"
 #include "graphs/routing/even_split.hpp"
 #include "graphs/routing/next_hops.hpp"
 #include "support/base/format.hpp"
@@ -81,12 +82,16 @@ class Analysis {
     return options_.gap && std::isfinite(bounds.lower) && bounds.gap.value_or(2) > *options_.gap;
   }
 
+  /// `messages` is by arc, or empty.
+  void take_messages(std::vector<double> messages) {
+    std::ranges::transform(messages, built().collapsed.graph.capacities, messages.begin(), std::divides());
+    take_routing(found_, built(), std::move(messages));
+  }
+
   void split_evenly() {
     const WeightedGraph& graph = built().collapsed.graph;
     const bool from_one = case_.symmetry && even_split_core_s(graph) > quick_split_s / 100;
-    std::vector<double> load = from_one ? symmetric_split(built()) : even_split(graph, engine_);
-    std::ranges::transform(load, graph.capacities, load.begin(), std::divides());
-    take_routing(found_, built(), std::move(load));
+    take_messages(from_one ? symmetric_split(built()) : even_split(graph, engine_));
   }
 
   void route() {
@@ -96,6 +101,9 @@ class Analysis {
     if (!found_.cuts.achievable &&
         (case_.symmetry || unmerged_ || even_split_core_s(built().collapsed.graph) <= affordable_s))
       split_evenly();
+    if (const Formulas* before = case_.definition.formulas_before_failed_links();
+        !found_.cuts.achievable && before != nullptr && before->load)
+      take_messages(route_by_detours(built(), *case_.definition.topology));
     std::vector<std::vector<double>> destination_loads;
     if (gap_is_open()) {
       BracketGoal goal{.gap = *options_.gap,

@@ -45,9 +45,8 @@ Distances summed(PairTally total, const WeightedGraph& collapsed) {
 Distances searched_distances(const WeightedGraph& collapsed, kernels::Engine& engine, const std::string& task) {
   const std::vector<Vertex> sources = collapsed.sources();
   const auto start = [&](PairTally& tally) {
-    return [&, search = Search()](ChunkRange range) mutable {
-      tally.add(endpoints_by_distance(collapsed, sources[range.first], search),
-                collapsed.weights[sources[range.first]]);
+    return [&](ChunkRange range) {
+      tally.add(endpoints_by_distance(collapsed, sources[range.first]), collapsed.weights[sources[range.first]]);
     };
   };
   return summed(engine.run_on_host<PairTally>(task, sources.size(), start, {collapsed.checksum()}), collapsed);
@@ -55,18 +54,38 @@ Distances searched_distances(const WeightedGraph& collapsed, kernels::Engine& en
 
 }  // namespace
 
-std::vector<std::uint64_t> endpoints_by_distance(const WeightedGraph& collapsed, Vertex source, Search& search) {
-  search.restart(collapsed, source);
-  std::vector<std::uint64_t> reached(search.hops[search.order.back()]);
-  for (std::size_t i = 1; i < search.order.size(); ++i)
-    reached[search.hops[search.order[i]] - 1] += collapsed.weights[search.order[i]];
+// It keeps a bit for each vertex where a `Search` keeps its hops, and fetches ahead, since a large graph's levels are
+// scattered through memory.
+std::vector<std::uint64_t> endpoints_by_distance(const WeightedGraph& collapsed, Vertex source) {
+  constexpr std::size_t ahead = 12;
+  std::vector<bool> seen(collapsed.vertices());
+  seen[source] = true;
+  std::vector<std::uint64_t> reached;
+  std::size_t visited = 1;
+  for (std::vector<Vertex> level{source}, next; visited < seen.size(); level.swap(next), next.clear()) {
+    check_cancelled();
+    for (std::size_t i = 0; i < level.size(); ++i) {
+      if (i + 2 * ahead < level.size()) __builtin_prefetch(&collapsed.offsets[level[i + 2 * ahead]]);
+      if (i + ahead < level.size()) __builtin_prefetch(collapsed.heads.data() + collapsed.offsets[level[i + ahead]]);
+      if (level[i] != source && !collapsed.forwards(level[i])) continue;
+      for (std::uint32_t arc = collapsed.offsets[level[i]], end = collapsed.offsets[level[i] + 1]; arc < end; ++arc) {
+        const Vertex head = collapsed.heads[arc];
+        if (seen[head]) continue;
+        seen[head] = true;
+        next.push_back(head);
+      }
+    }
+    if (next.empty()) break;
+    visited += next.size();
+    reached.push_back(0);
+    for (const Vertex vertex : next) reached.back() += collapsed.weights[vertex];
+  }
   return reached;
 }
 
 Distances symmetric_distances(const WeightedGraph& collapsed) {
-  Search search;
   PairTally total;
-  total.add(endpoints_by_distance(collapsed, collapsed.sources().front(), search), collapsed.endpoints());
+  total.add(endpoints_by_distance(collapsed, collapsed.sources().front()), collapsed.endpoints());
   return summed(total, collapsed);
 }
 

@@ -10,9 +10,8 @@ namespace tailbound::graphs {
 
 [[nodiscard]] Census take_census(const Graph& graph, const WeightedGraph& collapsed);
 
-/// Entry d - 1 counts those that are d hops from a vertex, other than its own. `search` lends its buffers.
-[[nodiscard]] std::vector<std::uint64_t> endpoints_by_distance(const WeightedGraph& collapsed, Vertex source,
-                                                               Search& search);
+/// Entry d - 1 counts those that are d hops from a vertex, other than its own.
+[[nodiscard]] std::vector<std::uint64_t> endpoints_by_distance(const WeightedGraph& collapsed, Vertex source);
 
 /// Searches from one endpoint of a network that looks the same from all.
 [[nodiscard]] Distances symmetric_distances(const WeightedGraph& collapsed);

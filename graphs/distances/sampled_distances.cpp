@@ -37,12 +37,12 @@ SourceSums search_from_sample(const NetworkCase& network, std::size_t count, ker
   kernels::shuffle_front(sources, count, network.stream, kernels::Purpose::sources);
   const auto start = [&](SourceSums& sums) {
     sums.make_room(count);
-    return [&, search = Search()](ChunkRange range) mutable {
+    return [&](ChunkRange range) {
       const std::size_t i = range.first;
       sums.reached[i] = collapsed.graph.weights[sources[i]] - 1;
       sums.hops[i] = 2 * sums.reached[i];
       std::uint64_t hops = 0;
-      for (const std::uint64_t endpoints : endpoints_by_distance(collapsed.graph, sources[i], search)) {
+      for (const std::uint64_t endpoints : endpoints_by_distance(collapsed.graph, sources[i])) {
         sums.reached[i] += endpoints;
         sums.hops[i] += endpoints * ++hops;
       }

@@ -13,6 +13,7 @@
 #include <numeric>
 
 #include "graphs/routing/checked_routing.hpp"
+#include "graphs/routing/even_split.hpp"
 #include "graphs/routing/soft_maximum.hpp"
 #include "graphs/routing/tree_flows.hpp"
 #include "kernels/random/shuffle.hpp"
@@ -33,9 +34,9 @@ constexpr std::uint64_t passes_per_bound = 6;
 /// The share of the gap that softness may take, and the growth of the sharpness in a pass when it takes more.
 constexpr double tolerated_softness = 0.5;
 constexpr double sharpening = 1.2;
-/// Going past the best step sheds the poor early routes sooner. It took three of eight trial networks 40% to 60% less
-/// time, and none more.
-constexpr double overshoot = 1.5;
+
+/// What a first routing by the even split may take one core. A Clos would need hundreds of trees to spread as well.
+constexpr double longest_start_s = 120;
 
 /// All that a checkpoint keeps.
 struct SolverState {
@@ -148,16 +149,16 @@ class Solver {
     const SoftMaximum soft{state_.sharpness};
     const std::vector<double> shares = soft.shares(state_.loads);
     const std::size_t first = block * block_size_;
-    const CheckedLoads target =
-        shortest_paths(std::span(destinations_).subspan(first, std::min(block_size_, destinations_.size() - first)),
-                       lengths_of(shares));
+    const auto own = std::span(destinations_).subspan(first, std::min(block_size_, destinations_.size() - first));
+    const bool evenly = state_.moves < blocks_ && even_split_core_s(problem_.collapsed) <= longest_start_s;
+    const CheckedLoads target = evenly ? CheckedLoads(problem_, own, engine_) : shortest_paths(own, lengths_of(shares));
 
     const std::vector<double>& present = state_.routing.block_loads(block);
     std::vector<double> change = target.loads();
     double step = 1;
     if (!present.empty()) {
       std::ranges::transform(change, present, change.begin(), std::minus());
-      step = std::min(1.0, overshoot * soft.best_step(state_.loads, change, 2 * state_.last_step));
+      step = soft.good_step(state_.loads, change, 2 * state_.last_step);
       if (step > 0) state_.last_step = step;
     }
     state_.routing.move(block, target, step);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "graphs/routing/even_split.hpp"
 #include "tailbound/errors.hpp"
 
 namespace tailbound::graphs {
@@ -55,6 +56,19 @@ CheckedLoads::CheckedLoads(const FlowProblem& problem, std::span<const kernels::
   for (std::size_t arc = 0; arc < flows.size(); ++arc)
     loads_[problem.link_of[arc]] += static_cast<double>(static_cast<std::int64_t>(flows[arc].messages));
   std::ranges::transform(loads_, problem.load_per_message, loads_.begin(), std::multiplies());
+}
+
+CheckedLoads::CheckedLoads(const FlowProblem& problem, std::span<const kernels::Destination> destinations,
+                           kernels::Engine& engine)
+    : loads_(problem.links()) {
+  std::vector<bool> wanted(problem.graph.vertices());
+  for (const kernels::Destination& destination : destinations) wanted[destination.vertex] = true;
+  std::vector<Vertex> ends = problem.collapsed.sources();
+  std::erase_if(ends, [&](Vertex vertex) { return !wanted[problem.vertex_of[vertex]]; });
+  const std::vector<double> messages = even_split(problem.collapsed, ends, 8, engine);
+  for (std::size_t arc = 0; arc < problem.link_of.size(); ++arc)
+    loads_[problem.link_of[arc]] +=
+        messages[problem.collapsed_arc[arc]] * problem.load_per_message[problem.link_of[arc]];
 }
 
 void CheckedRouting::move(std::size_t block, const CheckedLoads& target, double step) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graphs/routing/flow_problem.hpp"
+#include "kernels/engine.hpp"
 #include "support/base/archive.hpp"
 
 namespace tailbound::graphs {
@@ -16,6 +17,8 @@ class CheckedLoads {
   /// Throws `RunError` unless they do. `bounce_arcs` has an arc of each destination, for its `bounced_messages`.
   CheckedLoads(const FlowProblem& problem, std::span<const kernels::Destination> destinations,
                const std::vector<kernels::ArcFlow>& flows, const std::vector<std::uint32_t>& bounce_arcs);
+  /// Those of the even split, in which the solver has no hand.
+  CheckedLoads(const FlowProblem& problem, std::span<const kernels::Destination> destinations, kernels::Engine& engine);
 
   [[nodiscard]] const std::vector<double>& loads() const { return loads_; }
 

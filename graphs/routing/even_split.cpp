@@ -8,8 +8,6 @@
 namespace tailbound::graphs {
 namespace {
 
-constexpr std::uint64_t chunk_destinations = 32;
-
 /// Routes everything that is bound for one vertex.
 class Splitter {
  public:
@@ -109,7 +107,11 @@ std::vector<double> symmetric_split(const BuiltNetwork& network) {
 }
 
 std::vector<double> even_split(const WeightedGraph& collapsed, kernels::Engine& engine) {
-  const std::vector<Vertex> destinations = collapsed.sources();
+  return even_split(collapsed, collapsed.sources(), 32, engine);
+}
+
+std::vector<double> even_split(const WeightedGraph& collapsed, const std::vector<Vertex>& destinations,
+                               std::uint64_t chunk_destinations, kernels::Engine& engine) {
   const std::uint64_t chunks = kernels::groups_of<std::uint64_t>(destinations.size(), chunk_destinations);
   const auto start = [&](ExactSums& tally) {
     return [&, splitter = Splitter(collapsed)](ChunkRange range) mutable {

@@ -16,6 +16,10 @@ namespace tailbound::graphs {
 /// The messages on each arc under all-to-all.
 [[nodiscard]] std::vector<double> even_split(const WeightedGraph& collapsed, kernels::Engine& engine);
 
+/// The same for the messages to some vertices, of which a thread takes `chunk_destinations` at a time.
+[[nodiscard]] std::vector<double> even_split(const WeightedGraph& collapsed, const std::vector<Vertex>& destinations,
+                                             std::uint64_t chunk_destinations, kernels::Engine& engine);
+
 /// The same for the messages to one vertex.
 [[nodiscard]] std::vector<double> even_split_to(const WeightedGraph& collapsed, Vertex destination);
 

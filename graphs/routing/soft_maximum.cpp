@@ -9,6 +9,9 @@ namespace tailbound::graphs {
 namespace {
 
 constexpr double power = 32;
+/// Going past the best step sheds the poor early routes sooner. It took three of eight trial networks 40% to 60% less
+/// time, and none more.
+constexpr double overshoot = 1.5;
 
 /// (1 + x / 32)^32 stands for e^x, as it is quicker, and the same on every processor. It takes x / 32.
 double weight_of(double part) {
@@ -29,7 +32,7 @@ std::vector<double> SoftMaximum::shares(const std::vector<double>& loads) const 
   return weights;
 }
 
-double SoftMaximum::best_step(const std::vector<double>& loads, const std::vector<double>& change, double guess) const {
+double SoftMaximum::good_step(const std::vector<double>& loads, const std::vector<double>& change, double guess) const {
   const double top = std::ranges::max(loads);
   const double scale = sharpness / power / top;
   const auto slope = [&](double step) {
@@ -45,7 +48,11 @@ double SoftMaximum::best_step(const std::vector<double>& loads, const std::vecto
   const RootEnd start{0, slope(0)};
   if (start.excess >= 0) return 0;
   const auto ends = enclose_root(slope, start, std::clamp(guess, 1e-6, 1.0), 1);
-  return ends ? last_within(slope, *ends, 0.3) : 1;
+  if (!ends) return 1;
+  const double best = last_within(slope, *ends, 0.3);
+  const double further = std::min(overshoot * best, 1.0);
+  // Beyond the least value the rise can be a wall, so the fall before it must outweigh it, as far as the slopes tell.
+  return best * start.excess + (further - best) * slope(further) < 0 ? further : best;
 }
 
 }  // namespace tailbound::graphs

@@ -12,8 +12,9 @@ struct SoftMaximum {
   /// Each load's share of it. They add up to 1.
   [[nodiscard]] std::vector<double> shares(const std::vector<double>& loads) const;
 
-  /// About how far to move along `change`, from 0 to 1, to lower it most. The search starts from `guess`.
-  [[nodiscard]] double best_step(const std::vector<double>& loads, const std::vector<double>& change,
+  /// How far to move along `change`, from 0 to 1: to its least value, or somewhat past that, but never uphill in all.
+  /// The search starts from `guess`.
+  [[nodiscard]] double good_step(const std::vector<double>& loads, const std::vector<double>& change,
                                  double guess) const;
 };
 

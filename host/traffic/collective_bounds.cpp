@@ -70,11 +70,10 @@ EndpointLimits limits_by_search(const graphs::BuiltNetwork& network, const Netwo
     limits.most_capacity = std::max(limits.most_capacity, capacities[vertex]);
   }
   const auto& [collapsed, vertex_of] = network.collapsed;
-  graphs::Search search;
   std::int64_t reached = collapsed.weights[vertex_of[root]];
   limits.root_hops = reached > 1 ? 2 : 0;
   double hops = 0;
-  for (const std::uint64_t endpoints : endpoints_by_distance(collapsed, vertex_of[root], search)) {
+  for (const std::uint64_t endpoints : endpoints_by_distance(collapsed, vertex_of[root])) {
     ++hops;
     reached += static_cast<std::int64_t>(endpoints);
     if (endpoints > 0) limits.root_hops = std::max(limits.root_hops, hops);

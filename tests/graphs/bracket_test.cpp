@@ -8,6 +8,7 @@
 #include "graphs/network_case.hpp"
 #include "graphs/routing/bracket.hpp"
 #include "graphs/routing/checked_routing.hpp"
+#include "graphs/routing/detours.hpp"
 #include "graphs/routing/tree_flows.hpp"
 #include "tailbound/commands.hpp"
 #include "tailbound/topology.hpp"
@@ -189,6 +190,22 @@ TEST(Bracket, ItsListedRoutingDeliversEverythingWithinTheAchievableTime) {
   }
 }
 
+TEST(Detours, SendALostLinksTrafficRoundIt) {
+  // In a ring of 8 every link has 8 messages each way, and the lost one's go over all the others.
+  Graph ring = graph_of("ring:8");
+  ring.links.erase(ring.links.begin() + 2);
+  EXPECT_THAT(route_by_detours(BuiltNetwork(ring), expand_spec("ring:8").front()),
+              testing::Each(testing::DoubleNear(16, 1e-12)));
+  for (const char* spec : {"torus:3x4", "mesh:3x3,p=2"}) {
+    Graph graph = graph_of(spec);
+    graph.links.erase(graph.links.end() - 5);
+    const BuiltNetwork network(graph);
+    std::vector<double> loads = route_by_detours(network, expand_spec(spec).front());
+    std::ranges::transform(loads, network.collapsed.graph.capacities, loads.begin(), std::divides());
+    EXPECT_GE(std::ranges::max(loads), optimum_by_glpk(graph) * (1 - 1e-9)) << spec;
+  }
+}
+
 TEST(Bracket, FormulasEqualTheLinearProgramme) {
   for (const char* spec : {"mesh:3x4", "torus:2x5", "torus:3x4", "hyperx:2x4", "tree:arity=3,levels=3", "fattree:k=4",
                            "leafspine:leaves=3,spines=2,hosts=4", "product:ring3xpath4", "ring:5,p=2",
@@ -225,6 +242,11 @@ TEST(Bracket, DoesNotDependOnThreads) {
   const Table row = aas(request, {.threads = 1}).table;
   EXPECT_LE(row.number(0, "gap"), 0.05);
   EXPECT_EQ(render(row, Format::csv), render(aas(request, {.threads = 3}).table, Format::csv));
+}
+
+TEST(Bracket, ClosesWhereEveryMessageHasManyPaths) {
+  const Table row = aas({.networks = {.topologies = {"fattree:k=16"}, .fail_links = "2%"}, .gap = "0.5%"}).table;
+  EXPECT_LE(row.number(0, "gap"), 0.005);
 }
 
 TEST(Bracket, IsMarkedWhenCutShort) {
