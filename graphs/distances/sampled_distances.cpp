@@ -89,7 +89,7 @@ HopDistances sample_distances(const NetworkCase& network, std::size_t count, ker
                                                  network.summary.name, count));
   }
   result.mean = mean;
-  result.mean_low = mean - half_width;
+  result.mean_low = std::max(mean - half_width, 1.0);
   result.mean_high = mean + half_width;
   return result;
 }

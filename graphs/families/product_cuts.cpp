@@ -47,7 +47,7 @@ Integer best_lexicographic_width(Product product) {
   });
   Integer best = lexicographic_width(product);
   const auto odds =
-      std::ranges::stable_partition(sides, [](const Side& side) { return side.length % 2 == 1; }).begin() -
+      std::stable_partition(sides.begin(), sides.end(), [](const Side& side) { return side.length % 2 == 1; }) -
       sides.begin();
   if (odds == std::ssize(sides)) return best;
   for (const auto even : {odds, std::ssize(sides) - 1}) {

@@ -14,12 +14,12 @@
 namespace tailbound {
 namespace {
 
-constexpr double unbounded = std::numeric_limits<double>::infinity();
+constexpr double no_end = std::numeric_limits<double>::infinity();
 
 /// What the bounds need to know of the endpoints. A capacity is that of the links that one can use at once.
 struct EndpointLimits {
   double most_links = 0;
-  double least_capacity = unbounded, most_capacity = 0, root_capacity = 0;
+  double least_capacity = no_end, most_capacity = 0, root_capacity = 0;
   double root_hops = 0;  ///< to the farthest endpoint
   std::string root{};
 };
@@ -78,7 +78,7 @@ EndpointLimits limits_by_search(const graphs::BuiltNetwork& network, const Netwo
     reached += static_cast<std::int64_t>(endpoints);
     if (endpoints > 0) limits.root_hops = std::max(limits.root_hops, hops);
   }
-  if (reached < collapsed.endpoints()) limits.root_hops = unbounded;
+  if (reached < collapsed.endpoints()) limits.root_hops = no_end;
   return limits;
 }
 
@@ -120,7 +120,14 @@ CollectiveBound evaluate(const NetworkCollective& model, Context& context) {
   const collectives::Operation& operation = collectives::operation_named(model.op);
   const std::string& op = operation.name;
   check_model(model, op);
-  const auto drawn = case_of(model.network, graphs::Need::formulas_if_any, engine);
+  const bool closed = !model.network.definition().hosts_forward.value_or(true);
+  if (closed) {
+    engine.warnings().add("unused-parameter",
+                          text_of("`host_forwarding=off` is not used, as in a collective an endpoint can "
+                                  "pass on in one round what it got in the last"));
+  }
+  const auto drawn =
+      case_of(closed ? model.network.with_host_forwarding(true) : model.network, graphs::Need::formulas_if_any, engine);
   const NetworkSummary& summary = drawn->summary;
   const std::optional<double> bandwidth = model.bandwidth_Bps ? model.bandwidth_Bps : summary.unit_Bps;
   if (!bandwidth) refuse("`bandwidth` is missing, and {} gives no link speeds", summary.name);
@@ -144,13 +151,13 @@ CollectiveBound evaluate(const NetworkCollective& model, Context& context) {
   if (swept.definition != drawn->definition) swept = {drawn->definition};
   if (!bound.root && !swept.diameter) {
     const graphs::Distances distances = measure_distances(*drawn, {}, engine).distances;
-    swept.diameter = distances.unreachable_pairs > 0 ? unbounded : distances.diameter.to_double();
+    swept.diameter = distances.unreachable_pairs > 0 ? no_end : distances.diameter.to_double();
   }
   if (!bound.root) bound.hops = *swept.diameter;
   if (std::isinf(bound.hops)) {
     engine.warnings().add("disconnected",
                           text_of("{}: some endpoints cannot reach each other, so {} never ends", summary.name, op));
-    bound.rounds = bound.latency_term_s = bound.hop_term_s = bound.wire_term_s = bound.lower_bound_s = unbounded;
+    bound.rounds = bound.latency_term_s = bound.hop_term_s = bound.wire_term_s = bound.lower_bound_s = no_end;
     return bound;
   }
   double message_times = endpoint_term(op, endpoints, limits);

@@ -77,13 +77,17 @@ class EventLoop {
     settle_at_ = std::min(settle_at_, tolerance_ > 0 ? now_ + tolerance_ * time_s : now_);
   }
 
-  /// It waits for its first rate. Its time is guessed from an even share of its fullest link.
+  /// Unless it has its links to itself, it waits for its first rate. Its time is guessed from an even share of its
+  /// fullest link.
   void start(std::uint32_t flow) {
     share_.start(flow);
     double s_per_byte = 0;
-    for (const auto& [link, share] : routed_.routes[flow])
+    bool alone = true;
+    for (const auto& [link, share] : routed_.routes[flow]) {
+      alone = alone && crowds_[link] < 1e-9;
       s_per_byte = std::max(s_per_byte, (crowds_[link] += share) / routed_.capacities_Bps[link]);
-    settle_within(s_per_byte * flows_[flow].bytes);
+    }
+    settle_within(alone ? 0 : s_per_byte * flows_[flow].bytes);
   }
 
   /// Its rate lies idle meanwhile, so the shortest flow that it shares a link with decides.

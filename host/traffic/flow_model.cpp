@@ -146,6 +146,8 @@ FlowResult evaluate(const FlowModel& model, Context& context) {
   const auto [drawn, options, fabric, pattern] = place_flows(model, engine);
   const double bandwidth = options.bandwidth_Bps;
   const traffic::Result simulated = simulate_flows(fabric, pattern, options, engine);
+  if (pattern.count == 0 && fabric.ranks() > 1)
+    engine.warnings().add("no-flows", text_of("`pattern` makes no flow among these {} ranks", fabric.ranks()));
   const double latency_s = pattern.count == 0 ? 0 : pattern.latencies * model.latency_s;
   FlowResult result{.network = drawn->summary,
                     .ranks = fabric.ranks(),

@@ -117,8 +117,8 @@ struct PatternMaker {
 }  // namespace
 
 void Pattern::into(std::uint32_t destination, std::vector<Flow>& found) const {
-  const auto own = std::ranges::equal_range(flows, destination, {}, &Flow::destination);
-  found.insert(found.end(), own.begin(), own.end());
+  found.insert(found.end(), std::ranges::lower_bound(flows, destination, {}, &Flow::destination),
+               std::ranges::upper_bound(flows, destination, {}, &Flow::destination));
   if (!exchanges) return;
   for (std::uint32_t i = 0, source = exchanges->first(destination), size = exchanges->size(destination); i < size;
        ++i, source += exchanges->stride) {
@@ -132,11 +132,8 @@ Pattern listed(std::vector<Flow> given) {
   const Flow first = given.empty() ? Flow{} : given.front();
   const bool equal = std::ranges::all_of(
       given, [&](const Flow& flow) { return flow.bytes == first.bytes && flow.start_s == first.start_s; });
-  return {.count = static_cast<double>(given.size()),
-          .flows = std::move(given),
-          .equal = equal,
-          .bytes = first.bytes,
-          .start_s = first.start_s};
+  const auto count = static_cast<double>(given.size());
+  return {.count = count, .flows = std::move(given), .equal = equal, .bytes = first.bytes, .start_s = first.start_s};
 }
 
 Pattern pattern_of(const FlowModel& model, std::uint32_t ranks, kernels::RandomStream stream) {

@@ -30,7 +30,7 @@ RoutingTables::RoutingTables(const Fabric& of) : fabric(of) {
     if (way_points.size() == before) way_points.push_back(vertex);
   }
   std::ranges::sort(way_points);
-  way_points.erase(std::ranges::unique(way_points).begin(), way_points.end());
+  way_points.erase(std::unique(way_points.begin(), way_points.end()), way_points.end());
 }
 
 Router::Router(const RoutingTables& tables) : tables_(tables), shortest_(tables.fabric) {
@@ -62,7 +62,7 @@ const Route& Router::leg_out(std::span<const Vertex> sources, double flows) {
     return route_;
   }
   // The ways from all the way-points, backwards, which takes one search.
-  leg_from_way_points(sources, flows);
+  leg_from_way_points(sources, flows, SideOrder::backwards);
   for (Use& use : route_) use.link ^= 1;
   return route_;
 }
@@ -87,14 +87,14 @@ const Route& Router::leg_in(std::span<const Vertex> sources, std::span<const Ver
   return route_;
 }
 
-const Route& Router::leg_from_way_points(std::span<const Vertex> destinations, double flows) {
+const Route& Router::leg_from_way_points(std::span<const Vertex> destinations, double flows, SideOrder order) {
   route_.clear();
   if (flows == 0) return route_;
   shortest_.aim_at(destinations);
   const double share =
       flows * static_cast<double>(destinations.size()) / static_cast<double>(tables_.way_points.size());
   for (const Vertex way_point : tables_.way_points) shortest_.hold(way_point, share);
-  shortest_.spread(route_);
+  shortest_.spread(route_, order);
   return route_;
 }
 

@@ -36,7 +36,8 @@ class Router {
   /// For a flow from each of the sources to each of the destinations other than itself.
   const Route& leg_in(std::span<const Vertex> sources, std::span<const Vertex> destinations);
   /// The same where there are `way_points`, and so the sources do not matter: for `flows` to each destination.
-  const Route& leg_from_way_points(std::span<const Vertex> destinations, double flows);
+  const Route& leg_from_way_points(std::span<const Vertex> destinations, double flows,
+                                   SideOrder order = SideOrder::forwards);
 
  private:
   const RoutingTables& tables_;

@@ -29,13 +29,13 @@ std::uint32_t ShortestPaths::hops_from(Vertex vertex) const {
   const std::uint32_t count = hops(vertex, fabric_.network.collapsed.vertex_of[vertex]);
   if (count == graphs::Search::unreached) {
     refuse("{}: the {} {} cannot reach {}, so a flow between them never ends", fabric_.name,
-           cables.roles[vertex] == graphs::Role::endpoint ? "endpoint" : "switch", cables.name(vertex),
+           cables.roles[vertex] == graphs::Role::endpoint ? "endpoint" : "way-point", cables.described(vertex),
            cables.name(destinations_.front()));
   }
   return count;
 }
 
-const std::vector<const Fabric::Exit*>& ShortestPaths::next_hops(Vertex vertex) {
+const std::vector<const Fabric::Exit*>& ShortestPaths::next_hops(Vertex vertex, SideOrder order) {
   const graphs::WeightedGraph& graph = fabric_.network.collapsed.graph;
   const std::uint32_t nearer = hops_from(vertex) - 1;
   next_.clear();
@@ -45,7 +45,8 @@ const std::vector<const Fabric::Exit*>& ShortestPaths::next_hops(Vertex vertex) 
   }
   if (!fabric_.grid_sides.empty()) {
     const auto side_of = [&](const Fabric::Exit* exit) { return fabric_.grid_sides[exit->link / 2]; };
-    const std::uint8_t first = side_of(std::ranges::min(next_, {}, side_of));
+    const std::uint8_t first = side_of(order == SideOrder::forwards ? std::ranges::min(next_, {}, side_of)
+                                                                    : std::ranges::max(next_, {}, side_of));
     std::erase_if(next_, [&](const Fabric::Exit* exit) { return side_of(exit) != first; });
   }
   return next_;
@@ -80,10 +81,10 @@ void ShortestPaths::send_to_others(Vertex destination, double amount, Route& rou
   }
 }
 
-void ShortestPaths::spread(Route& route) {
+void ShortestPaths::spread(Route& route, SideOrder order) {
   for (std::size_t level = holders_.size(); level-- > 1; holders_[level].clear()) {
     for (const Vertex vertex : holders_[level]) {
-      const auto& exits = next_hops(vertex);
+      const auto& exits = next_hops(vertex, order);
       const double share = std::exchange(held_[vertex], 0) / static_cast<double>(exits.size());
       for (const Fabric::Exit* exit : exits) {
         route.push_back({exit->link, share});

@@ -8,6 +8,9 @@
 
 namespace tailbound::traffic {
 
+/// In which a grid's sides are taken, where the routing goes by them.
+enum class SideOrder { forwards, backwards };
+
 /// The shortest paths to one vertex, or to several hosts with the same neighbours. Each function that takes a route
 /// adds to it, and refuses traffic that cannot arrive.
 class ShortestPaths {
@@ -27,14 +30,14 @@ class ShortestPaths {
   /// The same for traffic from one of the destinations to the others.
   void send_to_others(Vertex destination, double amount, Route& route);
   /// Each vertex splits what it holds evenly over its next hops, until all has arrived.
-  void spread(Route& route);
+  void spread(Route& route, SideOrder order = SideOrder::forwards);
 
  private:
   [[nodiscard]] std::uint32_t hops(Vertex vertex, Vertex collapsed) const;
   /// Refuses a vertex that has none.
   [[nodiscard]] std::uint32_t hops_from(Vertex vertex) const;
   /// The exits of a vertex that lie on its shortest paths.
-  const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex);
+  const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex, SideOrder order = SideOrder::forwards);
 
   const Fabric& fabric_;
   std::vector<Vertex> destinations_;

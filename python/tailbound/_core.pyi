@@ -16,6 +16,8 @@ class Plot(TypedDict):
     series: list[str]
     x_is_fixed: bool
     heat_map: tuple[str, float, float, list[tuple[str, bool, list[float]]]] | None
+    stacked: bool
+    network: tuple[int, list[tuple[str, float, float, bool, int]], list[tuple[int, int, float, bool]]] | None
 
 class Report(TypedDict):
     table: Columns

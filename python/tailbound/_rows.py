@@ -91,7 +91,7 @@ class Rows:
             raise InputError(f"{self._command}() has no plot")
         plot = self._plot.copy()
         if x is not None or y is not None:
-            plot.update(heat_map=None, network=None, stacked=False)
+            plot.update({"heat_map": None, "network": None, "stacked": False})
         if x is not None:
             plot["x"] = [self._column_to_draw("x", x), *plot["x"]]
             plot["x_is_fixed"] = True

@@ -291,7 +291,7 @@ TEST(Pictures, ShowTheCutAndTheLoadsAndKeepNamesAsText) {
       all_to_all(Network::from_spec("clos:pods=3,leaves=2,hosts=4,aggs=2,uplinks=1"), context, {.draw = true}).picture;
   EXPECT_EQ(picture.nodes.size(), 14 + 6);  // the switches, and each leaf's hosts
   EXPECT_EQ(std::ranges::count(picture.links, true, &NetworkPicture::Link::in_cut), 2);
-  for (const NetworkPicture::Link& link : picture.links) EXPECT_TRUE(!link.in_cut || link.load == 8 * 16 / 2);
+  for (const NetworkPicture::Link& link : picture.links) EXPECT_TRUE(!link.in_cut || link.load == 8 * 16 / 2.0);
   const Sandbox box;
   box.write("net.dot", R"(graph { "`touch hit`'" [role=switch]; {a b} -- "`touch hit`'" })");
   EXPECT_EQ(box.shell("tailbound aas net.dot --draw a.svg && tailbound topology net.dot --plot t.svg").status, 0);

@@ -80,14 +80,14 @@ TEST(Families, SwitchesHaveNamesAndPortsAndNvLinkHasNoPartInThem) {
 }
 
 TEST(Families, ASpecThatCannotBeBuiltIsRefusedByItsValue) {
-  for (const auto& [spec, text] : {std::pair{"clos:pods=2,leaves=6,hosts=2,aggs=2,uplinks=1,rails=4", "rails=4"},
-                                   {"clos:pods=2,leaves=6,hosts=2,aggs=2,uplinks=1,nvlink=4", "needs rails="},
-                                   {"dragonfly:p=1,a=2,h=1,groups=3", "either h="},
-                                   {"dragonfly:p=1,a=2,groups=3", "global="},
-                                   {"polarfly:q=6", "power of a prime"},
-                                   {"product:ring4xstar3", "'star3'"},
-                                   {"torus:4x4,hosts=2", "hosts"}})
-    EXPECT_REFUSED(expand_spec(spec), text);
+  for (const auto& fault : {std::pair{"clos:pods=2,leaves=6,hosts=2,aggs=2,uplinks=1,rails=4", "rails=4"},
+                            {"clos:pods=2,leaves=6,hosts=2,aggs=2,uplinks=1,nvlink=4", "needs rails="},
+                            {"dragonfly:p=1,a=2,h=1,groups=3", "either h="},
+                            {"dragonfly:p=1,a=2,groups=3", "global="},
+                            {"polarfly:q=6", "power of a prime"},
+                            {"product:ring4xstar3", "'star3'"},
+                            {"torus:4x4,hosts=2", "hosts"}})
+    EXPECT_REFUSED(expand_spec(fault.first), fault.second);
 }
 
 TEST(Families, HaveTheirKnownDistances) {

@@ -141,6 +141,7 @@ TEST(Checkpoints, EveryReleasedFormatStillOpens) {
         {"v1-pipeline",
          "tailbound pipeline --pp 4 --dp 4 --micro-batches 8 --forward 1 --backward 2 --noise normal:cv=0.02 "
          "--noise-lasts operation --steps 400k"},
+        {"v1-bracket", "tailbound aas jellyfish:n=40,degree=4 --gap 0.2%"},
         {"v1-distances", "tailbound distances torus:20x20x20 --fail-links 1%,2%"}}) {
     std::filesystem::copy_file(SOURCE_FOLDER "/tests/fixtures/" + fixture + ".checkpoint", box.path(fixture));
     const auto resumed = box.shell(std::string(command).append(" --checkpoint ").append(fixture));

@@ -75,6 +75,8 @@ TEST(Routings, HaveTheLoadsOfTheTextbook) {
   // traffic.
   EXPECT_NEAR(unit_flows("torus:8x8", Routing::minimal, ShiftTraffic{24}).time_s, 3, 1e-9);
   EXPECT_NEAR(unit_flows("torus:8x8", Routing::valiant, ShiftTraffic{24}).time_s, 2, 1e-9);
+  // An independent count of both legs in dimension order gave this.
+  EXPECT_NEAR(unit_flows("mesh:3x4", Routing::valiant, IncastTraffic{7}).time_s, 5.75, 1e-9);
   // A group of 32 sends to the next over one cable, or through 33 groups with two global hops.
   EXPECT_NEAR(unit_flows("dragonfly:p=4,a=8,h=4", Routing::minimal, ShiftTraffic{32}).time_s, 32, 1e-9);
   EXPECT_THAT(unit_flows("dragonfly:p=4,a=8,h=4", Routing::valiant, ShiftTraffic{32}).time_s,
