@@ -1,8 +1,8 @@
 # Each layer is a folder, and may include itself, the public headers, and the layers listed for it.
 
 set(support "support/base support/text support/numerics support/runtime")
-set(models "host/noise host/logs host/stragglers host/pipelines host/collectives host/traffic host/training\
- host/forecast host/selfcheck")
+set(models "host/noise host/logs host/stragglers host/pipelines host/collectives host/traffic host/packets\
+ host/training host/forecast host/selfcheck")
 set(layer_table
     "include/tailbound:"
     "support/base:"
@@ -17,6 +17,7 @@ set(layer_table
     "host/pipelines: ${support} kernels host/noise host/stragglers"
     "host/collectives: ${support} kernels"
     "host/traffic: ${support} kernels graphs host/collectives"
+    "host/packets: ${support} kernels graphs host/traffic"
     "host/training: ${support} kernels host/collectives"
     "host/forecast: ${support} kernels host/collectives host/pipelines"
     "host/selfcheck: ${support} kernels"

@@ -40,6 +40,7 @@ struct Graph {
   std::vector<Role> roles;
   std::vector<Link> links;
   std::vector<Ports> ports;         ///< one for each link, or none
+  std::vector<double> latencies_s;  ///< likewise
   std::vector<std::string> names;   ///< by original number; without them, that number is the name
   std::vector<std::string> labels;  ///< by original number: what a file says besides the name; it may end early
   std::vector<Vertex> originals;    ///< each vertex's number before any was removed; empty if none was
@@ -92,10 +93,12 @@ void keep_links(Graph& graph, const Keep& keep) {
   for (std::size_t i = 0; i < graph.links.size(); ++i) {
     if (!keep(i)) continue;
     if (!graph.ports.empty()) std::swap(graph.ports[kept], graph.ports[i]);
+    if (!graph.latencies_s.empty()) graph.latencies_s[kept] = graph.latencies_s[i];
     graph.links[kept++] = graph.links[i];
   }
   graph.links.resize(kept);
   if (!graph.ports.empty()) graph.ports.resize(kept);
+  if (!graph.latencies_s.empty()) graph.latencies_s.resize(kept);
 }
 
 /// Refuses a graph past the limits or the machine's memory. Call it before building.

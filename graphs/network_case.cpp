@@ -152,17 +152,21 @@ std::shared_ptr<const NetworkCase> case_of(const Network& network, Need need, ke
   return result;
 }
 
-std::vector<CableLoad> by_load(const Graph& graph, const std::vector<double>& loads) {
-  require_memory(text_of("a list of {} cables", loads.size()),
-                 2.0 * sizeof(CableLoad) * static_cast<double>(loads.size()));
+std::vector<std::size_t> most_loaded_first(const std::vector<double>& loads) {
   std::vector<std::size_t> order(loads.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return loads[i]; });
+  return order;
+}
+
+std::vector<CableLoad> by_load(const Graph& graph, const std::vector<double>& loads) {
+  require_memory(text_of("a list of {} cables", loads.size()),
+                 2.0 * sizeof(CableLoad) * static_cast<double>(loads.size()));
   const auto label = [&](Vertex vertex) {
     return graph.labels.empty() ? std::nullopt : std::optional(graph.label(vertex));
   };
   std::vector<CableLoad> cables;
-  for (const std::size_t i : order) {
+  for (const std::size_t i : most_loaded_first(loads)) {
     const Link& link = graph.links[i];
     cables.push_back({.a = graph.name(link.a),
                       .a_port = graph.ports_of(i).a,

@@ -59,5 +59,7 @@ void check_buildable(const Network& network, Need need);
 
 /// The cables with these loads, the most loaded first.
 [[nodiscard]] std::vector<CableLoad> by_load(const Graph& graph, const std::vector<double>& loads);
+/// The numbers of the cables in that order.
+[[nodiscard]] std::vector<std::size_t> most_loaded_first(const std::vector<double>& loads);
 
 }  // namespace tailbound::graphs

@@ -1,6 +1,20 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/host/(cli|commands|mpi)/[a-z_]+\\.cpp$")
-tailbound_objects(models UNITY SOURCES ${sources})
+# Each file in packets/controls/ is a congestion control.
+file(GLOB controls CONFIGURE_DEPENDS packets/controls/*.cpp)
+list(TRANSFORM controls REPLACE ".*/(.*)\\.cpp$" "\\1_control()")
+list(JOIN controls ", " controls)
+file(CONFIGURE OUTPUT control_kinds.cpp CONTENT [[
+#include "host/packets/congestion_control.hpp"
+namespace tailbound::packets {
+ControlKind @controls@;
+const std::vector<ControlKind>& control_kinds() {
+  static const std::vector<ControlKind> kinds{@controls@};
+  return kinds;
+}
+}
+]] @ONLY)
+tailbound_objects(models UNITY SOURCES ${sources} "${CMAKE_CURRENT_BINARY_DIR}/control_kinds.cpp")
 target_link_libraries(tailbound_models PRIVATE boost_headers rapidjson_headers)
 
 # Tables and glue, which are slow to optimise and gain little from it.

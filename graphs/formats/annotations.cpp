@@ -141,6 +141,7 @@ void apply(const Annotations& annotations, Graph& graph) {
   }
   graph.links = std::move(links);
   graph.ports.clear();
+  graph.latencies_s.clear();
 }
 
 }  // namespace tailbound::graphs

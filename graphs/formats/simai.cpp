@@ -47,6 +47,7 @@ void read_simai(GraphBuilder& builder) {
                    text_of("the header counts {} switches and this line lists {}", switches, words.size()));
   }
   std::size_t listed = 0;
+  std::size_t line_without_latency = 0;
   while (lines.next()) {
     const bool is_link = words.size() > 2 && parse_number(words[0]);
     if (listed >= announced) {
@@ -58,7 +59,15 @@ void read_simai(GraphBuilder& builder) {
       file.fault(lines.number(), "expected two nodes and a rate such as 100Gbps, but found {}",
                  in_quotes(lines.text()));
     builder.link({node(words[0]), node(words[1]), *rate}, lines.number());
+    const auto latency_s = words.size() > 3 ? parse_quantity(words[3], Unit::seconds) : std::nullopt;
+    if (latency_s) builder.graph().latencies_s.resize(builder.graph().links.size(), *latency_s);
+    if (!latency_s && line_without_latency == 0) line_without_latency = lines.number();
+    if (words.size() > 4 && parse_number(words[4]).value_or(0) != 0) builder.warn("ignored its links' error rates");
     ++listed;
+  }
+  if (line_without_latency > 0) {
+    builder.graph().latencies_s.clear();
+    builder.warn(line_without_latency, "this link has no latency such as 1us, so the file's latencies are not used");
   }
   if (listed != announced) {
     builder.warn(header_line, text_of("the header counts {} links and {} follow; read {}, as the simulators do",

@@ -52,9 +52,9 @@ std::string write_simai(const Graph& graph, Warnings& warnings) {
   constexpr double nominal_Bps = 12.5e9;
   const double unit_Bps = graph.unit_Bps > 0 ? graph.unit_Bps : nominal_Bps;
   warnings.add("lossy-format",
-               text_of("SimAI's format needs more than the topology has, so every link is given a delay of 1 "
-                       "us{}, and the hosts are A100s, one to a server",
-                       graph.unit_Bps > 0 ? "" : " and 100 Gb/s for a capacity of 1"));
+               text_of("SimAI's format needs more than the topology has, so {}{}the hosts are A100s, one to a server",
+                       graph.latencies_s.empty() ? "every link is given a delay of 1 us, " : "",
+                       graph.unit_Bps > 0 ? "" : "a capacity of 1 is 100 Gb/s, "));
   // The simulators want the hosts first.
   std::vector<Vertex> order(graph.vertices());
   std::iota(order.begin(), order.end(), 0);
@@ -93,8 +93,12 @@ std::string write_simai(const Graph& graph, Warnings& warnings) {
   for (std::size_t i = graph.vertices() - graph.count(Role::network_switch); i < nodes; ++i)
     switches.push_back(std::to_string(i));
   std::string text = text_of("{} 1 0 {} {} A100\n{}\n", nodes, switches.size(), links.size(), join(switches, " "));
-  for (const Link& link : links)
-    text += text_of("{} {} {:.15g}Gbps 0.001ms 0\n", link.a, link.b, link.capacity * unit_Bps * 8 / 1e9);
+  std::vector<double> latencies_s(links.size() - graph.latencies_s.size(), 1e-6);
+  latencies_s.insert(latencies_s.end(), graph.latencies_s.begin(), graph.latencies_s.end());
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    text += text_of("{} {} {:.15g}Gbps {:.12g}ms 0\n", links[i].a, links[i].b, links[i].capacity * unit_Bps * 8 / 1e9,
+                    latencies_s[i] * 1e3);
+  }
   return text + comments.text();
 }
 

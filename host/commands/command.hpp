@@ -41,6 +41,7 @@ struct Command {
 [[nodiscard]] Command aas_command();
 [[nodiscard]] Command topology_command();
 [[nodiscard]] Command flows_command();
+[[nodiscard]] Command packets_command();
 [[nodiscard]] Command collective_command();
 [[nodiscard]] Command partition_command();
 [[nodiscard]] Command scaling_command();

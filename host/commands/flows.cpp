@@ -1,3 +1,4 @@
+#include "host/commands/flow_columns.hpp"
 #include "host/commands/network_parameters.hpp"
 #include "host/commands/pattern_parameter.hpp"
 #include "host/traffic/simulation.hpp"
@@ -48,17 +49,6 @@ const Columns<JobTime>& job_time_columns() {
       {"alone_s", "With `by_job`: its time on the same paths, without the other jobs", &JobTime::alone_s},
       {"slowdown", "The time over that",
        [](const JobTime& job) { return job.alone_s > 0 ? Cell(job.time_s / job.alone_s) : Cell(); }}};
-  return columns;
-}
-
-const Columns<FlowTime>& flow_time_columns() {
-  static const Columns<FlowTime> columns{
-      {"job", "Its job", [](const FlowTime& flow) { return only_if(!flow.job.empty(), flow.job); }},
-      {"source", "With `by_flow`: the endpoint that sends", &FlowTime::source},
-      {"destination", "The endpoint that receives", &FlowTime::destination},
-      {"bytes", "The flow's size", &FlowTime::bytes},
-      {"start_s", "When it starts", &FlowTime::start_s},
-      {"time_s", "How long it takes", &FlowTime::time_s}};
   return columns;
 }
 
@@ -123,12 +113,8 @@ Command flows_command() {
       .examples = {"fattree:k=16 --pattern permutation --size 1GB --bandwidth 400Gb/s --routing ecmp,spray",
                    "torus:8x8 --pattern alltoall --size 1MB --bandwidth 25GB/s --fail-links 2 --trials 3"},
       .parameters =
-          network_parameters() + fabric_parameters() +
+          network_parameters() + fabric_parameters() + traffic_parameters() +
           Parameters{
-              pattern_parameter(),
-              numbers("ranks", domains::positive_count, "the ranks of the job (default: one on every endpoint)"),
-              numbers("size", domains::size, "the size of one message, or of a ring's buffer"),
-              numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)"),
               numbers("latency", domains::duration, "the latency of one message").by_default("0"),
               word("method", {"auto", "events"}, "auto, or events to simulate them even for equal flows")
                   .by_default("auto"),
@@ -145,12 +131,7 @@ Command flows_command() {
                          job_time_columns().infos(),
                          flow_time_columns().infos(),
                          {evidence_column()}}),
-      .pictures = {{"bytes",
-                    {.title = "The time of each flow",
-                     .x = {"bytes"},
-                     .points = {"time_s"},
-                     .y_label = "seconds",
-                     .series = {"job"}}},
+      .pictures = {flow_times_picture(),
                    {"alone_s",
                     {.title = "Each job's time, together and alone",
                      .lines = {"time_s", "alone_s"},

@@ -16,7 +16,7 @@
 namespace tailbound::commands {
 namespace {
 
-const std::vector<std::string> routing_names{"ecmp", "spray", "minimal", "valiant"};
+const std::vector<std::string> routing_names{"ecmp", "spray", "minimal", "valiant", "adaptive"};
 const std::vector<std::string> placement_names{"packed", "random"};
 
 bool names_a_file(const std::string& text) {
@@ -126,14 +126,26 @@ Parameter sweep_parameter() {
 
 bool forces_sweep(const Inputs& inputs) { return inputs.get<std::size_t>("method") == 1; }
 
-Parameters fabric_parameters() {
+const Routings& flow_routings() {
+  static const Routings routings{
+      {Routing::ecmp, Routing::spray, Routing::minimal, Routing::valiant},
+      "ecmp hashes each flow onto one shortest path; spray splits it over all of them; minimal is dimension order on "
+      "a grid, and local-global-local on a dragonfly; valiant goes through every group or switch as a way-point"};
+  return routings;
+}
+
+const Routings& packet_routings() {
+  static const Routings routings{{Routing::ecmp, Routing::spray, Routing::adaptive},
+                                 "ecmp hashes each flow onto one shortest path; spray deals its packets in turn to all "
+                                 "of them; adaptive gives each packet to the shortest queue among them"};
+  return routings;
+}
+
+Parameters fabric_parameters(const Routings& routings) {
+  std::vector<std::string> choices;
+  for (const Routing routing : routings.offered) choices.push_back(routing_names[static_cast<std::size_t>(routing)]);
   return {
-      words("routing", routing_names,
-            "ecmp hashes each flow onto one shortest path; spray splits it over all of them; minimal is dimension "
-            "order on "
-            "a grid, and local-global-local on a dragonfly; valiant goes through every group or switch as a way-point")
-          .by_default("ecmp")
-          .needs("topology"),
+      words("routing", choices, routings.help).by_default("ecmp").needs("topology"),
       words("placement", placement_names, "where the ranks are: packed onto the first endpoints, or random")
           .by_default("packed")
           .needs("topology"),
@@ -194,9 +206,9 @@ std::vector<JobFabric> given_fabrics(Inputs& inputs) {
   return fabrics;
 }
 
-JobFabric fabric_of(const Network& network, const Point& point) {
+JobFabric fabric_of(const Network& network, const Point& point, const Routings& routings) {
   return {.network = network,
-          .routing = point.get<Routing>("routing"),
+          .routing = routings.offered[point.get<std::size_t>("routing")],
           .placement = point.get<RankPlacement>("placement"),
           .qps = point.find<std::int64_t>("qps")};
 }
@@ -260,14 +272,18 @@ const Columns<JobFabric>& fabric_columns() {
   return columns;
 }
 
+Row cable_row(const CableLoad& cable) {
+  Row row{{"a", cable.a},           {"a_port", cable.a_port},     {"b", cable.b},
+          {"b_port", cable.b_port}, {"capacity", cable.capacity}, {"load", cable.load}};
+  put(row, "a_label", IfGiven{cable.a_label});
+  put(row, "b_label", IfGiven{cable.b_label});
+  return row;
+}
+
 void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table) {
   for (const CableLoad& cable : cables) {
     check_cancelled_at(table.size());
-    Row row = which + Row{{"a", cable.a},           {"a_port", cable.a_port},     {"b", cable.b},
-                          {"b_port", cable.b_port}, {"capacity", cable.capacity}, {"load", cable.load}};
-    put(row, "a_label", IfGiven{cable.a_label});
-    put(row, "b_label", IfGiven{cable.b_label});
-    table.add(row);
+    table.add(which + cable_row(cable));
   }
 }
 

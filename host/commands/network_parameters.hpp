@@ -15,8 +15,18 @@ namespace tailbound::commands {
 /// The --method of `distances` and `aas`.
 [[nodiscard]] Parameter sweep_parameter();
 [[nodiscard]] bool forces_sweep(const Inputs& inputs);
+
+/// What a command's --routing takes.
+struct Routings {
+  std::vector<Routing> offered;
+  std::string help;
+};
+
+[[nodiscard]] const Routings& flow_routings();
+[[nodiscard]] const Routings& packet_routings();
+
 /// --routing, --placement and --qps.
-[[nodiscard]] Parameters fabric_parameters();
+[[nodiscard]] Parameters fabric_parameters(const Routings& routings = flow_routings());
 [[nodiscard]] Parameter links_out_parameter();
 
 /// One for each combination of topology, failures and trial. Before any work, it refuses one that could not be built or
@@ -29,7 +39,8 @@ namespace tailbound::commands {
 void check_cable_list(const Inputs& inputs, const char* parameter, const std::vector<Network>& networks,
                       std::size_t lists_each = 1);
 
-[[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point);
+[[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point,
+                                  const Routings& routings = flow_routings());
 /// Each network with each combination of the group "fabric".
 [[nodiscard]] std::vector<JobFabric> given_fabrics(Inputs& inputs);
 
@@ -44,6 +55,7 @@ struct DrawnNetwork {
 [[nodiscard]] const Columns<DistanceMethod>& distance_method_columns();
 [[nodiscard]] const Columns<JobFabric>& fabric_columns();
 
+[[nodiscard]] Row cable_row(const CableLoad& cable);
 /// Adds a row for each cable to the table of --links-out. `which` starts each row.
 void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table);
 

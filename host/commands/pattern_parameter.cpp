@@ -76,16 +76,23 @@ std::string spec_of(const FlowModel& model) {
   return settings.entries().empty() ? name : settings.spec(name);
 }
 
-}  // namespace
-
 Parameter pattern_parameter() {
   return custom(
              "pattern", ParameterKind::single, "NAME", pattern_values,
              "alltoall, ring-allreduce, permutation, shift:by= or incast:senders=, any of which runs in each so many "
              "ranks at once with group=; or a file with a table of source, destination, bytes and perhaps start_s and "
-             "job")
+             "job, or a flow file of HPCC or SimAI")
       .taking(ParameterData::file)
       .required("`pattern` is missing: alltoall, ring-allreduce, permutation, shift, incast or a file");
+}
+
+}  // namespace
+
+Parameters traffic_parameters() {
+  return {pattern_parameter(),
+          numbers("ranks", domains::positive_count, "the ranks of the job (default: one on every endpoint)"),
+          numbers("size", domains::size, "the size of one message, or of a ring's buffer"),
+          numbers("bandwidth", domains::rate, "the speed of a link of capacity 1 (default: the file's)")};
 }
 
 void apply_pattern(const Point& point, FlowModel& model, Context& context) {

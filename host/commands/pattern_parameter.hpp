@@ -1,13 +1,14 @@
 #pragma once
 
-// The traffic of `flows`: a named pattern with its settings, or a file.
+// The traffic of `flows` and `packets`: a named pattern with its settings, or a file.
 
 #include "host/commands/command.hpp"
 #include "tailbound/traffic.hpp"
 
 namespace tailbound::commands {
 
-[[nodiscard]] Parameter pattern_parameter();
+/// --pattern, --ranks, --size and --bandwidth.
+[[nodiscard]] Parameters traffic_parameters();
 
 /// Sets the pattern and its group. A file is read for the model's network and ranks.
 void apply_pattern(const Point& point, FlowModel& model, Context& context);

@@ -22,7 +22,8 @@ struct Fabric {
 
   const graphs::BuiltNetwork& network;
   Routing routing;
-  std::uint32_t parts;  ///< of a flow, each of which is hashed by itself
+  std::uint32_t parts;     ///< of a flow, each of which is hashed by itself
+  bool same_hash = false;  ///< every hop hashes a flow to the same value
   kernels::RandomStream stream;
   std::string name;
   std::vector<Vertex> hosts;           ///< by rank

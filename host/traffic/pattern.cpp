@@ -92,6 +92,7 @@ struct PatternMaker {
         one_each([&](std::uint32_t rank) { return (groups.place(rank) + 1) % groups.size(rank); });
     for (Flow& flow : flows) flow.bytes *= collectives::ring_allreduce(groups.size(flow.source)).sizes;
     Pattern pattern = listed(std::move(flows));
+    pattern.rings = groups;
     pattern.latencies = collectives::ring_allreduce(groups.length).rounds;
     return pattern;
   }

@@ -37,6 +37,7 @@ struct Pattern {
   double count = 0;
   std::vector<Flow> flows;              ///< by destination
   std::optional<RankGroups> exchanges;  ///< in place of those: all-to-all within each group, which is never stored
+  std::optional<RankGroups> rings;      ///< if the flows are those of ring all-reduces
   bool equal = true;                    ///< all are of one size, and start together
   double bytes = 0;                     ///< that size
   double start_s = 0;                   ///< and that time

@@ -55,9 +55,10 @@ const std::vector<const Fabric::Exit*>& ShortestPaths::next_hops(Vertex vertex, 
 void ShortestPaths::hash(Vertex source, std::uint32_t number, std::uint32_t part, Route& route) {
   kernels::Words words{};
   for (std::uint32_t hop = 0; !is_destination(source); ++hop) {
-    if (hop % 4 == 0) words = draw(fabric_.stream, kernels::Purpose::hashing, number, hop / 4 + (part << 14));
+    const std::uint32_t word = fabric_.same_hash ? 0 : hop;
+    if (word % 4 == 0) words = draw(fabric_.stream, kernels::Purpose::hashing, number, word / 4 + (part << 14));
     const auto& exits = next_hops(source);
-    const Fabric::Exit* exit = exits[words.at(hop) * exits.size() >> 32];
+    const Fabric::Exit* exit = exits[words.at(word) * exits.size() >> 32];
     route.push_back({exit->link, 1});
     source = exit->head;
   }

@@ -22,6 +22,9 @@ class ShortestPaths {
   void aim_at(std::span<const Vertex> destinations);
   [[nodiscard]] bool is_destination(Vertex vertex) const { return is_destination_[vertex] != 0; }
 
+  /// The exits of a vertex that lie on its shortest paths.
+  const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex, SideOrder order = SideOrder::forwards);
+
   /// One path, picked hop by hop with the words of a flow's number and part.
   void hash(Vertex source, std::uint32_t number, std::uint32_t part, Route& route);
 
@@ -36,8 +39,6 @@ class ShortestPaths {
   [[nodiscard]] std::uint32_t hops(Vertex vertex, Vertex collapsed) const;
   /// Refuses a vertex that has none.
   [[nodiscard]] std::uint32_t hops_from(Vertex vertex) const;
-  /// The exits of a vertex that lie on its shortest paths.
-  const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex, SideOrder order = SideOrder::forwards);
 
   const Fabric& fabric_;
   std::vector<Vertex> destinations_;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "graphs/network_case.hpp"
+#include "host/traffic/counted_flows.hpp"
 #include "support/base/name_index.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/columns.hpp"
@@ -50,18 +51,7 @@ class RankNames {
   std::map<std::string, std::set<std::uint32_t>, std::less<>> by_alias_;
 };
 
-}  // namespace
-
-TransferList read_transfers(const InputFile& file, const Network& network, Context& context,
-                            std::optional<std::int64_t> ranks) {
-  const auto call = context.engine().enter();
-  check_field("ranks", ranks, domains::positive_count);
-  Warnings& warnings = context.engine().warnings();
-  const auto drawn = case_of(network, graphs::Need::graph, context.engine());
-  const graphs::Graph& graph = drawn->built->cables;
-  const std::int64_t endpoints = graph.count(graphs::Role::endpoint);
-  const RankNames names(graph, std::min(ranks.value_or(endpoints), endpoints));
-  const TextFile text = context.engine().read(file);
+std::vector<Transfer> read_flow_table(const TextFile& text, const RankNames& names, Warnings& warnings) {
   TableReader table(text, warnings);
   ColumnFinder finder(table);
   const bool bare = !table.has_header() && table.columns().size() >= 3;
@@ -80,13 +70,30 @@ TransferList read_transfers(const InputFile& file, const Network& network, Conte
   };
   std::vector<Transfer> flows;
   while (table.next()) {
-    const Transfer flow{rank_in(source), rank_in(destination), table.required(bytes, Unit::bytes),
-                        start ? table.quantity(*start, Unit::seconds).value_or(0) : 0,
-                        std::string(job ? table.numbered_name(*job) : "")};
-    if (flow.source == flow.destination)
-      warnings.add("dropped-rows", text.name + ": dropped the flows from an endpoint to itself");
-    if (flow.source != flow.destination) flows.push_back(flow);
+    flows.push_back({rank_in(source), rank_in(destination), table.required(bytes, Unit::bytes),
+                     start ? table.quantity(*start, Unit::seconds).value_or(0) : 0,
+                     std::string(job ? table.numbered_name(*job) : "")});
   }
+  return flows;
+}
+
+}  // namespace
+
+TransferList read_transfers(const InputFile& file, const Network& network, Context& context,
+                            std::optional<std::int64_t> ranks) {
+  const auto call = context.engine().enter();
+  check_field("ranks", ranks, domains::positive_count);
+  Warnings& warnings = context.engine().warnings();
+  const auto drawn = case_of(network, graphs::Need::graph, context.engine());
+  const graphs::Graph& graph = drawn->built->cables;
+  const std::int64_t endpoints = graph.count(graphs::Role::endpoint);
+  const RankNames names(graph, std::min(ranks.value_or(endpoints), endpoints));
+  const TextFile text = context.engine().read(file);
+  const auto rank_of = [&](std::string_view name, std::size_t line) { return names.find(name, text, line); };
+  std::vector<Transfer> flows = traffic::has_counted_flows(text) ? traffic::read_counted_flows(text, rank_of, warnings)
+                                                                 : read_flow_table(text, names, warnings);
+  if (std::erase_if(flows, [](const Transfer& flow) { return flow.source == flow.destination; }) > 0)
+    warnings.add("dropped-rows", text.name + ": dropped the flows from an endpoint to itself");
   if (flows.empty()) refuse("{}: the table has no flows", text.name);
   if (const double first_s = std::ranges::min(flows, {}, &Transfer::start_s).start_s; first_s > 0) {
     warnings.add("late-first-flow", text_of("{}: its first flow starts at {} s, and time_s counts from 0", text.name,

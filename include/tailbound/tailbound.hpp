@@ -13,6 +13,7 @@
 #include "tailbound/logs.hpp"
 #include "tailbound/network.hpp"
 #include "tailbound/noise.hpp"
+#include "tailbound/packets.hpp"
 #include "tailbound/pipeline.hpp"
 #include "tailbound/plot.hpp"
 #include "tailbound/rows.hpp"

@@ -50,8 +50,8 @@ struct TransferList {
   std::vector<Transfer> transfers{};
 };
 
-/// Reads a table of source, destination, bytes and perhaps start_s and job. Rank r is the network's r-th endpoint, by
-/// name, label or number, and must be among the first `ranks`.
+/// Reads a table of source, destination, bytes and perhaps start_s and job, or a flow file of HPCC's. Rank r is the
+/// network's r-th endpoint, by name, label or number, and must be among the first `ranks`.
 [[nodiscard]] TransferList read_transfers(const InputFile& file, const Network& network, Context& context,
                                           std::optional<std::int64_t> ranks = {});
 
@@ -59,10 +59,11 @@ using Traffic =
     std::variant<AllToAllTraffic, PermutationTraffic, RingAllReduceTraffic, TransferList, ShiftTraffic, IncastTraffic>;
 
 enum class Routing {
-  ecmp,     ///< hashes each flow onto one shortest path
-  spray,    ///< splits it over all of them
-  minimal,  ///< one side after another on a grid, local-global-local on a dragonfly, and elsewhere as `spray`
-  valiant,  ///< splits it evenly over way-points, and goes to each and on from it as `minimal`
+  ecmp,      ///< hashes each flow onto one shortest path
+  spray,     ///< splits it over all of them
+  minimal,   ///< one side after another on a grid, local-global-local on a dragonfly, and elsewhere as `spray`
+  valiant,   ///< splits it evenly over way-points, and goes to each and on from it as `minimal`
+  adaptive,  ///< for packets alone: each takes the shortest queue among its shortest paths
 };
 
 enum class RankPlacement { packed, random };

@@ -86,6 +86,7 @@ enum class Purpose : std::uint32_t {
   spike_place = 18,
   sources = 19,
   route_marks = 20,
+  marking = 21,
 };
 
 /// A seed and a step: the draws that belong to one step of one run.

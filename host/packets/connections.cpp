@@ -1,0 +1,121 @@
+#include "host/packets/connections.hpp"
+
+#include <numeric>
+
+#include "host/traffic/simulation.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+
+namespace tailbound::packets {
+namespace {
+
+void check_packet_hops(const std::string& network, double packet_hops) {
+  constexpr double most = 1e12;
+  if (packet_hops <= most) return;
+  refuse(
+      "{}: this traffic takes at least {:.3g} packet-hops, and the limit is {:g}; the command flows has no such limit",
+      network, packet_hops, most);
+}
+
+double packets_in(double bytes, const Rules& rules) { return std::max(1.0, std::ceil(bytes / rules.payload_bytes)); }
+
+Connection connection_of(const traffic::Flow& flow, const traffic::Pattern& pattern, const Wiring& wiring,
+                         const Rules& rules) {
+  constexpr double most_packets = 4e9;
+  constexpr double latest_start_s = 1e5;
+  const std::uint32_t steps = pattern.rings ? 2 * (pattern.rings->size(flow.source) - 1) : 1;
+  // A ring's share was multiplied up to the flow's size, and must not gain a byte from that.
+  const double bytes = std::ceil(flow.bytes / steps / wiring.fabric.parts * (1 - 1e-15));
+  const double packets = packets_in(bytes, rules);
+  if (packets * steps > most_packets) {
+    refuse("a flow of {} bytes has over {:g} packets; the command flows has no such limit", number_text(flow.bytes),
+           most_packets);
+  }
+  if (flow.start_s > latest_start_s)
+    refuse("a flow starts at {} s, and the latest start is {:g} s", number_text(flow.start_s), latest_start_s);
+  return {.source = wiring.node_of_rank(flow.source),
+          .destination = wiring.node_of_rank(flow.destination),
+          .steps = steps,
+          .packets_per_step = static_cast<std::uint32_t>(packets),
+          .last_payload_bytes = static_cast<std::uint32_t>(bytes - (packets - 1) * rules.payload_bytes),
+          .start = picoseconds(flow.start_s)};
+}
+
+/// Routes the data, and then the acknowledgements, each in the order that needs the fewest searches.
+void add_routes(RoutedTraffic& routed, const Wiring& wiring, Paths& paths) {
+  const std::uint32_t parts = wiring.fabric.parts;
+  constexpr auto first_ack_part = static_cast<std::uint32_t>(traffic::qps_domain.high);
+  std::vector<std::uint32_t> order(routed.connections.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (const bool is_ack : {false, true}) {
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) {
+      const Connection& connection = routed.connections[i];
+      return wiring.fabric.network.collapsed
+          .vertex_of[wiring.nodes[is_ack ? connection.source : connection.destination].vertex];
+    });
+    for (const std::uint32_t i : order) {
+      check_cancelled();
+      Connection& connection = routed.connections[i];
+      const std::uint32_t number = routed.flows[i / parts].number;
+      if (is_ack) {
+        connection.ack_route = paths.add(connection.destination, connection.source, number, first_ack_part + i % parts);
+      } else {
+        connection.data_route = paths.add(connection.source, connection.destination, number, i % parts);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void check_traffic_size(const traffic::Fabric& fabric, const traffic::Pattern& pattern, const Rules& rules) {
+  constexpr double bytes_per_connection = 600;
+  double packets = pattern.exchanges ? pattern.count * packets_in(pattern.bytes, rules) : 0;
+  for (const traffic::Flow& flow : pattern.flows) packets += packets_in(flow.bytes, rules);
+  check_packet_hops(fabric.name, 2 * packets);
+  require_memory(text_of("{}: simulating the packets of {} flows", fabric.name, number_text(pattern.count)),
+                 bytes_per_connection * pattern.count * fabric.parts);
+  traffic::check_flow_count(fabric, pattern, true);
+}
+
+RoutedTraffic connect(const Wiring& wiring, const traffic::Pattern& pattern, const Rules& rules, Paths& paths) {
+  const traffic::Fabric& fabric = wiring.fabric;
+  RoutedTraffic routed;
+  for (std::uint32_t rank = 0; rank < fabric.ranks(); ++rank) pattern.into(rank, routed.flows);
+  std::ranges::sort(routed.flows, {}, &traffic::Flow::number);
+  std::vector<std::uint32_t> first_sent_by(fabric.ranks());
+  for (const traffic::Flow& flow : routed.flows) {
+    first_sent_by[flow.source] = routed.connections.size();
+    routed.connections.insert(routed.connections.end(), fabric.parts, connection_of(flow, pattern, wiring, rules));
+  }
+  for (std::size_t i = 0; pattern.rings && i < routed.connections.size(); ++i)
+    routed.connections[i].feeds = first_sent_by[routed.flows[i / fabric.parts].destination];
+  add_routes(routed, wiring, paths);
+  double packet_hops = 0;
+  for (const Connection& connection : routed.connections)
+    packet_hops += 2.0 * connection.packets() *
+                   static_cast<double>(paths.one_path(connection.source, connection.data_route).size());
+  check_packet_hops(fabric.name, packet_hops);
+  return routed;
+}
+
+Time time_alone(const Connection& connection, const Wiring& wiring, const Paths& paths, const Rules& rules) {
+  const Time full_packets = connection.packets() - 1;
+  Time first_arrives = 0;
+  Time last_arrives = 0;
+  Time slowest = 0;
+  for (const std::uint32_t number : paths.one_path(connection.source, connection.data_route)) {
+    const Wiring::Port& port = wiring.ports[number];
+    const Time full = sending_time(rules.packet_bytes(), port.picoseconds_per_byte());
+    slowest = std::max(slowest, full);
+    const Time free_at = full_packets == 0 ? 0 : first_arrives + full + (full_packets - 1) * slowest;
+    first_arrives += full + port.latency;
+    last_arrives = std::max(last_arrives, free_at) + port.latency +
+                   sending_time(connection.last_payload_bytes + rules.header_bytes, port.picoseconds_per_byte());
+  }
+  for (const std::uint32_t number : paths.one_path(connection.destination, connection.ack_route))
+    last_arrives += sending_time(ack_bytes, wiring.ports[number].picoseconds_per_byte()) + wiring.ports[number].latency;
+  return last_arrives;
+}
+
+}  // namespace tailbound::packets

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "host/packets/state.hpp"
+
+namespace tailbound::packets {
+
+/// Once nothing can move: nodes, each of which holds packets for the next and may not send them. The last waits for the
+/// first. It is empty if no packet is stuck.
+[[nodiscard]] std::vector<std::uint32_t> find_deadlock(const State& state);
+
+}  // namespace tailbound::packets

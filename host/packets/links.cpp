@@ -1,0 +1,66 @@
+#include "host/packets/links.hpp"
+
+namespace tailbound::packets {
+
+void Links::open(std::uint32_t partition, Time start, Time end) {
+  const Wiring::Partition& range = state_.wiring.partitions[partition];
+  partition_ = partition;
+  first_ = range.first_port;
+  count_ = range.end_port - first_;
+  alarm_source_ = (state_.credits.empty() ? 2 : 3) * count_;
+  agenda_.open(alarm_source_ + (range.has_ranks ? 1 : 0), start, end);
+  if (range.has_ranks) agenda_.put(alarm_source_, next_alarm());
+  for (std::uint32_t place = 0; place < count_; ++place) {
+    const std::uint32_t number = first_ + place;
+    PortState& own = ports_[number];
+    const auto take_in = [&](Lane& lane, std::size_t announcement) {
+      // It may also learn of packets sent in this window, which arrive after it.
+      if (own.peer_partition != partition) lane.known = state_.announced[announcement].load(std::memory_order_acquire);
+      return lane.next_arrival();
+    };
+    agenda_.put(place, own.wake_at);
+    agenda_.put(count_ + place, take_in(own.lane, number));
+    if (!state_.credits.empty())
+      agenda_.put(2 * count_ + place, take_in(state_.credits[number].lane, state_.ports.size() + number));
+  }
+  agenda_.build();
+}
+
+Time Links::close(std::vector<std::atomic<bool>>& has_mail) {
+  Time due = next_alarm();
+  for (std::uint32_t number = first_; number < first_ + count_; ++number) {
+    PortState& own = ports_[number];
+    const auto announce = [&](Lane& lane, std::size_t announcement) {
+      due = std::min(due, lane.next_arrival());
+      if (own.peer_partition == partition_ || lane.announced == lane.out.passed) return;
+      lane.announced = lane.out.passed;
+      state_.announced[announcement].store(lane.announced, std::memory_order_release);
+      has_mail[own.peer_partition].store(true, std::memory_order_relaxed);
+      mailed_ = true;
+    };
+    due = std::min(due, own.wake_at);
+    announce(own.lane, own.peer);
+    if (!state_.credits.empty()) announce(state_.credits[number].lane, state_.ports.size() + own.peer);
+  }
+  return due;
+}
+
+Time Links::next_alarm() const {
+  const auto& alarms = state_.alarms[partition_];
+  return alarms.empty() ? never : alarms.top().time;
+}
+
+std::uint32_t Links::take_alarm() {
+  auto& alarms = state_.alarms[partition_];
+  const std::uint32_t connection = alarms.top().connection;
+  alarms.pop();
+  agenda_.set(alarm_source_, next_alarm());
+  return connection;
+}
+
+void Links::set_alarm(const Alarm& alarm) {
+  state_.alarms[partition_].push(alarm);
+  agenda_.set(alarm_source_, next_alarm());
+}
+
+}  // namespace tailbound::packets

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "host/packets/agenda.hpp"
+#include "host/packets/state.hpp"
+
+namespace tailbound::packets {
+
+/// Events at one time happen in this order, and then by port.
+enum class EventKind { wake, arrival, credit, alarm };
+
+/// The clock and the cables of the partition that one thread is running.
+class Links {
+ public:
+  struct Event {
+    EventKind kind;
+    std::uint32_t port;
+  };
+
+  explicit Links(State& state) : state_(state), ports_(state.ports.data()), pool_(state.blocks) {}
+
+  /// Takes in what other partitions have sent, and lists the events from `start` until before `end`.
+  void open(std::uint32_t partition, Time start, Time end);
+  /// Tells other partitions of what was sent to them, and returns by when this one or they must run again.
+  [[nodiscard]] Time close(std::vector<std::atomic<bool>>& has_mail);
+  /// Whether anything went to another partition since this was last asked.
+  [[nodiscard]] bool take_mailed() { return std::exchange(mailed_, false); }
+
+  [[nodiscard]] bool has_event() const { return agenda_.has_next(); }
+  /// Moves the clock to it. It stays listed until one of the functions below takes it.
+  [[nodiscard]] Event next_event() {
+    now_ = agenda_.next_time();
+    const std::uint32_t source = agenda_.next_source();
+    if (source < count_) return {EventKind::wake, first_ + source};
+    if (source < 2 * count_) return {EventKind::arrival, first_ + source - count_};
+    return {source == alarm_source_ ? EventKind::alarm : EventKind::credit, first_ + source - 2 * count_};
+  }
+  [[nodiscard]] Time now() const { return now_; }
+  [[nodiscard]] BlockPool& pool() { return pool_; }
+  [[nodiscard]] PortState& port(std::uint32_t number) const { return ports_[number]; }
+
+  [[nodiscard]] Packet take_arrival(std::uint32_t number) { return take(ports_[number].lane, number + count_); }
+  [[nodiscard]] Packet take_credit(std::uint32_t number) {
+    return take(state_.credits[number].lane, number + 2 * count_);
+  }
+  [[nodiscard]] std::uint32_t take_alarm();
+  void set_alarm(const Alarm& alarm);
+
+  /// Replaces the time at which a port next looks for something to send.
+  void set_wake(std::uint32_t number, Time time) {
+    ports_[number].wake_at = time;
+    agenda_.set(number - first_, time);
+  }
+  /// Has it look as soon as it is free.
+  void wake(std::uint32_t number) {
+    const Time time = std::max(now_, ports_[number].free_at);
+    if (time < ports_[number].wake_at) set_wake(number, time);
+  }
+
+  /// The port must be free.
+  void transmit(std::uint32_t number, Packet packet) {
+    PortState& from = ports_[number];
+    from.free_at = now_ + sending_time(packet.bytes, from.picoseconds_per_byte);
+    from.sent_bytes += packet.bytes;
+    packet.stamp = from.free_at + from.latency;
+    from.lane.out.write(packet, pool_);
+    if (from.peer_partition == partition_) tell_within(ports_[from.peer].lane, from.peer + count_);
+  }
+
+  /// Gives room back to the far end of a port's cable.
+  void send_credit(std::uint32_t number, std::uint16_t bytes) {
+    const PortState& from = ports_[number];
+    state_.credits[number].lane.out.write({.stamp = now_ + from.latency, .bytes = bytes, .kind = PacketKind::credit},
+                                          pool_);
+    if (from.peer_partition == partition_) tell_within(state_.credits[from.peer].lane, from.peer + 2 * count_);
+  }
+
+ private:
+  // `source` is the lane's in the agenda, plus the number of the first port.
+
+  [[nodiscard]] Packet take(Lane& lane, std::uint32_t source) {
+    const Packet packet = lane.in.read(pool_);
+    agenda_.set(source - first_, lane.next_arrival());
+    return packet;
+  }
+  void tell_within(Lane& far_end, std::uint32_t source) {
+    if (far_end.known++ == far_end.in.passed) agenda_.set(source - first_, far_end.next_arrival());
+  }
+  [[nodiscard]] Time next_alarm() const;
+
+  State& state_;
+  PortState* ports_;
+  BlockPool pool_;
+  Agenda agenda_;
+  Time now_ = 0;
+  std::uint32_t partition_ = 0;
+  std::uint32_t first_ = 0, count_ = 0;  // of its ports
+  std::uint32_t alarm_source_ = 0;
+  bool mailed_ = false;
+};
+
+}  // namespace tailbound::packets

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "host/packets/state.hpp"
+
+namespace tailbound::packets {
+
+/// The port by which a packet leaves a node, or `nowhere` if it has arrived. It advances the packet's route.
+[[nodiscard]] inline std::uint32_t next_port(State& state, std::uint32_t node, Packet& packet, Time now) {
+  if (state.paths.are_hashed()) return state.paths.port_at(packet.route++);
+  if (packet.route == node) return nowhere;
+  const std::uint32_t choice = state.paths.choice_at(node, packet.route);
+  const std::span<const std::uint32_t> ports = state.paths.ports_of(choice);
+  if (ports.size() == 1) return ports.front();
+  // With one turn for both kinds, data that alternates with acknowledgements would take every other port only.
+  std::uint32_t& turn = state.turns[choice][packet.kind == PacketKind::data ? 0 : 1];
+  const auto after = [&](std::uint32_t place) { return place + 1 == ports.size() ? 0 : place + 1; };
+  std::uint32_t best = turn;
+  if (state.wiring.fabric.routing == Routing::adaptive) {
+    const auto wait_at = [&](std::uint32_t place) {
+      const PortState& port = state.ports[ports[place]];
+      return static_cast<double>(std::max<Time>(port.free_at - now, 0)) +
+             static_cast<double>(port.queued_bytes) * port.picoseconds_per_byte;
+    };
+    double least = wait_at(best);
+    for (std::uint32_t place = after(turn); place != turn && least > 0; place = after(place)) {
+      if (wait_at(place) < least) least = wait_at(best = place);
+    }
+  }
+  turn = after(best);
+  return ports[best];
+}
+
+}  // namespace tailbound::packets

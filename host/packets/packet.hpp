@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+namespace tailbound::packets {
+
+/// In whole picoseconds.
+using Time = std::int64_t;
+
+/// Far enough from the largest `Time` that any delay can be added to it.
+inline constexpr Time never = Time{1} << 62;
+inline constexpr double picoseconds_per_second = 1e12;
+
+[[nodiscard]] inline Time picoseconds(double seconds) { return std::llround(seconds * picoseconds_per_second); }
+[[nodiscard]] inline double seconds(Time time) { return static_cast<double>(time) / picoseconds_per_second; }
+
+/// How long a link takes to send so many bytes. It is never 0.
+[[nodiscard]] inline Time sending_time(std::uint32_t bytes, double picoseconds_per_byte) {
+  constexpr double just_under_one = 0.999;  // rounds up, but not for the last bits of a product that should be whole
+  return static_cast<Time>(bytes * picoseconds_per_byte + just_under_one);
+}
+
+inline constexpr std::uint32_t ack_bytes = 60;
+inline constexpr std::uint32_t pause_frame_bytes = 43;
+inline constexpr std::uint32_t nowhere = ~0U;
+
+enum class PacketKind : std::uint8_t { data, ack, nack, pause, resume, credit };
+
+struct Packet {
+  /// On a link, when it arrives. In a queue, the port by which it came in.
+  Time stamp;
+  std::uint32_t route;  ///< where it is going, as `Paths` writes that
+  std::uint32_t connection;
+  std::uint32_t sequence;  ///< of a data packet; an acknowledgement has the first that is still missing
+  std::uint16_t bytes;     ///< on the wire; a credit has the room that it gives back
+  PacketKind kind;
+  bool marked;
+};
+
+}  // namespace tailbound::packets

@@ -1,0 +1,110 @@
+#include "host/packets/outcome.hpp"
+#include "host/packets/simulation.hpp"
+#include "host/traffic/ideal_time.hpp"
+#include "host/traffic/placed_flows.hpp"
+#include "support/base/format.hpp"
+#include "support/base/strings.hpp"
+
+namespace tailbound {
+namespace {
+
+constexpr double default_link_latency_s = 1e-6;
+
+traffic::PlacedFlows place_packets(const PacketModel& model, const packets::Rules& rules, kernels::Engine& engine) {
+  const Routing routing = model.traffic.fabric.routing;
+  if (routing == Routing::minimal || routing == Routing::valiant)
+    refuse("`routing`: packets take ecmp, spray or adaptive, and minimal and valiant are for flows");
+  traffic::PlacedFlows placed = traffic::place_flows(model.traffic, engine);
+  placed.fabric.same_hash = model.settings.same_hash;
+  packets::check_traffic_size(placed.fabric, placed.pattern, rules);
+  return placed;
+}
+
+/// A model, checked and ready to simulate. Its parts refer to each other.
+struct PacketRun {
+  packets::Rules rules;
+  traffic::PlacedFlows placed;
+  packets::Wiring wiring;
+  packets::Paths paths;
+  packets::RoutedTraffic routed;
+  packets::State state;
+
+  PacketRun(const PacketModel& model, kernels::Engine& engine)
+      : rules(model.settings),
+        placed(place_packets(model, rules, engine)),
+        wiring(placed.fabric, placed.options.bandwidth_Bps,
+               model.settings.link_latency_s.value_or(default_link_latency_s)),
+        paths(wiring),
+        routed(connect(wiring, placed.pattern, rules, paths)),
+        state(paths, wiring, rules, routed.connections) {}
+};
+
+double flow_model_time_s(const traffic::PlacedFlows& placed, kernels::Engine& engine) {
+  constexpr double most_exact_flows = 10'000;  // past this, exact rates can cost more than the packets do
+  constexpr double longest_s = 1e5;
+  const double time_s = simulate_flows(placed.fabric, placed.pattern,
+                                       {.bandwidth_Bps = placed.options.bandwidth_Bps,
+                                        .tolerance = placed.pattern.count > most_exact_flows ? 0.01 : 0},
+                                       engine)
+                            .time_s;
+  if (time_s > 2 * longest_s) {
+    refuse("{}: this traffic lasts {:.3g} s, and packets simulates up to {:g} s; the command flows has no such limit",
+           placed.fabric.name, time_s, 2 * longest_s);
+  }
+  return time_s;
+}
+
+void warn_of_settings(const PacketModel& model, const PacketRun& run, Warnings& warnings) {
+  const PacketSettings& settings = model.settings;
+  const auto unused = [&](bool is_so, const std::string& message) {
+    if (is_so) warnings.add("unused-parameter", message);
+  };
+  const traffic::Fabric& fabric = run.placed.fabric;
+  unused(settings.link_latency_s && !fabric.network.cables.latencies_s.empty(),
+         text_of("`link_latency` is not used, as {} gives its links' latencies", fabric.name));
+  unused(settings.same_hash && fabric.routing != Routing::ecmp, text_of("`same_hash` is used only by `routing=ecmp`"));
+}
+
+void warn_of_status(const PacketResult& result, Warnings& warnings) {
+  const std::string left = text_of("{} of {} did not end", result.unfinished, counted(result.flows, "flow"));
+  if (result.status == PacketStatus::deadlock) {
+    warnings.add("deadlock",
+                 text_of("{}: deadlock in the cycle {} -> {}, where each node waits for room in the next; {}",
+                         result.network.name, join(result.cycle, " -> "), result.cycle.front(), left));
+  } else if (result.status == PacketStatus::stalled) {
+    warnings.add("stalled", text_of("{}: {}, as a sender gives up after {} timeouts in a row; try a larger `buffer`",
+                                    result.network.name, left, packets::Sender::most_timeouts));
+  }
+}
+
+}  // namespace
+
+void check(const PacketModel& model, Context& context) {
+  const auto call = context.engine().enter();
+  const PacketRun run(model, context.engine());
+}
+
+PacketResult evaluate(const PacketModel& model, Context& context) {
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  PacketRun run(model, engine);
+  const traffic::PlacedFlows& placed = run.placed;
+  warn_of_settings(model, run, engine.warnings());
+  PacketResult result{.network = placed.drawn->summary,
+                      .ranks = placed.fabric.ranks(),
+                      .bandwidth_Bps = placed.options.bandwidth_Bps,
+                      .mtu_bytes = run.rules.payload_bytes,
+                      .buffer_bytes = static_cast<double>(run.rules.buffer_bytes),
+                      .flows = placed.pattern.count,
+                      .ideal_s = ideal_time_s(placed.fabric, placed.pattern, placed.options.bandwidth_Bps),
+                      .flow_model_s = flow_model_time_s(placed, engine)};
+  if (placed.fabric.network.cables.latencies_s.empty())
+    result.link_latency_s = model.settings.link_latency_s.value_or(default_link_latency_s);
+  const packets::Time end = simulate(run.state, packets::picoseconds(result.flow_model_s), engine);
+  read_outcome(run.state, run.routed, model.traffic, end, result);
+  if (result.ideal_s > 0) result.slowdown = result.time_s / result.ideal_s;
+  warn_of_status(result, engine.warnings());
+  return result;
+}
+
+}  // namespace tailbound

@@ -1,0 +1,89 @@
+#include "host/packets/paths.hpp"
+
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+
+namespace tailbound::packets {
+
+Paths::Paths(const Wiring& wiring)
+    : wiring_(wiring),
+      hashed_(wiring.fabric.routing == Routing::ecmp),
+      shortest_(wiring.fabric),
+      most_bytes_(usable_memory() / 2) {
+  if (hashed_) return;
+  const graphs::Collapsed& collapsed = wiring.fabric.network.collapsed;
+  tables_.resize(collapsed.graph.vertices());
+  for (const Wiring::Node& node : wiring.nodes) table_of_.push_back(collapsed.vertex_of[node.vertex]);
+  choice_into_.assign(wiring.ports.size(), nowhere);
+}
+
+std::uint32_t Paths::add(std::uint32_t source, std::uint32_t destination, std::uint32_t number, std::uint32_t part) {
+  shortest_.aim_at({&wiring_.nodes[destination].vertex, 1});
+  if (!hashed_) {
+    add_choices(source, destination);
+    return destination;
+  }
+  route_.clear();
+  shortest_.hash(wiring_.nodes[source].vertex, number, part, route_);
+  const std::size_t first = ports_.size();
+  if (first + route_.size() >= nowhere) refuse("{}: the flows' paths have over {} hops", wiring_.fabric.name, nowhere);
+  for (const traffic::Use& use : route_) ports_.push_back(wiring_.port_of_link[use.link]);
+  ports_.push_back(nowhere);
+  return first;
+}
+
+std::uint32_t Paths::choice_of(const std::vector<std::uint32_t>& ports) {
+  const auto [known, is_new] = known_choices_.try_emplace(ports, choices());
+  if (is_new) {
+    ports_.insert(ports_.end(), ports.begin(), ports.end());
+    choice_starts_.push_back(ports_.size());
+  }
+  return known->second;
+}
+
+void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
+  std::vector<std::uint32_t> ports;
+  const Wiring::Node& end = wiring_.nodes[destination];
+  for (std::uint32_t port = end.first_port; port < end.end_port && choice_into_[port] == nowhere; ++port) {
+    ports.clear();
+    for (std::uint32_t parallel = end.first_port; parallel < end.end_port; ++parallel) {
+      if (wiring_.neighbour(parallel) == wiring_.neighbour(port)) ports.push_back(wiring_.ports[parallel].peer);
+    }
+    choice_into_[port] = choice_of(ports);
+  }
+  std::vector<std::uint32_t>& table = tables_[table_of_[destination]];
+  if (table.empty()) {
+    table_bytes_ += static_cast<double>(sizeof(std::uint32_t) * wiring_.nodes.size());
+    require_memory(wiring_.fabric.name + ": holding the switches' tables of next hops", table_bytes_, most_bytes_);
+    table.assign(wiring_.nodes.size(), nowhere);
+  }
+  for (std::vector<std::uint32_t> pending{source}; !pending.empty();) {
+    const std::uint32_t node = pending.back();
+    pending.pop_back();
+    if (table[node] != nowhere) continue;
+    const auto& exits = shortest_.next_hops(wiring_.nodes[node].vertex);
+    if (exits.front()->head == end.vertex) {
+      table[node] = last_hop;
+      continue;
+    }
+    ports.clear();
+    for (const traffic::Fabric::Exit* exit : exits) {
+      ports.push_back(wiring_.port_of_link[exit->link]);
+      pending.push_back(wiring_.node_of_vertex[exit->head]);
+    }
+    table[node] = choice_of(ports);
+  }
+}
+
+std::vector<std::uint32_t> Paths::one_path(std::uint32_t source, std::uint32_t route) const {
+  std::vector<std::uint32_t> path;
+  if (hashed_) {
+    for (; ports_[route] != nowhere; ++route) path.push_back(ports_[route]);
+  } else {
+    for (std::uint32_t node = source; node != route; node = wiring_.neighbour(path.back()))
+      path.push_back(first_ports(node, route).front());
+  }
+  return path;
+}
+
+}  // namespace tailbound::packets

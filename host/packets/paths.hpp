@@ -1,0 +1,68 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <vector>
+
+#include "host/packets/wiring.hpp"
+#include "host/traffic/shortest_paths.hpp"
+
+namespace tailbound::packets {
+
+/// Where packets go next. A hashed packet's route is its place in a list of ports. Any other's is the node that it is
+/// for, and at each node it has a choice of the ports on its shortest paths.
+class Paths {
+ public:
+  explicit Paths(const Wiring& wiring);
+
+  /// The route from one node to another, which is quickest if those to one node come together. `number` and `part` are
+  /// what a flow is hashed by. It refuses nodes that cannot reach each other.
+  [[nodiscard]] std::uint32_t add(std::uint32_t source, std::uint32_t destination, std::uint32_t number,
+                                  std::uint32_t part);
+
+  [[nodiscard]] bool are_hashed() const { return hashed_; }
+  /// Of a hashed route; `nowhere` at its end.
+  [[nodiscard]] std::uint32_t port_at(std::uint32_t route) const { return ports_[route]; }
+
+  /// Of any other route: the number of the choice that it has at a node other than its end.
+  [[nodiscard]] std::uint32_t choice_at(std::uint32_t node, std::uint32_t route) const {
+    const std::uint32_t choice = tables_[table_of_[route]][node];
+    if (choice != last_hop) return choice;
+    std::uint32_t port = wiring_.nodes[route].first_port;
+    while (wiring_.neighbour(port) != node) ++port;
+    return choice_into_[port];
+  }
+  [[nodiscard]] std::span<const std::uint32_t> ports_of(std::uint32_t choice) const {
+    return {ports_.data() + choice_starts_[choice], ports_.data() + choice_starts_[choice + 1]};
+  }
+  [[nodiscard]] std::size_t choices() const { return choice_starts_.size() - 1; }
+
+  /// Of either kind: the ports by which it may leave its source.
+  [[nodiscard]] std::span<const std::uint32_t> first_ports(std::uint32_t source, std::uint32_t route) const {
+    return hashed_ ? std::span(&ports_[route], 1) : ports_of(choice_at(source, route));
+  }
+  /// Of either kind: the ports along it, taking the first of each choice.
+  [[nodiscard]] std::vector<std::uint32_t> one_path(std::uint32_t source, std::uint32_t route) const;
+
+ private:
+  static constexpr std::uint32_t last_hop = nowhere - 1;
+
+  [[nodiscard]] std::uint32_t choice_of(const std::vector<std::uint32_t>& ports);
+  void add_choices(std::uint32_t source, std::uint32_t destination);
+
+  const Wiring& wiring_;
+  bool hashed_;
+  traffic::ShortestPaths shortest_;
+  traffic::Route route_;
+  std::vector<std::uint32_t> ports_;  // of the hashed routes, or of the choices
+  std::vector<std::uint32_t> choice_starts_{0};
+  std::map<std::vector<std::uint32_t>, std::uint32_t> known_choices_;
+  /// A choice by node. Destinations with the same neighbours share a table.
+  std::vector<std::vector<std::uint32_t>> tables_;
+  std::vector<std::uint32_t> table_of_;     // by node
+  std::vector<std::uint32_t> choice_into_;  // by a destination's port: its neighbour's ports that lead to it
+  double table_bytes_ = 0;
+  double most_bytes_;
+};
+
+}  // namespace tailbound::packets

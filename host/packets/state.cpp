@@ -1,0 +1,70 @@
+#include "host/packets/state.hpp"
+
+#include "support/base/cancellation.hpp"
+
+namespace tailbound::packets {
+namespace {
+
+Sender sender_for(const Connection& connection, const State& state) {
+  Sender sender{.released = connection.packets_per_step};
+  const auto first_ports = state.paths.first_ports(connection.source, connection.data_route);
+  for (const std::uint32_t port : first_ports) sender.line_Bps += state.wiring.ports[port].speed_Bps;
+  if (!state.rules.window) return sender;
+  double round_trip_s = 0;
+  double least_Bps = sender.line_Bps;
+  for (const std::uint32_t port : state.paths.one_path(connection.source, connection.data_route)) {
+    const Wiring::Port& hop = state.wiring.ports[port];
+    round_trip_s += 2 * seconds(hop.latency) + state.rules.payload_bytes / hop.speed_Bps;
+    least_Bps = std::min(least_Bps, hop.speed_Bps);
+  }
+  sender.window_bytes = std::max(1.0, std::round(round_trip_s * least_Bps * static_cast<double>(first_ports.size())));
+  return sender;
+}
+
+}  // namespace
+
+State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules,
+             const std::vector<Connection>& traffic)
+    : wiring(wired),
+      rules(all_rules),
+      paths(all_paths),
+      connections(traffic),
+      ports(wired.ports.size()),
+      records(ports.size()),
+      credits(rules.given.flow_control == FlowControl::credit ? ports.size() : 0),
+      buffers(wired.nodes.size()),
+      receivers(traffic.size()),
+      alarms(wired.partitions.size()),
+      turns(paths.choices()),
+      announced(ports.size() + credits.size()),
+      has_mail{std::vector<std::atomic<bool>>(alarms.size()), std::vector<std::atomic<bool>>(alarms.size())} {
+  for (std::uint32_t node = 0; node < buffers.size(); ++node) {
+    if (wiring.nodes[node].forwards) buffers[node] = Buffer(wiring, node, rules);
+  }
+  BlockPool pool(blocks);
+  for (std::uint32_t number = 0; number < ports.size(); ++number) {
+    const Wiring::Port& fixed = wiring.ports[number];
+    const std::uint32_t neighbour = wiring.neighbour(number);
+    PortState& port = ports[number];
+    port.latency = fixed.latency;
+    port.picoseconds_per_byte = fixed.picoseconds_per_byte();
+    port.node = fixed.node;
+    port.peer = fixed.peer;
+    port.peer_partition = wiring.nodes[neighbour].partition;
+    port.lane.in.block = ports[fixed.peer].lane.out.block = pool.take();
+    if (!rules.ecn.empty()) records[number].ecn = rules.thresholds_at(fixed.speed_Bps);
+    port.unmarked_bytes = rules.ecn.empty() ? never : static_cast<std::int64_t>(records[number].ecn.min_bytes);
+    if (credits.empty()) continue;
+    credits[number].lane.in.block = credits[fixed.peer].lane.out.block = pool.take();
+    credits[number].room_bytes = wiring.nodes[neighbour].forwards ? buffers[neighbour].input_share() : never;
+  }
+  senders.reserve(connections.size());
+  for (const Connection& connection : connections) {
+    check_cancelled_at(senders.size());
+    alarms[wiring.nodes[connection.source].partition].push(
+        {connection.start, static_cast<std::uint32_t>(senders.size())});
+    senders.push_back(sender_for(connection, *this));
+  }
+}
+
+}  // namespace tailbound::packets

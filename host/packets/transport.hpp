@@ -1,0 +1,113 @@
+#pragma once
+
+// The two ends of a reliable connection: pacing, the window, cumulative acknowledgements and go-back-N.
+
+#include <functional>
+#include <memory>
+#include <queue>
+
+#include "host/packets/congestion_control.hpp"
+#include "host/packets/settings.hpp"
+
+namespace tailbound::packets {
+
+/// One queue pair. It carries `steps` messages of one size, of which only a ring has more than one.
+struct Connection {
+  std::uint32_t source = 0, destination = 0;  ///< nodes
+  std::uint32_t data_route = 0, ack_route = 0;
+  std::uint32_t steps = 1;
+  std::uint32_t packets_per_step = 1;
+  std::uint32_t last_payload_bytes = 0;  ///< of the last packet of a step
+  /// In a ring, the first connection of the flow that its destination sends. Otherwise `nowhere`.
+  std::uint32_t feeds = nowhere;
+  Time start = 0;
+
+  [[nodiscard]] std::uint32_t packets() const { return steps * packets_per_step; }
+  [[nodiscard]] std::uint32_t payload_bytes(std::uint32_t sequence, const Rules& rules) const {
+    const std::uint32_t place = steps == 1 ? sequence : sequence % packets_per_step;
+    return place + 1 == packets_per_step ? last_payload_bytes : rules.payload_bytes;
+  }
+  /// Of all the packets before that one.
+  [[nodiscard]] std::int64_t payload_before(std::uint32_t sequence, const Rules& rules) const {
+    return std::int64_t{sequence} * rules.payload_bytes -
+           std::int64_t{sequence / packets_per_step} * (rules.payload_bytes - last_payload_bytes);
+  }
+};
+
+struct Sender {
+  static constexpr Time retransmit_after = 4'000'000'000;
+  /// It gives up after so many timeouts in a row, so that a run ends even if one packet is lost for ever.
+  static constexpr std::uint32_t most_timeouts = 1000;
+
+  std::uint32_t next = 0;      ///< the packet to send
+  std::uint32_t released = 0;  ///< the packets that it has the data for
+  std::uint32_t acknowledged = 0;
+  std::uint32_t furthest = 0;  ///< that `next` has been
+  Time ready_at = 0;           ///< by its pacing
+  double line_Bps = 0;
+  double window_bytes = 0;  ///< 0 for none
+  std::unique_ptr<CongestionControl> control;
+  Time timeout_at = never;
+  std::uint32_t timeouts = 0;  ///< in a row
+  bool timer_is_set = false;
+  bool is_active = false;
+  std::int64_t retransmits = 0;
+  Time done_at = never;
+
+  [[nodiscard]] double rate_Bps(Time now) const { return control ? control->rate_Bps(now) : line_Bps; }
+
+  /// Whether it may send as soon as its pacing allows.
+  [[nodiscard]] bool has_packet(const Connection& connection, const Rules& rules, Time now) const {
+    if (next >= released) return false;
+    if (window_bytes == 0) return true;
+    const std::int64_t in_flight =
+        connection.payload_before(next, rules) - connection.payload_before(acknowledged, rules);
+    return static_cast<double>(in_flight) < window_bytes * (rules.variable_window ? rate_Bps(now) / line_Bps : 1);
+  }
+
+  /// Returns the sequence number of the packet of that size that it sends now.
+  [[nodiscard]] std::uint32_t send(std::uint32_t bytes, Time now) {
+    ready_at = now + sending_time(bytes, picoseconds_per_second / rate_Bps(now));
+    retransmits += next < furthest ? 1 : 0;
+    furthest = std::max(furthest, next + 1);
+    return next++;
+  }
+
+  void hear(const Packet& ack, Time now) {
+    if (ack.sequence > acknowledged) {
+      acknowledged = ack.sequence;
+      next = std::max(next, acknowledged);
+      timeouts = 0;
+      timeout_at = acknowledged == next ? never : now + retransmit_after;
+    }
+    if (ack.kind == PacketKind::nack) next = acknowledged;
+    if (control) control->hear({.now = now, .marked = ack.marked, .acknowledged = acknowledged, .sent = next});
+  }
+};
+
+struct Receiver {
+  std::uint32_t expected = 0;
+  std::uint32_t complained_of = nowhere;  ///< the gap that it last sent a NACK for
+  std::int64_t delivered_bytes = 0;
+  /// Packets past a gap, where any order is accepted.
+  std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> early;
+
+  /// Returns the kind of its answer.
+  [[nodiscard]] PacketKind receive(const Packet& data, const Connection& connection, const Rules& rules,
+                                   bool any_order) {
+    if (data.sequence == expected) {
+      delivered_bytes += data.bytes - rules.header_bytes;
+      for (++expected; !early.empty() && early.top() <= expected; early.pop()) {
+        if (early.top() == expected) delivered_bytes += connection.payload_bytes(expected++, rules);
+      }
+    } else if (data.sequence > expected && any_order) {
+      early.push(data.sequence);
+    } else if (data.sequence > expected && complained_of != expected) {
+      complained_of = expected;
+      return PacketKind::nack;
+    }
+    return PacketKind::ack;
+  }
+};
+
+}  // namespace tailbound::packets

@@ -1,0 +1,54 @@
+#include "host/traffic/placed_flows.hpp"
+
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+
+namespace tailbound::traffic {
+
+PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine) {
+  check_field("ranks", model.ranks, domains::positive_count);
+  check_field("size", model.size_bytes, domains::size);
+  check_field("bandwidth", model.bandwidth_Bps, domains::rate);
+  check_field("latency", model.latency_s, domains::duration);
+  check_field("qps", model.fabric.qps, qps_domain);
+  check_field("tolerance", model.tolerance, tolerance_domain);
+  const auto drawn = case_of(model.fabric.network, graphs::Need::graph, engine);
+  const NetworkSummary& summary = drawn->summary;
+  const std::optional<double> bandwidth = model.bandwidth_Bps ? model.bandwidth_Bps : summary.unit_Bps;
+  if (!bandwidth) refuse("`bandwidth` is missing, and {} gives no link speeds", summary.name);
+  const double ranks = model.ranks ? static_cast<double>(*model.ranks) : summary.census.endpoints.to_double();
+  Fabric fabric(*drawn->built, model.fabric, ranks, drawn->stream, summary.name);
+  Pattern pattern = pattern_of(model, fabric.ranks(), fabric.stream);
+  const SimulationOptions options{.bandwidth_Bps = *bandwidth,
+                                  .force_events = model.force_events || model.list_flows || model.list_jobs,
+                                  .tolerance = model.tolerance};
+  if (pattern.count == 0 && fabric.ranks() > 1)
+    engine.warnings().add("no-flows", text_of("`pattern` makes no flow among these {} ranks", fabric.ranks()));
+  if (model.fabric.qps && model.fabric.routing != Routing::ecmp)
+    engine.warnings().add("unused-parameter", text_of("`qps` is used only by `routing=ecmp`"));
+  // Each becomes a row of text, too.
+  if (model.list_flows) require_memory(text_of("a list of {} flows", number_text(pattern.count)), 2000 * pattern.count);
+  return {drawn, options, std::move(fabric), std::move(pattern)};
+}
+
+FlowNames::FlowNames(const FlowModel& model, const graphs::Graph& cables)
+    : list_(std::get_if<TransferList>(&model.pattern)), cables_(cables) {
+  for (Vertex vertex = 0; vertex < cables.vertices(); ++vertex) {
+    if (cables.roles[vertex] == graphs::Role::endpoint) endpoints_.push_back(vertex);
+  }
+}
+
+std::string FlowNames::job_of(const Flow& flow) const {
+  return list_ == nullptr ? "" : list_->transfers[flow.number].job;
+}
+
+FlowTime FlowNames::time_of(const Flow& flow, double time_s) const {
+  return {.source = cables_.name(endpoints_[flow.source]),
+          .destination = cables_.name(endpoints_[flow.destination]),
+          .job = job_of(flow),
+          .bytes = flow.bytes,
+          .start_s = flow.start_s,
+          .time_s = time_s};
+}
+
+}  // namespace tailbound::traffic

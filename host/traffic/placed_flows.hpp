@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "graphs/network_case.hpp"
+#include "host/traffic/simulation.hpp"
+
+namespace tailbound::traffic {
+
+/// A model, checked and ready to simulate.
+struct PlacedFlows {
+  std::shared_ptr<const graphs::NetworkCase> drawn;
+  SimulationOptions options;
+  Fabric fabric;
+  Pattern pattern;
+};
+
+[[nodiscard]] PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine);
+
+/// Gives a model's flows the names that its user knows.
+class FlowNames {
+ public:
+  FlowNames(const FlowModel& model, const graphs::Graph& cables);
+
+  [[nodiscard]] std::string job_of(const Flow& flow) const;
+  [[nodiscard]] FlowTime time_of(const Flow& flow, double time_s) const;
+
+ private:
+  const TransferList* list_;
+  const graphs::Graph& cables_;
+  std::vector<Vertex> endpoints_;
+};
+
+}  // namespace tailbound::traffic
