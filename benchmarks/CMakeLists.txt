@@ -15,6 +15,19 @@ endif()
 find_package(benchmark CONFIG REQUIRED)
 tailbound_benchmark(kernel_benchmarks kernels.cpp benchmark::benchmark)
 
+# Peers, which link nothing of the product.
+foreach(part IN ITEMS core network internet point-to-point applications)
+  tailbound_import(ns3_${part} ns3/core-module.h ns3-${part})
+  list(APPEND ns3 ns3_${part})
+endforeach()
+tailbound_need(ns3_core_FOUND "ns-3" libns3-dev)
+foreach(peer IN ITEMS heap_peer ns3_peer)
+  add_executable(${peer} ${peer}.cpp)
+  target_include_directories(${peer} PRIVATE "${PROJECT_SOURCE_DIR}")
+endforeach()
+target_link_libraries(ns3_peer PRIVATE ${ns3})
+set_target_properties(ns3_peer PROPERTIES CXX_STANDARD 17) # the headers of ns-3.37 are not valid C++20
+
 if(TAILBOUND_HAS_CUDA)
   # cuRAND's device API is headers alone, but not every toolkit has them.
   find_path(CURAND_INCLUDE_DIR curand_kernel.h HINTS ${CUDAToolkit_INCLUDE_DIRS})

@@ -8,7 +8,16 @@ from pathlib import Path
 import igraph
 import numpy
 
-from benchmarks import bound_cases, flow_cases, log_cases, pipeline_cases, sampler_cases, sweep_cases, train_cases
+from benchmarks import (
+    bound_cases,
+    flow_cases,
+    log_cases,
+    packet_cases,
+    pipeline_cases,
+    sampler_cases,
+    sweep_cases,
+    train_cases,
+)
 from benchmarks.log_study import Study
 from benchmarks.race import Limit, Product
 
@@ -33,7 +42,9 @@ def main() -> None:
     print("| work : peer | median | range | target | rates per second, or peak memory |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         product = Product(folder, ("--backend", "cpu", "--simd", options.simd), Path(scratch))
-        for group in (sampler_cases, pipeline_cases, train_cases, sweep_cases, bound_cases, flow_cases, log_cases):
+        stragglers = (sampler_cases, pipeline_cases, train_cases, log_cases)
+        networks = (sweep_cases, bound_cases, flow_cases, packet_cases)
+        for group in (*stragglers, *networks):
             for case in group.cases(product):
                 if options.only in case.name and not (options.quick and isinstance(case, Limit) and case.long):
                     print(case.report(options.rounds), flush=True)

@@ -113,8 +113,14 @@ Time time_alone(const Connection& connection, const Wiring& wiring, const Paths&
     last_arrives = std::max(last_arrives, free_at) + port.latency +
                    sending_time(connection.last_payload_bytes + rules.header_bytes, port.picoseconds_per_byte());
   }
-  for (const std::uint32_t number : paths.one_path(connection.destination, connection.ack_route))
-    last_arrives += sending_time(ack_bytes, wiring.ports[number].picoseconds_per_byte()) + wiring.ports[number].latency;
+  // The last acknowledgement may catch up with the one before it.
+  Time previous_arrives = full_packets == 0 ? -never : first_arrives + (full_packets - 1) * slowest;
+  for (const std::uint32_t number : paths.one_path(connection.destination, connection.ack_route)) {
+    const Wiring::Port& port = wiring.ports[number];
+    const Time sending = sending_time(ack_bytes, port.picoseconds_per_byte());
+    last_arrives = std::max(last_arrives, previous_arrives + sending) + sending + port.latency;
+    previous_arrives += sending + port.latency;
+  }
   return last_arrives;
 }
 

@@ -11,9 +11,19 @@ namespace tailbound::packets {
   const std::uint32_t choice = state.paths.choice_at(node, packet.route);
   const std::span<const std::uint32_t> ports = state.paths.ports_of(choice);
   if (ports.size() == 1) return ports.front();
-  // With one turn for both kinds, data that alternates with acknowledgements would take every other port only.
-  std::uint32_t& turn = state.turns[choice][packet.kind == PacketKind::data ? 0 : 1];
+  const std::uint32_t kind = packet.kind == PacketKind::data ? 0 : 1;
+  Deal& deal = state.deals[2 * choice + kind];
   const auto after = [&](std::uint32_t place) { return place + 1 == ports.size() ? 0 : place + 1; };
+  if (deal.left == 0) {
+    // A round starts at a random port. Otherwise flows that arrive by turns would each keep to one port.
+    const kernels::RandomStream stream = state.wiring.fabric.stream;
+    const std::uint32_t word =
+        draw({stream.seed, stream.step + (deal.rounds++ << 32)}, kernels::Purpose::dealing, choice, kind).w0;
+    deal.place = word * ports.size() >> 32;
+    deal.left = ports.size();
+  }
+  const std::uint32_t turn = std::exchange(deal.place, after(deal.place));
+  --deal.left;
   std::uint32_t best = turn;
   if (state.wiring.fabric.routing == Routing::adaptive) {
     const auto wait_at = [&](std::uint32_t place) {
@@ -26,7 +36,6 @@ namespace tailbound::packets {
       if (wait_at(place) < least) least = wait_at(best = place);
     }
   }
-  turn = after(best);
   return ports[best];
 }
 

@@ -7,7 +7,7 @@ void Nics::start(std::uint32_t number) {
   sender.is_active = true;
   if (const auto make = state_.rules.control->make) sender.control = make(state_.rules.given, sender.line_Bps);
   for (const std::uint32_t port : ports_of(number)) {
-    state_.records[port].flows.push_back(number);
+    state_.records[port].flows.push_back({number});
     links_.port(port).has_flows = true;
   }
 }
@@ -17,7 +17,7 @@ void Nics::retire(std::uint32_t number) {
   state_.senders[number].control.reset();
   for (const std::uint32_t port : ports_of(number)) {
     PortRecord& record = state_.records[port];
-    const auto place = std::ranges::find(record.flows, number);
+    const auto place = std::ranges::find(record.flows, number, &PortRecord::Flow::connection);
     if (static_cast<std::size_t>(place - record.flows.begin()) < record.next_flow) --record.next_flow;
     record.flows.erase(place);
     links_.port(port).has_flows = !record.flows.empty();

@@ -17,10 +17,11 @@ class Nics {
     const Time now = links_.now();
     for (std::size_t left = record.flows.size(), place = record.next_flow; left > 0; --left) {
       if (place >= record.flows.size()) place = 0;
-      const std::uint32_t number = record.flows[place++];
+      PortRecord::Flow& flow = record.flows[place++];
+      const std::uint32_t number = flow.connection;
       const Connection& connection = state_.connections[number];
       Sender& sender = state_.senders[number];
-      if (!sender.has_packet(connection, state_.rules, now)) continue;
+      if (!sender.has_packet(connection, state_.rules, now) || sender.is_ahead_on_port(flow.sent)) continue;
       if (sender.ready_at > now) {
         retry_at = std::min(retry_at, sender.ready_at);
         continue;
@@ -33,6 +34,8 @@ class Nics {
                              .sequence = sender.send(bytes, now),
                              .bytes = static_cast<std::uint16_t>(bytes),
                              .kind = PacketKind::data});
+      ++flow.sent;
+      if (sender.even_ports > 1) wake_ports_of(number);
       if (is_lossy_) watch_for_loss(number);
       return bytes;
     }

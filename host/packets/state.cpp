@@ -9,6 +9,7 @@ Sender sender_for(const Connection& connection, const State& state) {
   Sender sender{.released = connection.packets_per_step};
   const auto first_ports = state.paths.first_ports(connection.source, connection.data_route);
   for (const std::uint32_t port : first_ports) sender.line_Bps += state.wiring.ports[port].speed_Bps;
+  if (state.wiring.fabric.routing == Routing::spray) sender.even_ports = first_ports.size();
   if (!state.rules.window) return sender;
   double round_trip_s = 0;
   double least_Bps = sender.line_Bps;
@@ -35,7 +36,7 @@ State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules
       buffers(wired.nodes.size()),
       receivers(traffic.size()),
       alarms(wired.partitions.size()),
-      turns(paths.choices()),
+      deals(2 * paths.choices()),
       announced(ports.size() + credits.size()),
       has_mail{std::vector<std::atomic<bool>>(alarms.size()), std::vector<std::atomic<bool>>(alarms.size())} {
   for (std::uint32_t node = 0; node < buffers.size(); ++node) {

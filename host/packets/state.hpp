@@ -53,7 +53,12 @@ struct QueueSample {
 
 /// The rest of a port.
 struct PortRecord {
-  std::vector<std::uint32_t> flows;  ///< the connections that may send by it
+  struct Flow {
+    std::uint32_t connection;
+    std::int64_t sent = 0;  ///< its packets that left by this port
+  };
+
+  std::vector<Flow> flows;  ///< that may send by it
   std::size_t next_flow = 0;
   EcnThresholds ecn;
   Time paused_at = 0;
@@ -81,6 +86,13 @@ struct Alarm {
   }
 };
 
+/// How far a node is in dealing packets to some ports. A round gives each port one.
+struct Deal {
+  std::uint32_t place = 0;
+  std::uint32_t left = 0;  ///< in this round
+  std::uint64_t rounds = 0;
+};
+
 struct State {
   const Wiring& wiring;
   const Rules& rules;
@@ -95,8 +107,7 @@ struct State {
   std::vector<Sender> senders;
   std::vector<Receiver> receivers;
   std::vector<std::priority_queue<Alarm>> alarms;  ///< by partition
-  /// By choice of ports: whose turn it is for data, and for acknowledgements.
-  std::vector<std::array<std::uint32_t, 2>> turns;
+  std::vector<Deal> deals;                         ///< two for each choice of ports: of data, and of acknowledgements
 
   // These two are how partitions tell each other of packets.
 

@@ -48,7 +48,8 @@ struct Sender {
   double window_bytes = 0;  ///< 0 for none
   std::unique_ptr<CongestionControl> control;
   Time timeout_at = never;
-  std::uint32_t timeouts = 0;  ///< in a row
+  std::uint32_t timeouts = 0;    ///< in a row
+  std::uint32_t even_ports = 1;  ///< that it sprays its packets over
   bool timer_is_set = false;
   bool is_active = false;
   std::int64_t retransmits = 0;
@@ -63,6 +64,12 @@ struct Sender {
     const std::int64_t in_flight =
         connection.payload_before(next, rules) - connection.payload_before(acknowledged, rules);
     return static_cast<double>(in_flight) < window_bytes * (rules.variable_window ? rate_Bps(now) / line_Bps : 1);
+  }
+
+  /// Whether a port that has sent so many of its packets must wait for its other ports.
+  [[nodiscard]] bool is_ahead_on_port(std::int64_t sent) const {
+    constexpr std::int64_t slack = 2;  // keeps the ports busy where they are out of step
+    return (sent - slack) * even_ports > furthest + retransmits;
   }
 
   /// Returns the sequence number of the packet of that size that it sends now.

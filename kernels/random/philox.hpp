@@ -87,6 +87,7 @@ enum class Purpose : std::uint32_t {
   sources = 19,
   route_marks = 20,
   marking = 21,
+  dealing = 22,
 };
 
 /// A seed and a step: the draws that belong to one step of one run.

@@ -14,6 +14,7 @@
 #include "tailbound/barrier.hpp"
 #include "tailbound/costs.hpp"
 #include "tailbound/flows.hpp"
+#include "tailbound/packets.hpp"
 #include "tailbound/topology.hpp"
 
 namespace tailbound {
@@ -97,6 +98,20 @@ TEST(NoRace, InFlows) {
       {.networks = {{"fattree:k=8"}}, .pattern = "alltoall", .size = "1", .bandwidth = "1", .routing = "ecmp,spray"},
       three_threads);
   EXPECT_EQ(report.table.size(), 2);
+}
+
+TEST(NoRace, InPackets) {
+  Context context(three_threads);
+  for (const FlowControl control : {FlowControl::pfc, FlowControl::credit}) {
+    const Routing routing = control == FlowControl::pfc ? Routing::ecmp : Routing::adaptive;
+    const PacketModel model{.traffic = {.fabric = {Network::from_spec("fattree:k=8"), routing, RankPlacement::random},
+                                        .pattern = RingAllReduceTraffic(),
+                                        .size_bytes = 80e3,
+                                        .bandwidth_Bps = 50e9,
+                                        .group = 2},
+                            .settings = {.flow_control = control}};
+    EXPECT_EQ(evaluate(model, context).status, PacketStatus::done);
+  }
 }
 
 /// Stops a request in its first wave and resumes it. `progress` keeps plain state, as it is promised one caller at a

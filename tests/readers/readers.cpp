@@ -94,7 +94,8 @@ std::vector<Reader> all_readers() {
                           {"spec", write_spec, read_spec, false},
                           {"checkpoint", write_checkpoint, read_checkpoint, false},
                           {"model_config", write_model_config, read_model_config}};
-  for (const auto& more : {table_readers(), log_readers(), topology_readers(), benchmark_readers()})
+  for (const auto& more :
+       {table_readers(), log_readers(), topology_readers(), benchmark_readers(), simulator_readers()})
     all.insert(all.end(), more.begin(), more.end());
   return all;
 }

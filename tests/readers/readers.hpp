@@ -43,6 +43,7 @@ struct Reader {
 [[nodiscard]] std::vector<Reader> log_readers();
 [[nodiscard]] std::vector<Reader> topology_readers();
 [[nodiscard]] std::vector<Reader> benchmark_readers();
+[[nodiscard]] std::vector<Reader> simulator_readers();
 
 /// The same text as another editor, system or transfer would leave it.
 [[nodiscard]] std::string respelled(const Reader& reader, const std::string& text, Dice& dice);
