@@ -2,6 +2,15 @@
 
 namespace tailbound::packets {
 
+void Links::prefetch(std::uint32_t partition) const {
+  const Wiring::Partition& range = state_.wiring.partitions[partition];
+  for (std::uint32_t number = range.first_port; number < range.end_port; ++number) {
+    const PortState& own = ports_[number];
+    own.queue.prefetch();
+    if (own.lane.in.passed != state_.announced[number].load(std::memory_order_relaxed)) own.lane.in.block->prefetch();
+  }
+}
+
 void Links::open(std::uint32_t partition, Time start, Time end) {
   const Wiring::Partition& range = state_.wiring.partitions[partition];
   partition_ = partition;
@@ -16,8 +25,10 @@ void Links::open(std::uint32_t partition, Time start, Time end) {
     const auto take_in = [&](Lane& lane, std::size_t announcement) {
       // It may also learn of packets sent in this window, which arrive after it.
       if (own.peer_partition != partition) lane.known = state_.announced[announcement].load(std::memory_order_acquire);
-      return lane.next_arrival();
+      lane.in.prefetch_ahead(lane.known);
+      return expect_arrival(lane);
     };
+    own.queue.prefetch_ahead();
     agenda_.put(place, own.wake_at);
     agenda_.put(count_ + place, take_in(own.lane, number));
     if (!state_.credits.empty())

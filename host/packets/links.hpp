@@ -18,6 +18,8 @@ class Links {
 
   explicit Links(State& state) : state_(state), ports_(state.ports.data()), pool_(state.blocks) {}
 
+  /// Starts to load the packets of a partition that this thread will open soon.
+  void prefetch(std::uint32_t partition) const;
   /// Takes in what other partitions have sent, and lists the events from `start` until before `end`.
   void open(std::uint32_t partition, Time start, Time end);
   /// Tells other partitions of what was sent to them, and returns by when this one or they must run again.
@@ -78,9 +80,14 @@ class Links {
   // `source` is the lane's in the agenda, plus the number of the first port.
 
   [[nodiscard]] Packet take(Lane& lane, std::uint32_t source) {
-    const Packet packet = lane.in.read(pool_);
-    agenda_.set(source - first_, lane.next_arrival());
+    const Packet packet = lane.in.read(lane.known, pool_);
+    agenda_.set(source - first_, expect_arrival(lane));
     return packet;
+  }
+  /// `Lane::next_arrival`, and it starts to load that packet's route.
+  [[nodiscard]] Time expect_arrival(const Lane& lane) const {
+    if (lane.in.passed != lane.known) state_.paths.prefetch(lane.in.packet().route);
+    return lane.next_arrival();
   }
   void tell_within(Lane& far_end, std::uint32_t source) {
     if (far_end.known++ == far_end.in.passed) agenda_.set(source - first_, far_end.next_arrival());

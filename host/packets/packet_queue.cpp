@@ -1,17 +1,21 @@
 #include "host/packets/packet_queue.hpp"
 
+#include <algorithm>
+
 #include "support/base/memory.hpp"
 
 namespace tailbound::packets {
 
 void BlockStore::lend(std::vector<Block*>& blocks) {
-  constexpr std::size_t batches_per_check = 1024;
+  constexpr std::size_t most_at_once = 256 * batch;
   const std::lock_guard lock(mutex_);
   if (free_.empty()) {
-    if ((all_.size() + 1) % batches_per_check == 0)
-      require_memory("the packets in the switches' buffers and on the links",
-                     1.5 * static_cast<double>(all_.size() * batch * sizeof(Block)));
-    for (Block& block : all_.emplace_back()) free_.push_back(&block);
+    const std::size_t count = std::clamp(blocks_, batch, most_at_once);
+    blocks_ += count;
+    require_memory("holding the packets in the buffers and on the links",
+                   1.5 * static_cast<double>(blocks_ * sizeof(Block)));
+    Block* const first = all_.emplace_back(count).data();
+    for (std::size_t i = count; i-- > 0;) free_.push_back(first + i);
   }
   blocks.insert(blocks.end(), free_.end() - batch, free_.end());
   free_.resize(free_.size() - batch);

@@ -4,12 +4,12 @@
 // in the cache.
 
 #include <array>
-#include <deque>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "host/packets/packet.hpp"
+#include "kernels/backends/cpu/huge_array.hpp"
 
 namespace tailbound::packets {
 
@@ -35,7 +35,8 @@ class BlockStore {
 
  private:
   std::mutex mutex_;
-  std::deque<std::array<Block, batch>> all_;
+  std::vector<kernels::cpu::HugeArray<Block>> all_;
+  std::size_t blocks_ = 0;
   std::vector<Block*> free_;
 };
 
@@ -79,12 +80,19 @@ struct ChainEnd {
     place = 0;
   }
 
-  [[nodiscard]] Packet read(BlockPool& pool) {
+  /// Starts to load the block after this one, if the first `written` packets reach it.
+  void prefetch_ahead(std::uint32_t written) const {
+    if (written - passed > Block::capacity - place) block->next->prefetch();
+  }
+
+  /// At least `written` packets have been written, and not all of them read.
+  [[nodiscard]] Packet read(std::uint32_t written, BlockPool& pool) {
     const Packet found = packet();
     ++passed;
     if (++place == Block::capacity) {
       pool.give(std::exchange(block, block->next));
       place = 0;
+      prefetch_ahead(written);
     }
     return found;
   }
@@ -96,13 +104,27 @@ class PacketQueue {
   [[nodiscard]] bool empty() const { return head_.block == nullptr; }
   [[nodiscard]] const Packet& front() const { return head_.packet(); }
 
+  void prefetch() const {
+    if (empty()) return;
+    head_.block->prefetch();
+    __builtin_prefetch(&tail_.packet());
+  }
+
+  void prefetch_ahead() const {
+    if (!empty()) head_.prefetch_ahead(tail_.passed);
+  }
+
   void push(const Packet& packet, BlockPool& pool) {
-    if (empty()) head_ = tail_ = {.block = pool.take()};
+    if (empty()) {
+      Block* const block = pool.take();
+      head_ = {.block = block};
+      tail_ = {.block = block};
+    }
     tail_.write(packet, pool);
   }
 
   [[nodiscard]] Packet pop(BlockPool& pool) {
-    const Packet packet = head_.read(pool);
+    const Packet packet = head_.read(tail_.passed, pool);
     if (head_.passed == tail_.passed) pool.give(std::exchange(head_.block, nullptr));
     return packet;
   }

@@ -24,6 +24,10 @@ class Paths {
   /// Of a hashed route; `nowhere` at its end.
   [[nodiscard]] std::uint32_t port_at(std::uint32_t route) const { return ports_[route]; }
 
+  void prefetch(std::uint32_t route) const {
+    if (hashed_) __builtin_prefetch(ports_.data() + route);
+  }
+
   /// Of any other route: the number of the choice that it has at a node other than its end.
   [[nodiscard]] std::uint32_t choice_at(std::uint32_t node, std::uint32_t route) const {
     const std::uint32_t choice = tables_[table_of_[route]][node];

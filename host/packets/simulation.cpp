@@ -56,16 +56,23 @@ class Windows {
   void run(int worker, ChunkRange partitions) {
     Switches& switches = workers_[worker];
     WindowTally& tally = tallies_[worker];
-    for (std::size_t partition = partitions.first; partition < partitions.first + partitions.count; ++partition) {
-      std::atomic<bool>& has_mail = state_.has_mail[parity_ ^ 1][partition];
-      if (due_[partition] < end_ || has_mail.load(std::memory_order_relaxed)) {
-        has_mail.store(false, std::memory_order_relaxed);
-        switches.links().open(partition, start_, end_);
-        tally.events += switches.run();
-        due_[partition] = switches.links().close(state_.has_mail[parity_]);
-        record_queues(state_.wiring.partitions[partition]);
+    const std::size_t end = partitions.first + partitions.count;
+    const auto next_due = [&](std::size_t partition) {
+      for (; partition < end; ++partition) {
+        if (due_[partition] < end_ || state_.has_mail[parity_ ^ 1][partition].load(std::memory_order_relaxed)) break;
+        tally.due = std::min(tally.due, due_[partition]);
       }
+      return partition;
+    };
+    for (std::size_t next = next_due(partitions.first); next < end;) {
+      const std::size_t partition = std::exchange(next, next_due(next + 1));
+      state_.has_mail[parity_ ^ 1][partition].store(false, std::memory_order_relaxed);
+      switches.links().open(partition, start_, end_);
+      if (next < end) switches.links().prefetch(next);
+      tally.events += switches.run();
+      due_[partition] = switches.links().close(state_.has_mail[parity_]);
       tally.due = std::min(tally.due, due_[partition]);
+      record_queues(state_.wiring.partitions[partition]);
     }
   }
 
