@@ -156,6 +156,9 @@ void run_packets(Inputs& inputs, Report& report) {
       if (draws_queues) list_queues(result, most_curves / rows, prefix, report.detail);
     }
   }
+  // The inputs come first in a curve's name, or else the queue alone would tell the rows apart.
+  const std::vector<std::string>& drawn = report.detail.columns();
+  report.plot.series.assign(drawn.begin(), std::ranges::find(drawn, "queue"));
   attach_table(inputs, "links_out", cables, report);
   attach_table(inputs, "queues_out", queues, report);
 }

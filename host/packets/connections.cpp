@@ -33,12 +33,15 @@ Connection connection_of(const traffic::Flow& flow, const traffic::Pattern& patt
   }
   if (flow.start_s > latest_start_s)
     refuse("a flow starts at {} s, and the latest start is {:g} s", number_text(flow.start_s), latest_start_s);
+  // In an all-to-all each rank begins with the next, as libraries do, and not all with rank 0.
+  const std::uint32_t ranks = wiring.fabric.ranks();
   return {.source = wiring.node_of_rank(flow.source),
           .destination = wiring.node_of_rank(flow.destination),
           .steps = steps,
           .packets_per_step = static_cast<std::uint32_t>(packets),
           .last_payload_bytes = static_cast<std::uint32_t>(bytes - (packets - 1) * rules.payload_bytes),
-          .start = picoseconds(flow.start_s)};
+          .start = picoseconds(flow.start_s),
+          .turn = pattern.exchanges ? (flow.destination + ranks - flow.source) % ranks : 0};
 }
 
 /// Routes the data, and then the acknowledgements, each in the order that needs the fewest searches.

@@ -11,34 +11,29 @@ class Nics {
       : state_(state), links_(links), is_lossy_(state.rules.given.flow_control == FlowControl::none) {}
 
   /// Sends the next packet of the port's flows, taken in turn, if one is ready and no larger than `room_bytes`. Returns
-  /// its size, or else 0; then `retry_at` is lowered to when pacing will let one go.
-  [[nodiscard]] std::uint32_t send_data(std::uint32_t port, std::int64_t room_bytes, Time& retry_at) {
-    PortRecord& record = state_.records[port];
+  /// its size, or else 0.
+  [[nodiscard]] std::uint32_t send_data(std::uint32_t port, std::int64_t room_bytes) {
+    Turns& turns = state_.records[port].turns;
     const Time now = links_.now();
-    for (std::size_t left = record.flows.size(), place = record.next_flow; left > 0; --left) {
-      if (place >= record.flows.size()) place = 0;
-      PortRecord::Flow& flow = record.flows[place++];
-      const std::uint32_t number = flow.connection;
-      const Connection& connection = state_.connections[number];
-      Sender& sender = state_.senders[number];
-      if (!sender.has_packet(connection, state_.rules, now) || sender.is_ahead_on_port(flow.sent)) continue;
-      if (sender.ready_at > now) {
-        retry_at = std::min(retry_at, sender.ready_at);
-        continue;
+    turns.admit_paced(now, state_.outlets);
+    while (turns.first() != nowhere) {
+      const std::uint32_t first = turns.first();
+      Outlet& outlet = state_.outlets[first];
+      const Connection& connection = state_.connections[outlet.connection];
+      const Sender& sender = state_.senders[outlet.connection];
+      outlet.is_listed = sender.has_packet(connection, state_.rules, now) && !sender.is_ahead_on_port(outlet.sent);
+      if (outlet.is_listed && sender.ready_at <= now) {
+        const std::uint32_t bytes = connection.payload_bytes(sender.next, state_.rules) + state_.rules.header_bytes;
+        if (bytes > room_bytes) return 0;
+        turns.drop_first(state_.outlets);
+        turns.join(first, state_.outlets);
+        send_by(outlet, bytes);
+        return bytes;
       }
-      const std::uint32_t bytes = connection.payload_bytes(sender.next, state_.rules) + state_.rules.header_bytes;
-      if (bytes > room_bytes) return 0;
-      record.next_flow = place;
-      links_.transmit(port, {.route = connection.data_route + (state_.paths.are_hashed() ? 1 : 0),
-                             .connection = number,
-                             .sequence = sender.send(bytes, now),
-                             .bytes = static_cast<std::uint16_t>(bytes),
-                             .kind = PacketKind::data});
-      ++flow.sent;
-      if (sender.even_ports > 1) wake_ports_of(number);
-      if (is_lossy_) watch_for_loss(number);
-      return bytes;
+      turns.drop_first(state_.outlets);
+      if (outlet.is_listed) turns.join_at(sender.ready_at, first);
     }
+    links_.port(port).has_flows = !turns.empty();
     return 0;
   }
 
@@ -68,7 +63,7 @@ class Nics {
       sender.done_at = links_.now();
       retire(ack.connection);
     } else if (sender.window_bytes > 0 || ack.kind == PacketKind::nack) {
-      wake_ports_of(ack.connection);
+      list_outlets(ack.connection);
     }
   }
 
@@ -76,12 +71,20 @@ class Nics {
   void ring_alarm(std::uint32_t number);
 
  private:
-  [[nodiscard]] std::span<const std::uint32_t> ports_of(std::uint32_t number) const {
-    return state_.paths.first_ports(state_.connections[number].source, state_.connections[number].data_route);
+  void send_by(Outlet& outlet, std::uint32_t bytes) {
+    const std::uint32_t number = outlet.connection;
+    Sender& sender = state_.senders[number];
+    links_.transmit(outlet.port, {.route = state_.connections[number].data_route + (state_.paths.are_hashed() ? 1 : 0),
+                                  .connection = number,
+                                  .sequence = sender.send(bytes, links_.now()),
+                                  .bytes = static_cast<std::uint16_t>(bytes),
+                                  .kind = PacketKind::data});
+    ++outlet.sent;
+    if (sender.even_ports > 1) list_outlets(number);
+    if (is_lossy_) watch_for_loss(number);
   }
-  void wake_ports_of(std::uint32_t number) {
-    for (const std::uint32_t port : ports_of(number)) links_.wake(port);
-  }
+  /// For a connection that may have something to send again.
+  void list_outlets(std::uint32_t number);
   void start(std::uint32_t number);
   void retire(std::uint32_t number);
   void watch_for_loss(std::uint32_t number);

@@ -61,10 +61,14 @@ State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules
   }
   senders.reserve(connections.size());
   for (const Connection& connection : connections) {
-    check_cancelled_at(senders.size());
-    alarms[wiring.nodes[connection.source].partition].push(
-        {connection.start, static_cast<std::uint32_t>(senders.size())});
+    const auto number = static_cast<std::uint32_t>(senders.size());
+    check_cancelled_at(number);
+    alarms[wiring.nodes[connection.source].partition].push({connection.start, number, connection.turn});
     senders.push_back(sender_for(connection, *this));
+    senders.back().first_outlet = outlets.size();
+    for (const std::uint32_t port : paths.first_ports(connection.source, connection.data_route))
+      outlets.push_back({number, port});
+    senders.back().end_outlet = outlets.size();
   }
 }
 

@@ -4,11 +4,13 @@
 
 #include <atomic>
 #include <queue>
+#include <tuple>
 
 #include "host/packets/buffer.hpp"
 #include "host/packets/packet_queue.hpp"
 #include "host/packets/paths.hpp"
 #include "host/packets/transport.hpp"
+#include "host/packets/turns.hpp"
 
 namespace tailbound::packets {
 
@@ -42,7 +44,7 @@ struct alignas(64) PortState {
   std::uint32_t frames_waiting = 0;  ///< pauses and resumes, by turns
   bool is_paused = false;
   bool is_pausing = false;  ///< its peer, once its waiting frames have arrived
-  bool has_flows = false;
+  bool has_flows = false;   ///< in its `Turns`
   bool flows_turn = false;  ///< in a host that forwards, its own flows and its queue take turns
 };
 
@@ -53,13 +55,7 @@ struct QueueSample {
 
 /// The rest of a port.
 struct PortRecord {
-  struct Flow {
-    std::uint32_t connection;
-    std::int64_t sent = 0;  ///< its packets that left by this port
-  };
-
-  std::vector<Flow> flows;  ///< that may send by it
-  std::size_t next_flow = 0;
+  Turns turns;
   EcnThresholds ecn;
   Time paused_at = 0;
   Time paused_for = 0;
@@ -80,9 +76,10 @@ struct CreditState {
 struct Alarm {
   Time time;
   std::uint32_t connection;
+  std::uint32_t turn = 0;  ///< orders those of one time
 
   [[nodiscard]] bool operator<(const Alarm& other) const {
-    return time != other.time ? time > other.time : connection > other.connection;
+    return std::tie(time, turn, connection) > std::tie(other.time, other.turn, other.connection);
   }
 };
 
@@ -105,6 +102,7 @@ struct State {
   std::vector<CreditState> credits;  ///< empty under other flow control
   std::vector<Buffer> buffers;       ///< by node
   std::vector<Sender> senders;
+  std::vector<Outlet> outlets;  ///< those of a sender stand together
   std::vector<Receiver> receivers;
   std::vector<std::priority_queue<Alarm>> alarms;  ///< by partition
   std::vector<Deal> deals;                         ///< two for each choice of ports: of data, and of acknowledgements

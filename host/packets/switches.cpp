@@ -153,9 +153,8 @@ Time Switches::serve_with_flows(std::uint32_t output) {
   PortState& port = links_.port(output);
   const bool is_queues_turn = !port.queue.empty() && (port.queue.front().stamp == nowhere || !port.flows_turn);
   if (is_queues_turn) return send_from_queue(output) ? port.free_at : never;
-  Time retry_at = never;
-  const std::uint32_t bytes = nics_.send_data(output, room_bytes(output), retry_at);
-  if (bytes == 0) return send_from_queue(output) ? port.free_at : retry_at;
+  const std::uint32_t bytes = nics_.send_data(output, room_bytes(output));
+  if (bytes == 0) return send_from_queue(output) ? port.free_at : state_.records[output].turns.next_paced();
   if (flow_control_ == FlowControl::credit) state_.credits[output].room_bytes -= bytes;
   ++port.packet_hops;
   port.flows_turn = false;

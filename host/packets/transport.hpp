@@ -21,6 +21,7 @@ struct Connection {
   /// In a ring, the first connection of the flow that its destination sends. Otherwise `nowhere`.
   std::uint32_t feeds = nowhere;
   Time start = 0;
+  std::uint32_t turn = 0;  ///< of the connections of its source that start together
 
   [[nodiscard]] std::uint32_t packets() const { return steps * packets_per_step; }
   [[nodiscard]] std::uint32_t payload_bytes(std::uint32_t sequence, const Rules& rules) const {
@@ -44,6 +45,7 @@ struct Sender {
   std::uint32_t acknowledged = 0;
   std::uint32_t furthest = 0;  ///< that `next` has been
   Time ready_at = 0;           ///< by its pacing
+  std::uint32_t first_outlet = 0, end_outlet = 0;
   double line_Bps = 0;
   double window_bytes = 0;  ///< 0 for none
   std::unique_ptr<CongestionControl> control;
@@ -59,7 +61,7 @@ struct Sender {
 
   /// Whether it may send as soon as its pacing allows.
   [[nodiscard]] bool has_packet(const Connection& connection, const Rules& rules, Time now) const {
-    if (next >= released) return false;
+    if (!is_active || next >= released) return false;
     if (window_bytes == 0) return true;
     const std::int64_t in_flight =
         connection.payload_before(next, rules) - connection.payload_before(acknowledged, rules);
