@@ -2,7 +2,7 @@
 
 set(support "support/base support/text support/numerics support/runtime")
 set(models "host/noise host/logs host/stragglers host/pipelines host/collectives host/traffic host/packets\
- host/training host/forecast host/selfcheck")
+ host/replay host/training host/forecast host/selfcheck")
 set(layer_table
     "include/tailbound:"
     "support/base:"
@@ -18,6 +18,7 @@ set(layer_table
     "host/collectives: ${support} kernels"
     "host/traffic: ${support} kernels graphs host/collectives"
     "host/packets: ${support} kernels graphs host/traffic"
+    "host/replay: ${support} kernels graphs host/noise host/stragglers host/collectives host/traffic host/packets"
     "host/training: ${support} kernels host/collectives"
     "host/forecast: ${support} kernels host/collectives host/pipelines"
     "host/selfcheck: ${support} kernels"

@@ -48,6 +48,7 @@ struct Command {
 [[nodiscard]] Command calibrate_command();
 [[nodiscard]] Command step_command();
 [[nodiscard]] Command train_command();
+[[nodiscard]] Command replay_command();
 [[nodiscard]] Command goodput_command();
 [[nodiscard]] Command devices_command();
 [[nodiscard]] Command selfcheck_command();

@@ -197,11 +197,11 @@ void check_cable_list(const Inputs& inputs, const char* parameter, const std::ve
   require_rows(mention(parameter), links, own_columns + (networks.size() * lists_each > 1 ? input_columns : 0));
 }
 
-std::vector<JobFabric> given_fabrics(Inputs& inputs) {
+std::vector<JobFabric> given_fabrics(Inputs& inputs, const Routings& routings) {
   std::vector<JobFabric> fabrics;
   for (const Network& network :
        given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; })) {
-    for (const Point& point : inputs.sweep("fabric")) fabrics.push_back(fabric_of(network, point));
+    for (const Point& point : inputs.sweep("fabric")) fabrics.push_back(fabric_of(network, point, routings));
   }
   return fabrics;
 }

@@ -42,7 +42,7 @@ void check_cable_list(const Inputs& inputs, const char* parameter, const std::ve
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point,
                                   const Routings& routings = flow_routings());
 /// Each network with each combination of the group "fabric".
-[[nodiscard]] std::vector<JobFabric> given_fabrics(Inputs& inputs);
+[[nodiscard]] std::vector<JobFabric> given_fabrics(Inputs& inputs, const Routings& routings = flow_routings());
 
 struct DrawnNetwork {
   const Network& network;

@@ -86,6 +86,7 @@ const Columns<PacketSettings>& packet_setting_columns() {
       {"cc", Input{"cc"}, &PacketSettings::congestion_control},
       {"ecn_*", Input{"ecn"}, ecn_settings},
       {"same_hash", Input{"same_hash"}, [](Given s) { return only_if(s.same_hash, true); }},
+      {"config", Input{"config"}, [](Given s) { return only_if(!s.config.empty(), s.config); }},
       {"preset", Input{"preset"}, [](Given s) { return packet_preset_names[static_cast<std::size_t>(s.preset)]; }}};
   return columns;
 }

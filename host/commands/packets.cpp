@@ -41,7 +41,7 @@ const Columns<PacketResult>& packet_time_columns() {
        "When the last sender has its last acknowledgement, or inf if one never has; with `by_flow`, how long that flow "
        "takes from its own start",
        &PacketResult::time_s},
-      {"ideal_s", "What the busiest endpoint needs for its own bytes, without headers or latency",
+      {"ideal_s", "What the busiest endpoint needs for its own bytes on its own NIC, without headers or latency",
        &PacketResult::ideal_s},
       {"flow_model_s", "The time that the command flows gives on the same paths, without headers or latency",
        &PacketResult::flow_model_s},
@@ -66,7 +66,8 @@ const Columns<PacketResult>& packet_status_columns() {
 
 const Columns<PacketFlowTime>& packet_flow_columns() {
   static const Columns<PacketFlowTime> columns{
-      {"alone_s", "With `by_flow`: the time of a hashed flow of one queue pair on its paths, without other traffic",
+      {"alone_s",
+       "With `by_flow`: the time of a hashed flow of one queue pair on its paths, without other traffic or a window",
        &PacketFlowTime::alone_s},
       {"slowdown", "The time over that",
        [](const PacketFlowTime& f) { return f.alone_s ? Cell(f.flow.time_s / *f.alone_s) : Cell(); }},

@@ -12,10 +12,10 @@ namespace tailbound::commands {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> table{
-      barrier_command(),  pipeline_command(),  diagnose_command(), distances_command(),  aas_command(),
-      topology_command(), flows_command(),     packets_command(),  collective_command(), partition_command(),
-      scaling_command(),  calibrate_command(), step_command(),     train_command(),      goodput_command(),
-      devices_command(),  selfcheck_command(), measure_command()};
+      barrier_command(),  pipeline_command(),  diagnose_command(),  distances_command(),  aas_command(),
+      topology_command(), flows_command(),     packets_command(),   collective_command(), partition_command(),
+      scaling_command(),  calibrate_command(), step_command(),      train_command(),      replay_command(),
+      goodput_command(),  devices_command(),   selfcheck_command(), measure_command()};
   return table;
 }
 

@@ -123,7 +123,8 @@ PacketSettings read_packet_config(const InputFile& file, Context& context) {
   check_control_mode(lines.number("CC_MODE", domains::count), text.name);
   const PacketSettings settings{
       .congestion_control = lines.toggle("ENABLE_QCN").value_or(true) ? "dcqcn" : "none",
-      .mtu_bytes = lines.number("PACKET_PAYLOAD_SIZE", packets::mtu_domain),
+      .mtu_bytes =
+          lines.number("PACKET_PAYLOAD_SIZE", {.unit = Unit::count, .low = 1, .high = packets::mtu_domain.high}),
       .buffer_bytes = lines.number("BUFFER_SIZE", packets::buffer_domain, 1 << 20),
       .ecn = read_thresholds(lines, text.name),
       .dcqcn = {.alpha_interval_s = lines.number("ALPHA_RESUME_INTERVAL", packets::timer_domain, microsecond),
@@ -134,7 +135,8 @@ PacketSettings read_packet_config(const InputFile& file, Context& context) {
                 .hyper_increase_Bps = lines.number("RATE_HAI", packets::increase_domain, bit),
                 .least_rate_Bps = lines.number("MIN_RATE", packets::speed_domain, bit)},
       .window = lines.toggle("HAS_WIN"),
-      .variable_window = lines.toggle("VAR_WIN")};
+      .variable_window = lines.toggle("VAR_WIN"),
+      .config = text.name};
   if (!lines.any_taken()) refuse("{}: it has none of the keys of HPCC's configuration, such as CC_MODE", text.name);
   if (const std::vector<std::string> keys = lines.other_keys(); !keys.empty())
     context.engine().warnings().add("ignored-keys", text_of("{}: ignored {}", text.name, join(keys, ", ")));

@@ -2,52 +2,17 @@
 
 #include <numeric>
 
-#include "host/traffic/simulation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
 
 namespace tailbound::packets {
 namespace {
 
-void check_packet_hops(const std::string& network, double packet_hops) {
-  constexpr double most = 1e12;
-  if (packet_hops <= most) return;
-  refuse(
-      "{}: this traffic takes at least {:.3g} packet-hops, and the limit is {:g}; the command flows has no such limit",
-      network, packet_hops, most);
-}
-
 double packets_in(double bytes, const Rules& rules) { return std::max(1.0, std::ceil(bytes / rules.payload_bytes)); }
-
-Connection connection_of(const traffic::Flow& flow, const traffic::Pattern& pattern, const Wiring& wiring,
-                         const Rules& rules) {
-  constexpr double most_packets = 4e9;
-  constexpr double latest_start_s = 1e5;
-  const std::uint32_t steps = pattern.rings ? 2 * (pattern.rings->size(flow.source) - 1) : 1;
-  // A ring's share was multiplied up to the flow's size, and must not gain a byte from that.
-  const double bytes = std::ceil(flow.bytes / steps / wiring.fabric.parts * (1 - 1e-15));
-  const double packets = packets_in(bytes, rules);
-  if (packets * steps > most_packets) {
-    refuse("a flow of {} bytes has over {:g} packets; the command flows has no such limit", number_text(flow.bytes),
-           most_packets);
-  }
-  if (flow.start_s > latest_start_s)
-    refuse("a flow starts at {} s, and the latest start is {:g} s", number_text(flow.start_s), latest_start_s);
-  // In an all-to-all each rank begins with the next, as libraries do, and not all with rank 0.
-  const std::uint32_t ranks = wiring.fabric.ranks();
-  return {.source = wiring.node_of_rank(flow.source),
-          .destination = wiring.node_of_rank(flow.destination),
-          .steps = steps,
-          .packets_per_step = static_cast<std::uint32_t>(packets),
-          .last_payload_bytes = static_cast<std::uint32_t>(bytes - (packets - 1) * rules.payload_bytes),
-          .start = picoseconds(flow.start_s),
-          .turn = pattern.exchanges ? (flow.destination + ranks - flow.source) % ranks : 0};
-}
 
 /// Routes the data, and then the acknowledgements, each in the order that needs the fewest searches.
 void add_routes(RoutedTraffic& routed, const Wiring& wiring, Paths& paths) {
   const std::uint32_t parts = wiring.fabric.parts;
-  constexpr auto first_ack_part = static_cast<std::uint32_t>(traffic::qps_domain.high);
   std::vector<std::uint32_t> order(routed.connections.size());
   std::iota(order.begin(), order.end(), 0);
   for (const bool is_ack : {false, true}) {
@@ -71,8 +36,43 @@ void add_routes(RoutedTraffic& routed, const Wiring& wiring, Paths& paths) {
 
 }  // namespace
 
+void check_routing(Routing routing) {
+  if (routing == Routing::minimal || routing == Routing::valiant)
+    refuse("`routing`: packets take ecmp, spray or adaptive, and minimal and valiant are for flows");
+}
+
+void check_packet_hops(const std::string& network, double packet_hops) {
+  constexpr double most = 1e12;
+  if (packet_hops <= most) return;
+  refuse(
+      "{}: this traffic takes at least {:.3g} packet-hops, and the limit is {:g}; the command flows has no such limit",
+      network, packet_hops, most);
+}
+
+Connection connection_of(const traffic::Flow& flow, std::uint32_t steps, const Wiring& wiring, const Rules& rules) {
+  constexpr double most_packets = 4e9;
+  constexpr double latest_start_s = 1e5;
+  // A ring's share was multiplied up to the flow's size, and must not gain a byte from that.
+  const double bytes = std::ceil(flow.bytes / steps / wiring.fabric.parts * (1 - 1e-15));
+  const double packets = packets_in(bytes, rules);
+  if (packets * steps > most_packets) {
+    refuse("a flow of {} bytes has over {:g} packets; the command flows has no such limit", number_text(flow.bytes),
+           most_packets);
+  }
+  if (flow.start_s > latest_start_s)
+    refuse("a flow starts at {} s, and the latest start is {:g} s", number_text(flow.start_s), latest_start_s);
+  // Of flows that start together, a rank begins with that to the next rank, as libraries do, and not all with rank 0.
+  const std::uint32_t ranks = wiring.fabric.ranks();
+  return {.source = wiring.node_of_rank(flow.source),
+          .destination = wiring.node_of_rank(flow.destination),
+          .steps = steps,
+          .packets_per_step = static_cast<std::uint32_t>(packets),
+          .last_payload_bytes = static_cast<std::uint32_t>(bytes - (packets - 1) * rules.payload_bytes),
+          .start = picoseconds(flow.start_s),
+          .turn = (flow.destination + ranks - flow.source) % ranks};
+}
+
 void check_traffic_size(const traffic::Fabric& fabric, const traffic::Pattern& pattern, const Rules& rules) {
-  constexpr double bytes_per_connection = 600;
   double packets = pattern.exchanges ? pattern.count * packets_in(pattern.bytes, rules) : 0;
   for (const traffic::Flow& flow : pattern.flows) packets += packets_in(flow.bytes, rules);
   check_packet_hops(fabric.name, 2 * packets);
@@ -89,7 +89,8 @@ RoutedTraffic connect(const Wiring& wiring, const traffic::Pattern& pattern, con
   std::vector<std::uint32_t> first_sent_by(fabric.ranks());
   for (const traffic::Flow& flow : routed.flows) {
     first_sent_by[flow.source] = routed.connections.size();
-    routed.connections.insert(routed.connections.end(), fabric.parts, connection_of(flow, pattern, wiring, rules));
+    const std::uint32_t steps = pattern.rings ? 2 * (pattern.rings->size(flow.source) - 1) : 1;
+    routed.connections.insert(routed.connections.end(), fabric.parts, connection_of(flow, steps, wiring, rules));
   }
   for (std::size_t i = 0; pattern.rings && i < routed.connections.size(); ++i)
     routed.connections[i].feeds = first_sent_by[routed.flows[i / fabric.parts].destination];

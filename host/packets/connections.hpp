@@ -2,9 +2,21 @@
 
 #include "host/packets/paths.hpp"
 #include "host/packets/transport.hpp"
-#include "host/traffic/pattern.hpp"
+#include "host/traffic/simulation.hpp"
 
 namespace tailbound::packets {
+
+inline constexpr double bytes_per_connection = 600;
+/// A flow's acknowledgements are hashed as further parts of it.
+inline constexpr auto first_ack_part = static_cast<std::uint32_t>(traffic::qps_domain.high);
+
+/// Refuses one that packets do not have.
+void check_routing(Routing routing);
+void check_packet_hops(const std::string& network, double packet_hops);
+
+/// One part of a flow that is sent in so many steps, without its routes.
+[[nodiscard]] Connection connection_of(const traffic::Flow& flow, std::uint32_t steps, const Wiring& wiring,
+                                       const Rules& rules);
 
 /// A pattern's flows, and their queue pairs.
 struct RoutedTraffic {

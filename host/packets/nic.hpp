@@ -46,6 +46,8 @@ class Nics {
     if (connection.feeds != nowhere &&
         receiver.expected / connection.packets_per_step > expected_before / connection.packets_per_step)
       release_ring_step(data.connection);
+    if (state_.reports_deliveries && receiver.expected == connection.packets() && expected_before < receiver.expected)
+      deliveries_.push_back({links_.now(), data.connection});
     return {.stamp = nowhere,
             .route = connection.ack_route,
             .connection = data.connection,
@@ -66,6 +68,8 @@ class Nics {
       list_outlets(ack.connection);
     }
   }
+
+  [[nodiscard]] std::vector<Delivery>& deliveries() { return deliveries_; }
 
   /// Starts a connection, or sends again what it has heard nothing of.
   void ring_alarm(std::uint32_t number);
@@ -94,6 +98,7 @@ class Nics {
   State& state_;
   Links& links_;
   bool is_lossy_;
+  std::vector<Delivery> deliveries_;
 };
 
 }  // namespace tailbound::packets

@@ -28,7 +28,7 @@ void read_flows(const State& state, const RoutedTraffic& routed, const FlowModel
   std::vector<double> times_s;
   for (const traffic::Flow& flow : routed.flows) {
     const std::size_t first = times_s.size() * fabric.parts;
-    const Connection& connection = routed.connections[first];
+    const Connection& connection = state.connections[first];
     Time done_at = 0;
     std::int64_t retransmits = 0;
     for (std::size_t part = first; part < first + fabric.parts; ++part) {
@@ -106,7 +106,7 @@ void read_outcome(const State& state, const RoutedTraffic& routed, const FlowMod
   // Timers that ran out after the last flow had ended are no part of the picture.
   read_queues(state, result.unfinished == 0 ? picoseconds(result.time_s) : end, result);
   if (result.unfinished == 0) return;
-  for (const std::uint32_t node : find_deadlock(state)) result.cycle.push_back(state.wiring.name(node));
+  result.cycle = find_deadlock(state);
   result.status = result.cycle.empty() ? PacketStatus::stalled : PacketStatus::deadlock;
 }
 

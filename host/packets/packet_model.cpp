@@ -1,19 +1,15 @@
+#include "host/packets/deadlock.hpp"
 #include "host/packets/outcome.hpp"
 #include "host/packets/simulation.hpp"
 #include "host/traffic/ideal_time.hpp"
 #include "host/traffic/placed_flows.hpp"
 #include "support/base/format.hpp"
-#include "support/base/strings.hpp"
 
 namespace tailbound {
 namespace {
 
-constexpr double default_link_latency_s = 1e-6;
-
 traffic::PlacedFlows place_packets(const PacketModel& model, const packets::Rules& rules, kernels::Engine& engine) {
-  const Routing routing = model.traffic.fabric.routing;
-  if (routing == Routing::minimal || routing == Routing::valiant)
-    refuse("`routing`: packets take ecmp, spray or adaptive, and minimal and valiant are for flows");
+  packets::check_routing(model.traffic.fabric.routing);
   traffic::PlacedFlows placed = traffic::place_flows(model.traffic, engine);
   placed.fabric.same_hash = model.settings.same_hash;
   packets::check_traffic_size(placed.fabric, placed.pattern, rules);
@@ -32,11 +28,10 @@ struct PacketRun {
   PacketRun(const PacketModel& model, kernels::Engine& engine)
       : rules(model.settings),
         placed(place_packets(model, rules, engine)),
-        wiring(placed.fabric, placed.options.bandwidth_Bps,
-               model.settings.link_latency_s.value_or(default_link_latency_s)),
+        wiring(placed.fabric, placed.options.bandwidth_Bps, model.settings),
         paths(wiring),
         routed(connect(wiring, placed.pattern, rules, paths)),
-        state(paths, wiring, rules, routed.connections) {}
+        state(paths, wiring, rules) {}
 };
 
 double flow_model_time_s(const traffic::PlacedFlows& placed, kernels::Engine& engine) {
@@ -60,21 +55,41 @@ void warn_of_settings(const PacketModel& model, const PacketRun& run, Warnings& 
     if (is_so) warnings.add("unused-parameter", message);
   };
   const traffic::Fabric& fabric = run.placed.fabric;
+  warn_of_forwarding_hosts(model.traffic.fabric.network, fabric, warnings);
   unused(settings.link_latency_s && !fabric.network.cables.latencies_s.empty(),
          text_of("`link_latency` is not used, as {} gives its links' latencies", fabric.name));
   unused(settings.same_hash && fabric.routing != Routing::ecmp, text_of("`same_hash` is used only by `routing=ecmp`"));
 }
 
-void warn_of_status(const PacketResult& result, Warnings& warnings) {
-  const std::string left = text_of("{} of {} did not end", result.unfinished, counted(result.flows, "flow"));
-  if (result.status == PacketStatus::deadlock) {
-    warnings.add("deadlock",
-                 text_of("{}: deadlock in the cycle {} -> {}, where each node waits for room in the next; {}",
-                         result.network.name, join(result.cycle, " -> "), result.cycle.front(), left));
-  } else if (result.status == PacketStatus::stalled) {
-    warnings.add("stalled", text_of("{}: {}, as a sender gives up after {} timeouts in a row; try a larger `buffer`",
-                                    result.network.name, left, packets::Sender::most_timeouts));
+double share_acknowledged(const packets::State& state) {
+  double acknowledged = 0;
+  double all = 0;
+  for (std::size_t i = 0; i < state.senders.size(); ++i) {
+    acknowledged += state.senders[i].acknowledged;
+    all += state.connections[i].packets();
   }
+  return acknowledged / all;
+}
+
+/// Runs until nothing is left to happen, and returns the time by which that was so.
+packets::Time run_to_end(PacketRun& run, kernels::Engine& engine) {
+  packets::Simulation simulation(run.state, engine.threads());
+  for (const packets::Connection& connection : std::exchange(run.routed.connections, {})) simulation.add(connection);
+  const auto events_per_report = static_cast<std::int64_t>(4'000'000 + 10 * run.state.senders.size());
+  for (std::int64_t unreported = 0; simulation.next_event() < packets::never / 2;) {
+    if ((unreported += simulation.run_window()) < events_per_report) continue;
+    unreported = 0;
+    engine.progress(run.placed.fabric.name, share_acknowledged(run.state));
+  }
+  return simulation.now();
+}
+
+void warn_of_status(const PacketResult& result, Warnings& warnings) {
+  const std::string message =
+      text_of("{}: {}; {} of {} did not end", result.network.name, packets::why_stuck(result.cycle), result.unfinished,
+              counted(result.flows, "flow"));
+  if (result.status == PacketStatus::deadlock) warnings.add("deadlock", message);
+  if (result.status == PacketStatus::stalled) warnings.add("stalled", message);
 }
 
 }  // namespace
@@ -99,8 +114,8 @@ PacketResult evaluate(const PacketModel& model, Context& context) {
                       .ideal_s = ideal_time_s(placed.fabric, placed.pattern, placed.options.bandwidth_Bps),
                       .flow_model_s = flow_model_time_s(placed, engine)};
   if (placed.fabric.network.cables.latencies_s.empty())
-    result.link_latency_s = model.settings.link_latency_s.value_or(default_link_latency_s);
-  const packets::Time end = simulate(run.state, packets::picoseconds(result.flow_model_s), engine);
+    result.link_latency_s = model.settings.link_latency_s.value_or(packets::default_link_latency_s);
+  const packets::Time end = run_to_end(run, engine);
   read_outcome(run.state, run.routed, model.traffic, end, result);
   if (result.ideal_s > 0) result.slowdown = result.time_s / result.ideal_s;
   warn_of_status(result, engine.warnings());

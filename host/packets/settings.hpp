@@ -10,6 +10,8 @@ namespace tailbound::packets {
 
 struct ControlKind;
 
+inline constexpr double default_link_latency_s = 1e-6;
+
 inline constexpr Domain mtu_domain{.unit = Unit::bytes, .low = 1, .high = 65000};
 inline constexpr Domain buffer_domain{.unit = Unit::bytes, .low = 1, .high = 1e12};
 inline constexpr Domain threshold_domain{.unit = Unit::bytes, .high = 1e12};

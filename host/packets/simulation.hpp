@@ -1,12 +1,49 @@
 #pragma once
 
-#include "host/packets/state.hpp"
-#include "kernels/engine.hpp"
+#include <deque>
+
+#include "host/packets/switches.hpp"
+#include "support/runtime/chunk_runner.hpp"
 
 namespace tailbound::packets {
 
-/// Runs until nothing is left to happen, and returns the time by which that was so. `expected` is a guess at that time,
-/// which spaces the queues' histories.
-Time simulate(State& state, Time expected, kernels::Engine& engine);
+/// Moves a state through time, a window at a time. Connections can be added between windows.
+class Simulation {
+ public:
+  Simulation(State& state, int threads);
+
+  /// All before this has happened.
+  [[nodiscard]] Time now() const { return end_; }
+  /// Nothing happens before this. It is `never / 2` or more if nothing is left to.
+  [[nodiscard]] Time next_event() const { return start_; }
+
+  /// It must not start before `now`.
+  void add(const Connection& connection);
+  /// Runs the next window, which ends by `until`, and returns its events.
+  std::int64_t run_window(Time until = never);
+  /// Those since the last call, in the order of their times.
+  [[nodiscard]] std::vector<Delivery> take_deliveries();
+
+ private:
+  /// What some partitions did in a window.
+  struct alignas(128) WindowTally {
+    std::int64_t events = 0;
+    Time due = never;
+  };
+
+  void run(int worker, ChunkRange partitions);
+  void record_queues(const Wiring::Partition& partition);
+
+  State& state_;
+  Time first_start_ = never;
+  Time samples_;
+  Time start_ = never;
+  Time end_ = 0;
+  std::int64_t last_events_ = 0;
+  int parity_ = 0;
+  std::vector<Time> due_;  // by partition
+  std::deque<Switches> workers_;
+  std::vector<WindowTally> tallies_;
+};
 
 }  // namespace tailbound::packets

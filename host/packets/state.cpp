@@ -1,7 +1,5 @@
 #include "host/packets/state.hpp"
 
-#include "support/base/cancellation.hpp"
-
 namespace tailbound::packets {
 namespace {
 
@@ -24,19 +22,15 @@ Sender sender_for(const Connection& connection, const State& state) {
 
 }  // namespace
 
-State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules,
-             const std::vector<Connection>& traffic)
+State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules)
     : wiring(wired),
       rules(all_rules),
       paths(all_paths),
-      connections(traffic),
       ports(wired.ports.size()),
       records(ports.size()),
       credits(rules.given.flow_control == FlowControl::credit ? ports.size() : 0),
       buffers(wired.nodes.size()),
-      receivers(traffic.size()),
       alarms(wired.partitions.size()),
-      deals(2 * paths.choices()),
       announced(ports.size() + credits.size()),
       has_mail{std::vector<std::atomic<bool>>(alarms.size()), std::vector<std::atomic<bool>>(alarms.size())} {
   for (std::uint32_t node = 0; node < buffers.size(); ++node) {
@@ -59,17 +53,19 @@ State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules
     credits[number].lane.in.block = credits[fixed.peer].lane.out.block = pool.take();
     credits[number].room_bytes = wiring.nodes[neighbour].forwards ? buffers[neighbour].input_share() : never;
   }
-  senders.reserve(connections.size());
-  for (const Connection& connection : connections) {
-    const auto number = static_cast<std::uint32_t>(senders.size());
-    check_cancelled_at(number);
-    alarms[wiring.nodes[connection.source].partition].push({connection.start, number, connection.turn});
-    senders.push_back(sender_for(connection, *this));
-    senders.back().first_outlet = outlets.size();
-    for (const std::uint32_t port : paths.first_ports(connection.source, connection.data_route))
-      outlets.push_back({number, port});
-    senders.back().end_outlet = outlets.size();
-  }
+}
+
+void State::add(const Connection& connection) {
+  const auto number = static_cast<std::uint32_t>(connections.size());
+  connections.push_back(connection);
+  receivers.emplace_back();
+  Sender& sender = senders.emplace_back(sender_for(connection, *this));
+  sender.first_outlet = outlets.size();
+  for (const std::uint32_t port : paths.first_ports(connection.source, connection.data_route))
+    outlets.push_back({number, port});
+  sender.end_outlet = outlets.size();
+  alarms[wiring.nodes[connection.source].partition].push({connection.start, number, connection.turn});
+  deals.resize(2 * paths.choices());
 }
 
 }  // namespace tailbound::packets

@@ -90,17 +90,24 @@ struct Deal {
   std::uint64_t rounds = 0;
 };
 
+/// A receiver has all of a connection's data.
+struct Delivery {
+  Time time;
+  std::uint32_t connection;
+};
+
 struct State {
   const Wiring& wiring;
   const Rules& rules;
   const Paths& paths;
-  const std::vector<Connection>& connections;
+  bool reports_deliveries = false;  ///< to a replay, which has no use for the queues' histories
 
   BlockStore blocks;
   std::vector<PortState> ports;
   std::vector<PortRecord> records;
   std::vector<CreditState> credits;  ///< empty under other flow control
   std::vector<Buffer> buffers;       ///< by node
+  std::vector<Connection> connections;
   std::vector<Sender> senders;
   std::vector<Outlet> outlets;  ///< those of a sender stand together
   std::vector<Receiver> receivers;
@@ -115,7 +122,10 @@ struct State {
   std::array<std::vector<std::atomic<bool>>, 2> has_mail;
 
   /// Refuses buffers that are too small.
-  State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules, const std::vector<Connection>& traffic);
+  State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules);
+
+  /// Its routes are among the paths.
+  void add(const Connection& connection);
 };
 
 }  // namespace tailbound::packets

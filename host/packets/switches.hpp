@@ -11,6 +11,7 @@ class alignas(128) Switches {
       : state_(state), links_(state), nics_(state, links_), flow_control_(state.rules.given.flow_control) {}
 
   [[nodiscard]] Links& links() { return links_; }
+  [[nodiscard]] Nics& nics() { return nics_; }
   /// Handles the events of the partition that the links have open, and returns their number.
   std::int64_t run();
 

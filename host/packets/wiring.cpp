@@ -40,7 +40,7 @@ std::vector<graphs::Vertex> partition_leaders(const graphs::Graph& graph, const 
 
 }  // namespace
 
-Wiring::Wiring(const traffic::Fabric& of, double bandwidth_Bps, double latency_s) : fabric(of) {
+Wiring::Wiring(const traffic::Fabric& of, double bandwidth_Bps, const PacketSettings& settings) : fabric(of) {
   constexpr double bytes_per_port = 1000;
   const graphs::Graph& graph = of.network.cables;
   require_memory(text_of("{}: simulating the packets on {} links", of.name, graph.links.size()),
@@ -49,7 +49,8 @@ Wiring::Wiring(const traffic::Fabric& of, double bandwidth_Bps, double latency_s
   const std::string a_latency = of.name + ", the latency of a link";
   std::vector<Time> latencies;
   for (std::size_t i = 0; i < graph.links.size(); ++i) {
-    const double own_s = graph.latencies_s.empty() ? latency_s : graph.latencies_s[i];
+    const double own_s =
+        graph.latencies_s.empty() ? settings.link_latency_s.value_or(default_link_latency_s) : graph.latencies_s[i];
     check_quantity(a_speed, graph.links[i].capacity * bandwidth_Bps, speed_domain);
     check_quantity(a_latency, own_s, link_latency_domain);
     latencies.push_back(picoseconds(own_s));

@@ -40,8 +40,8 @@ struct Wiring {
   std::vector<std::uint32_t> port_of_link;
   Time window;  ///< no link between two partitions has less latency
 
-  /// `latency_s` is for a network that has none of its own. Refuses a speed or a latency that it cannot simulate.
-  Wiring(const traffic::Fabric& of, double bandwidth_Bps, double latency_s);
+  /// Refuses a speed or a latency that it cannot simulate.
+  Wiring(const traffic::Fabric& of, double bandwidth_Bps, const PacketSettings& settings);
 
   [[nodiscard]] std::uint32_t node_of_rank(std::uint32_t rank) const { return node_of_vertex[fabric.hosts[rank]]; }
   /// The node at the other end.

@@ -4,6 +4,7 @@
 
 #include "host/logs/log_model.hpp"
 #include "host/noise/trace.hpp"
+#include "tailbound/noise.hpp"
 
 namespace tailbound::stragglers {
 

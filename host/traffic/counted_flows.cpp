@@ -10,14 +10,17 @@
 namespace tailbound::traffic {
 namespace {
 
-constexpr std::size_t counted_flow_fields = 6;
+constexpr std::size_t fields_without_port = 5;
 
 }  // namespace
 
 bool has_counted_flows(const TextFile& file) {
   graphs::WordLines lines(file);
-  return lines.next() && lines.words().size() == 1 && lines.all_digits() && lines.next() &&
-         lines.words().size() == counted_flow_fields && std::ranges::all_of(lines.words(), starts_as_number);
+  if (!lines.next() || lines.words().size() != 1 || !lines.all_digits()) return false;
+  if (!lines.next()) return true;
+  const std::size_t fields = lines.words().size();
+  return (fields == fields_without_port || fields == fields_without_port + 1) &&
+         std::ranges::all_of(lines.words(), starts_as_number);
 }
 
 std::vector<Transfer> read_counted_flows(const TextFile& file,
@@ -35,12 +38,15 @@ std::vector<Transfer> read_counted_flows(const TextFile& file,
   const auto announced = static_cast<std::size_t>(number(0, "the number of flows", domains::count));
   std::vector<Transfer> flows;
   std::set<std::string_view> classes;
+  std::size_t fields = 0;
   while (flows.size() < announced && lines.next()) {
-    if (words.size() != counted_flow_fields)
+    if (flows.empty()) fields = words.size();
+    if (words.size() != fields)
       file.fault(lines.number(), "expected source, destination, class, port, bytes and start, but found {}",
                  in_quotes(lines.text()));
     flows.push_back({rank_of(words[0], lines.number()), rank_of(words[1], lines.number()),
-                     number(4, "the size", domains::size), number(5, "the start", domains::duration)});
+                     number(fields - 2, "the size", domains::size),
+                     number(fields - 1, "the start", domains::duration)});
     classes.insert(words[2]);
   }
   if (flows.size() < announced)

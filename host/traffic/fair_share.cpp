@@ -26,6 +26,7 @@ FairShare::FairShare(const std::vector<double>& capacities, const std::vector<Ro
 }
 
 void FairShare::start(std::uint32_t flow) {
+  flows_.resize(routes_.size());
   flows_[flow] = {.round = round_, .stage = Stage::rising};
   for (const auto& [link, share] : routes_[flow]) links_[link].members.push_back({flow, share});
   disturbed_.push_back(flow);

@@ -22,7 +22,7 @@ class FairShare {
     double share;
   };
 
-  /// Flows are numbered by their routes, which outlive this. None is active yet.
+  /// Flows are numbered by their routes, which outlive this and may grow. None is active yet.
   FairShare(const std::vector<double>& capacities, const std::vector<Route>& routes);
 
   void start(std::uint32_t flow);

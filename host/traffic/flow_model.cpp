@@ -75,7 +75,7 @@ std::vector<double> busy_seconds(const traffic::Fabric& fabric, const traffic::R
 }
 
 traffic::PlacedFlows place_for_flows(const FlowModel& model, kernels::Engine& engine) {
-  if (model.fabric.routing == Routing::adaptive) refuse("`routing=adaptive` goes by queues, which only packets have");
+  traffic::check_routing(model.fabric.routing);
   traffic::PlacedFlows placed = traffic::place_flows(model, engine);
   check_flow_count(placed.fabric, placed.pattern, placed.options.force_events);
   return placed;

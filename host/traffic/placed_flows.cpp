@@ -14,12 +14,11 @@ PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine) {
   check_field("tolerance", model.tolerance, tolerance_domain);
   const auto drawn = case_of(model.fabric.network, graphs::Need::graph, engine);
   const NetworkSummary& summary = drawn->summary;
-  const std::optional<double> bandwidth = model.bandwidth_Bps ? model.bandwidth_Bps : summary.unit_Bps;
-  if (!bandwidth) refuse("`bandwidth` is missing, and {} gives no link speeds", summary.name);
+  const double bandwidth = link_speed_Bps(model.bandwidth_Bps, summary);
   const double ranks = model.ranks ? static_cast<double>(*model.ranks) : summary.census.endpoints.to_double();
   Fabric fabric(*drawn->built, model.fabric, ranks, drawn->stream, summary.name);
   Pattern pattern = pattern_of(model, fabric.ranks(), fabric.stream);
-  const SimulationOptions options{.bandwidth_Bps = *bandwidth,
+  const SimulationOptions options{.bandwidth_Bps = bandwidth,
                                   .force_events = model.force_events || model.list_flows || model.list_jobs,
                                   .tolerance = model.tolerance};
   if (pattern.count == 0 && fabric.ranks() > 1)
@@ -29,6 +28,17 @@ PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine) {
   // Each becomes a row of text, too.
   if (model.list_flows) require_memory(text_of("a list of {} flows", number_text(pattern.count)), 2000 * pattern.count);
   return {drawn, options, std::move(fabric), std::move(pattern)};
+}
+
+void warn_of_forwarding_hosts(const Network& network, const Fabric& fabric, Warnings& warnings) {
+  const graphs::Graph& cables = fabric.network.cables;
+  const auto is_on_nvswitch = [&](const Fabric::Exit& exit) { return cables.is_nvswitch(exit.head); };
+  if (cables.format != "simai" || network.definition().hosts_forward ||
+      std::ranges::none_of(fabric.exits, is_on_nvswitch))
+    return;
+  warnings.add("hosts-forward", text_of("{}: its GPUs pass each other's traffic on over NVLink, which SimAI's do not; "
+                                        "to compare with SimAI give `host_forwarding=off`",
+                                        fabric.name));
 }
 
 FlowNames::FlowNames(const FlowModel& model, const graphs::Graph& cables)

@@ -17,6 +17,9 @@ struct PlacedFlows {
 
 [[nodiscard]] PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine);
 
+/// For the models that stand in for SimAI, whose hosts never forward.
+void warn_of_forwarding_hosts(const Network& network, const Fabric& fabric, Warnings& warnings);
+
 /// Gives a model's flows the names that its user knows.
 class FlowNames {
  public:

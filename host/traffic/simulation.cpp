@@ -78,6 +78,16 @@ RoutedFlows route_flows(const Fabric& fabric, const Pattern& pattern, double ban
   return routed;
 }
 
+void check_routing(Routing routing) {
+  if (routing == Routing::adaptive) refuse("`routing=adaptive` goes by queues, which only packets have");
+}
+
+double link_speed_Bps(std::optional<double> given_Bps, const NetworkSummary& network) {
+  if (given_Bps) return *given_Bps;
+  if (!network.unit_Bps) refuse("`bandwidth` is missing, and {} gives no link speeds", network.name);
+  return *network.unit_Bps;
+}
+
 void check_flow_count(const Fabric& fabric, const Pattern& pattern, bool force_events) {
   constexpr double most_flows = 1e9;
   if (pattern.count * fabric.parts <= most_flows || (fabric.routing != Routing::ecmp && !force_events)) return;

@@ -41,6 +41,12 @@ struct RoutedFlows {
   std::vector<double> capacities_Bps;  ///< by directed link
 };
 
+/// Refuses one that flows do not have.
+void check_routing(Routing routing);
+
+/// Of a link of capacity 1: that which was given, or else the network's own. Refuses a network without one.
+[[nodiscard]] double link_speed_Bps(std::optional<double> given_Bps, const NetworkSummary& network);
+
 /// Refuses a pattern with more flows than can be taken one by one, if they would have to be.
 void check_flow_count(const Fabric& fabric, const Pattern& pattern, bool force_events);
 

@@ -55,6 +55,7 @@ struct PacketSettings {
   /// Of every link, 1 us by default. A network whose file gives latencies keeps them.
   std::optional<double> link_latency_s{};
   bool same_hash = false;  ///< every switch hashes a flow alike
+  std::string config{};    ///< the name of the file that they were read from, if any
 };
 
 [[nodiscard]] std::vector<std::string> congestion_controls();
@@ -87,7 +88,7 @@ struct PortCounts {
 
 struct PacketFlowTime {
   FlowTime flow{};  ///< its time is infinite if it did not end
-  /// On the same paths without other traffic, for a flow that is one hashed message.
+  /// On the same paths without other traffic or a window, for a flow that is one hashed message.
   std::optional<double> alone_s{};
   std::int64_t retransmits = 0;
 };

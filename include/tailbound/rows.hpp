@@ -9,6 +9,7 @@
 #include "tailbound/goodput.hpp"
 #include "tailbound/packets.hpp"
 #include "tailbound/pipeline.hpp"
+#include "tailbound/replay.hpp"
 #include "tailbound/stragglers.hpp"
 #include "tailbound/table.hpp"
 #include "tailbound/traffic.hpp"
@@ -25,6 +26,7 @@ namespace tailbound {
 [[nodiscard]] Row row_of(const Network& network, const AllToAllBounds& bounds, const Messages& messages = {});
 [[nodiscard]] Row row_of(const FlowModel& model, const FlowResult& result);
 [[nodiscard]] Row row_of(const PacketModel& model, const PacketResult& result);
+[[nodiscard]] Row row_of(const ReplayModel& model, const ReplayResult& result);
 [[nodiscard]] Row row_of(const CollectiveModel& model, const AlgorithmCost& cost);
 [[nodiscard]] Row row_of(const NetworkCollective& model, const CollectiveBound& bound);
 [[nodiscard]] Row row_of(const TrainingModel& model, const TrainingResult& result);

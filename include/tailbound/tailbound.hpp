@@ -16,6 +16,7 @@
 #include "tailbound/packets.hpp"
 #include "tailbound/pipeline.hpp"
 #include "tailbound/plot.hpp"
+#include "tailbound/replay.hpp"
 #include "tailbound/rows.hpp"
 #include "tailbound/speedup.hpp"
 #include "tailbound/stragglers.hpp"

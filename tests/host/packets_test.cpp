@@ -259,6 +259,16 @@ TEST(Packets, AdaptiveRoutingKeepsOffASlowCable) {
   EXPECT_NEAR(slowdown(Routing::adaptive), 1, 0.1);
 }
 
+TEST(Packets, AQueuesHistoryDoesNotDependOnWhenTheFlowsStart) {
+  const auto history_from = [](double start_s) {
+    return simulated(packets_on("fattree:k=4", flows_of({{1, 0, 1e6, start_s}, {2, 0, 1e6, start_s}}), {}))
+        .queues[0]
+        .bytes;
+  };
+  EXPECT_GT(std::ranges::max(history_from(0)), 500e3);
+  EXPECT_EQ(history_from(2), history_from(0));
+}
+
 TEST(Packets, ThreadsChangeNothing) {
   for (const auto control : {FlowControl::pfc, FlowControl::credit, FlowControl::none}) {
     PacketModel model = packets_on("rail:nodes=16,gpus=4,leaf=8,spines=2,nvlink=4", AllToAllTraffic(), 4e3,

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "host/replay/replay_job.hpp"
+#include "host/stragglers/scenario.hpp"
+#include "kernels/barrier/step_model.hpp"
+
+namespace tailbound::replay {
+
+/// The steps of a job that has stragglers. Its ranks draw as those of a barrier do.
+class NoisySteps {
+ public:
+  /// Refuses faulty noise.
+  NoisySteps(const ReplayJob& job, kernels::Engine& engine);
+
+  [[nodiscard]] StepSetting setting_of(std::uint64_t step) const;
+  /// Runs them all, and fills in the mean step, its interval and its quantiles.
+  void sample(kernels::Engine& engine, ReplayResult& result) const;
+
+ private:
+  const ReplayJob& job_;
+  stragglers::Scenario scenario_;
+  kernels::StepArrays arrays_;
+};
+
+}  // namespace tailbound::replay

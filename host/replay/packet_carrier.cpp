@@ -1,0 +1,109 @@
+// Each exchange opens connections of its own, and ends when its last receiver has the data.
+
+#include <map>
+#include <tuple>
+
+#include "host/packets/connections.hpp"
+#include "host/packets/deadlock.hpp"
+#include "host/packets/simulation.hpp"
+#include "host/replay/carrier.hpp"
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+
+namespace tailbound::replay {
+namespace {
+
+class PacketCarrier final : public Carrier {
+ public:
+  PacketCarrier(const traffic::Fabric& fabric, double bandwidth_Bps, const PacketSettings& settings, int threads)
+      : rules_(settings),
+        wiring_(fabric, bandwidth_Bps, settings),
+        paths_(wiring_),
+        bandwidth_Bps_(bandwidth_Bps),
+        threads_(threads) {
+    reset();
+  }
+
+  [[nodiscard]] double bandwidth_Bps(std::span<const std::uint32_t> /*ranks*/) const override { return bandwidth_Bps_; }
+
+  void reset() override {
+    simulation_.reset();
+    state_ = std::make_unique<packets::State>(paths_, wiring_, rules_);
+    state_->reports_deliveries = true;
+    simulation_ = std::make_unique<packets::Simulation>(*state_, threads_);
+    tickets_.clear();
+    open_connections_.clear();
+  }
+
+  void start(std::uint32_t ticket, const Exchange& exchange, double now_s) override {
+    const std::uint32_t parts = wiring_.fabric.parts;
+    const bool is_ring = exchange.shape == Shape::ring;
+    const auto first = static_cast<std::uint32_t>(tickets_.size());
+    const auto ranks = static_cast<std::uint32_t>(exchange.ranks.size());
+    std::uint32_t flows = 0;
+    visit_flows(exchange, [&](traffic::Flow flow) {
+      flow.start_s = now_s;
+      packets::Connection connection =
+          packets::connection_of(flow, is_ring ? static_cast<std::uint32_t>(exchange.rounds) : 1, wiring_, rules_);
+      // A window of time that has been run cannot be entered again.
+      connection.start = std::max(connection.start, simulation_->now());
+      ++flows;
+      if (is_ring) connection.feeds = first + flows % ranks * parts;
+      for (std::uint32_t part = 0; part < parts; ++part) open(connection, flow, part, ticket);
+    });
+    open_connections_[ticket] = flows * parts;
+  }
+
+  void advance(double until_s, std::vector<Arrival>& arrivals) override {
+    const packets::Time until =
+        until_s < packets::seconds(packets::never / 2) ? packets::picoseconds(until_s) : packets::never / 2;
+    while (arrivals.empty() && simulation_->next_event() < until) {
+      simulation_->run_window(until);
+      for (const packets::Delivery& delivery : simulation_->take_deliveries()) {
+        const auto open = open_connections_.find(tickets_[delivery.connection]);
+        if (--open->second > 0) continue;
+        arrivals.push_back({open->first, packets::seconds(delivery.time)});
+        open_connections_.erase(open);
+      }
+    }
+    if (!arrivals.empty() || open_connections_.empty() || simulation_->next_event() < packets::never / 2) return;
+    refuse("{}: the step never ends: {}", wiring_.fabric.name, packets::why_stuck(packets::find_deadlock(*state_)));
+  }
+
+ private:
+  void open(packets::Connection connection, const traffic::Flow& flow, std::uint32_t part, std::uint32_t ticket) {
+    constexpr std::size_t connections_per_check = 1 << 16;
+    if (tickets_.size() % connections_per_check == connections_per_check - 1)
+      require_memory(text_of("simulating the packets of over {} flows", tickets_.size()),
+                     packets::bytes_per_connection * static_cast<double>(tickets_.size()));
+    const auto [known, is_new] = routes_.try_emplace({flow.destination, flow.source, flow.number, part});
+    if (is_new) {
+      known->second = {
+          paths_.add(connection.source, connection.destination, flow.number, part),
+          paths_.add(connection.destination, connection.source, flow.number, packets::first_ack_part + part)};
+    }
+    std::tie(connection.data_route, connection.ack_route) = known->second;
+    simulation_->add(connection);
+    tickets_.push_back(ticket);
+  }
+
+  packets::Rules rules_;
+  packets::Wiring wiring_;
+  packets::Paths paths_;
+  double bandwidth_Bps_;
+  int threads_;
+  std::map<std::array<std::uint32_t, 4>, std::pair<std::uint32_t, std::uint32_t>> routes_;
+  std::unique_ptr<packets::State> state_;
+  std::unique_ptr<packets::Simulation> simulation_;
+  std::vector<std::uint32_t> tickets_;                       // by connection
+  std::map<std::uint32_t, std::uint32_t> open_connections_;  // by ticket
+};
+
+}  // namespace
+
+std::unique_ptr<Carrier> packet_carrier(const traffic::Fabric& fabric, double bandwidth_Bps,
+                                        const PacketSettings& settings, int threads) {
+  return std::make_unique<PacketCarrier>(fabric, bandwidth_Bps, settings, threads);
+}
+
+}  // namespace tailbound::replay

@@ -1,0 +1,69 @@
+#include <numeric>
+
+#include "host/replay/noisy_steps.hpp"
+#include "host/replay/rank_account.hpp"
+
+namespace tailbound {
+
+void check(const ReplayModel& model, Context& context) {
+  const auto call = context.engine().enter();
+  const replay::ReplayJob job(model, context.engine());
+  if (model.stragglers) static_cast<void>(replay::NoisySteps(job, context.engine()));
+}
+
+ReplayResult evaluate(const ReplayModel& model, Context& context) {
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  const replay::ReplayJob job(model, engine);
+  std::optional<replay::NoisySteps> noisy;
+  if (model.stragglers) noisy.emplace(job, engine);
+  replay::StepSetting setting = job.plain_setting();
+  setting.watched_ranks = {job.busiest_rank()};
+  if (!noisy) setting.progress = [&](double share) { engine.progress(job.graph.name, share); };
+  const replay::StepOutcome plain = run_step(job.graph, *job.carrier(engine.threads()), setting);
+  ReplayResult result{.ranks = job.graph.ranks,
+                      .tasks = job.graph.tasks(),
+                      .bandwidth_Bps = job.bandwidth_Bps,
+                      .bubble_s = plain.bubble_s,
+                      .ideal_s = plain.end_s + plain.bubble_s,
+                      .step_s = {plain.end_s + plain.bubble_s}};
+  if (job.drawn) result.network = job.drawn->summary;
+  account_for(job.graph.program_of(job.busiest_rank()), plain.spans.front(), plain.end_s, result);
+  if (noisy) noisy->sample(engine, result);
+  return result;
+}
+
+StepTimeline timeline_of(const ReplayModel& model, Context& context) {
+  constexpr double most_events = 100'000;
+  kernels::Engine& engine = context.engine();
+  const auto call = engine.enter();
+  const replay::ReplayJob job(model, engine);
+  const replay::TaskGraph& graph = job.graph;
+  replay::StepSetting setting = model.stragglers ? replay::NoisySteps(job, engine).setting_of(0) : job.plain_setting();
+  std::vector<std::uint32_t>& shown = setting.watched_ranks;
+  shown.resize(setting.ranks_are_alike ? 1 : graph.ranks);
+  std::iota(shown.begin(), shown.end(), 0);
+  if (const double room = std::max(1.0, std::floor(most_events * graph.ranks / graph.tasks()));
+      room < static_cast<double>(shown.size())) {
+    std::vector<double> work_s;
+    for (const std::uint32_t rank : shown) {
+      const double own_s = graph.programs.size() == 1 && rank > 0 ? work_s.front() : graph.program_of(rank).compute_s();
+      work_s.push_back(own_s);
+    }
+    for (std::size_t rank = 0; rank < setting.factors.size(); ++rank) work_s[rank] *= setting.factors[rank];
+    for (std::size_t rank = 0; rank < setting.delays_s.size(); ++rank) work_s[rank] += setting.delays_s[rank];
+    std::ranges::stable_sort(shown, std::greater(), [&](std::uint32_t rank) { return work_s[rank]; });
+    shown.resize(static_cast<std::size_t>(room));
+    engine.warnings().add("timeline-cut", text_of("`timeline` has the {} of the {} ranks that compute longest",
+                                                  shown.size(), graph.ranks));
+  }
+  const replay::StepOutcome outcome = run_step(graph, *job.carrier(engine.threads()), setting);
+  StepTimeline timeline;
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    timeline.groups.push_back({setting.ranks_are_alike ? "every rank" : text_of("rank {}", shown[i]),
+                               tracks_of(graph.program_of(shown[i]), outcome.spans[i])});
+  }
+  return timeline;
+}
+
+}  // namespace tailbound
