@@ -14,6 +14,7 @@ from benchmarks import (
     log_cases,
     packet_cases,
     pipeline_cases,
+    replay_cases,
     sampler_cases,
     sweep_cases,
     train_cases,
@@ -43,7 +44,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         product = Product(folder, ("--backend", "cpu", "--simd", options.simd), Path(scratch))
         stragglers = (sampler_cases, pipeline_cases, train_cases, log_cases)
-        networks = (sweep_cases, bound_cases, flow_cases, packet_cases)
+        networks = (sweep_cases, bound_cases, flow_cases, packet_cases, replay_cases)
         for group in (*stragglers, *networks):
             for case in group.cases(product):
                 if options.only in case.name and not (options.quick and isinstance(case, Limit) and case.long):

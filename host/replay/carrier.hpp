@@ -23,9 +23,9 @@ enum class Shape : std::uint8_t {
 struct Exchange {
   Shape shape;
   std::span<const std::uint32_t> ranks;
-  std::uint32_t group;  ///< of the task graph; `no_index` for a pair
-  double rounds;        ///< each of which costs a latency
-  double bytes;         ///< of each of its flows, over all the rounds
+  std::uint32_t group = no_index;  ///< of the task graph; `no_index` for a pair
+  double rounds = 1;               ///< each of which costs a latency
+  double bytes = 0;                ///< of each of its flows, over all the rounds
 };
 
 /// `link` decides the algorithm of a collective that has no ring.
@@ -78,27 +78,25 @@ class FormulaCarrier final : public Carrier {
 
 // The fabric outlives these.
 
-[[nodiscard]] std::unique_ptr<Carrier> flow_carrier(const traffic::Fabric& fabric, double bandwidth_Bps,
-                                                    double tolerance);
+[[nodiscard]] std::unique_ptr<Carrier> flow_carrier(const traffic::Fabric& fabric, const TaskGraph& graph,
+                                                    double bandwidth_Bps, double tolerance);
 /// Refuses settings that do not suit the fabric.
 [[nodiscard]] std::unique_ptr<Carrier> packet_carrier(const traffic::Fabric& fabric, double bandwidth_Bps,
                                                       const PacketSettings& settings, int threads);
 
-/// Calls `visit(flow)` for each flow of an exchange, with those to one rank together. They are numbered, and so hashed,
-/// as those of the same pattern in `flows` are.
+/// Calls `visit(flow)` for each flow of an exchange into the rank at that place. They are numbered, and so hashed, as
+/// those of the same pattern in `flows` are.
 template <class Visit>
-void visit_flows(const Exchange& exchange, const Visit& visit) {
+void visit_flows_into(const Exchange& exchange, std::uint32_t place, const Visit& visit) {
   const std::span<const std::uint32_t> ranks = exchange.ranks;
   const auto count = static_cast<std::uint32_t>(ranks.size());
-  for (std::uint32_t to = exchange.shape == Shape::pair ? 1 : 0; to < count; ++to) {
-    if (exchange.shape != Shape::all_to_all) {
-      const std::uint32_t source = ranks[(to + count - 1) % count];
-      visit(traffic::Flow{source, source, ranks[to], exchange.bytes});
-      continue;
-    }
-    for (const std::uint32_t source : ranks) {
-      if (source != ranks[to]) visit(traffic::Flow{source * count + to, source, ranks[to], exchange.bytes});
-    }
+  if (count == 1 || (exchange.shape == Shape::pair && place == 0)) return;
+  if (exchange.shape != Shape::all_to_all) {
+    const std::uint32_t source = ranks[(place + count - 1) % count];
+    return visit(traffic::Flow{source, source, ranks[place], exchange.bytes});
+  }
+  for (const std::uint32_t source : ranks) {
+    if (source != ranks[place]) visit(traffic::Flow{source * count + place, source, ranks[place], exchange.bytes});
   }
 }
 

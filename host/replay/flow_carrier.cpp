@@ -1,25 +1,16 @@
 // The flows of a collective keep in step: a ring cannot run ahead of its slowest link. So each exchange takes part in
 // max-min sharing as one flow, whose route is the sum of its flows' routes.
 
-#include <unordered_map>
-
-#include "host/replay/carrier.hpp"
-#include "host/traffic/router.hpp"
+#include "host/replay/exchange_routes.hpp"
 #include "host/traffic/running_flows.hpp"
-#include "support/base/cancellation.hpp"
 
 namespace tailbound::replay {
 namespace {
 
 class FlowCarrier final : public Carrier {
  public:
-  FlowCarrier(const traffic::Fabric& fabric, double bandwidth_Bps, double tolerance)
-      : fabric_(fabric),
-        tables_(fabric),
-        router_(tables_),
-        bandwidth_Bps_(bandwidth_Bps),
-        tolerance_(tolerance),
-        shares_(fabric.exits.size()) {
+  FlowCarrier(const traffic::Fabric& fabric, const TaskGraph& graph, double bandwidth_Bps, double tolerance)
+      : known_routes_(fabric, graph), bandwidth_Bps_(bandwidth_Bps), tolerance_(tolerance) {
     for (std::uint32_t link = 0; link < fabric.exits.size(); ++link)
       capacities_Bps_.push_back(fabric.capacity(link) * bandwidth_Bps);
   }
@@ -44,7 +35,7 @@ class FlowCarrier final : public Carrier {
     }
     const std::uint32_t flow = free_.back();
     free_.pop_back();
-    routes_[flow] = route_of(exchange);
+    routes_[flow] = known_routes_.of(exchange);
     tickets_[flow] = ticket;
     running_->start(flow, exchange.bytes, now_s);
   }
@@ -69,41 +60,9 @@ class FlowCarrier final : public Carrier {
     ended_.clear();
   }
 
-  const traffic::Route& route_of(const Exchange& exchange) {
-    const std::uint64_t key = exchange.shape == Shape::pair
-                                  ? std::uint64_t{exchange.ranks[0] + 2} << 32 | exchange.ranks[1]
-                                  : std::uint64_t{exchange.shape == Shape::ring ? 0U : 1U} << 32 | exchange.group;
-    const auto [known, is_new] = known_routes_.try_emplace(key);
-    traffic::Route& route = known->second;
-    if (!is_new) return route;
-    const auto add = [&](const traffic::Route& part) {
-      check_cancelled();
-      for (const auto& [link, share] : part) {
-        if (shares_[link] == 0 && share > 0) route.push_back({link, 0});
-        shares_[link] += share / fabric_.parts;
-      }
-    };
-    if (exchange.shape == Shape::all_to_all &&
-        (fabric_.routing == Routing::spray || fabric_.routing == Routing::minimal)) {
-      std::vector<traffic::Vertex> hosts;
-      for (const std::uint32_t rank : exchange.ranks) hosts.push_back(fabric_.hosts[rank]);
-      for (const traffic::Vertex& host : hosts) add(router_.leg_in(hosts, {&host, 1}));
-    } else {
-      visit_flows(exchange, [&](const traffic::Flow& flow) {
-        for (std::uint32_t part = 0; part < fabric_.parts; ++part) add(router_.route(flow, part));
-      });
-    }
-    for (traffic::Use& use : route) use.share = std::exchange(shares_[use.link], 0);
-    return route;
-  }
-
-  const traffic::Fabric& fabric_;
-  traffic::RoutingTables tables_;
-  traffic::Router router_;
+  ExchangeRoutes known_routes_;
   double bandwidth_Bps_, tolerance_;
   std::vector<double> capacities_Bps_;
-  std::vector<double> shares_;  // by link; all 0 between calls
-  std::unordered_map<std::uint64_t, traffic::Route> known_routes_;
   // By the number of a running flow, which is used again once the rates have been worked out without it.
   std::vector<traffic::Route> routes_;
   std::vector<std::uint32_t> tickets_;
@@ -113,8 +72,9 @@ class FlowCarrier final : public Carrier {
 
 }  // namespace
 
-std::unique_ptr<Carrier> flow_carrier(const traffic::Fabric& fabric, double bandwidth_Bps, double tolerance) {
-  return std::make_unique<FlowCarrier>(fabric, bandwidth_Bps, tolerance);
+std::unique_ptr<Carrier> flow_carrier(const traffic::Fabric& fabric, const TaskGraph& graph, double bandwidth_Bps,
+                                      double tolerance) {
+  return std::make_unique<FlowCarrier>(fabric, graph, bandwidth_Bps, tolerance);
 }
 
 }  // namespace tailbound::replay

@@ -41,7 +41,7 @@ class PacketCarrier final : public Carrier {
     const auto first = static_cast<std::uint32_t>(tickets_.size());
     const auto ranks = static_cast<std::uint32_t>(exchange.ranks.size());
     std::uint32_t flows = 0;
-    visit_flows(exchange, [&](traffic::Flow flow) {
+    const auto open_flow = [&](traffic::Flow flow) {
       flow.start_s = now_s;
       packets::Connection connection =
           packets::connection_of(flow, is_ring ? static_cast<std::uint32_t>(exchange.rounds) : 1, wiring_, rules_);
@@ -50,7 +50,8 @@ class PacketCarrier final : public Carrier {
       ++flows;
       if (is_ring) connection.feeds = first + flows % ranks * parts;
       for (std::uint32_t part = 0; part < parts; ++part) open(connection, flow, part, ticket);
-    });
+    };
+    for (std::uint32_t place = 0; place < ranks; ++place) visit_flows_into(exchange, place, open_flow);
     open_connections_[ticket] = flows * parts;
   }
 

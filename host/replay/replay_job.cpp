@@ -63,7 +63,7 @@ double ReplayJob::bytes_sent() const {
 std::unique_ptr<Carrier> ReplayJob::carrier(int threads) const {
   if (!fabric_) return std::make_unique<FormulaCarrier>(model, bandwidth_Bps);
   if (model.packets) return packet_carrier(*fabric_, bandwidth_Bps, *model.packets, threads);
-  return flow_carrier(*fabric_, bandwidth_Bps, model.tolerance);
+  return flow_carrier(*fabric_, graph, bandwidth_Bps, model.tolerance);
 }
 
 StepSetting ReplayJob::plain_setting() const {
@@ -84,7 +84,7 @@ std::uint32_t ReplayJob::busiest_rank() const {
 }
 
 double ReplayJob::core_s_per_step() const {
-  constexpr double task_s = 10e-9;
+  constexpr double task_s = 25e-9;
   constexpr double queued_task_s = 200e-9;
   constexpr double packet_s = 800e-9;
   const bool is_queued =

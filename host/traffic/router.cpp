@@ -3,8 +3,6 @@
 #include <algorithm>
 
 namespace tailbound::traffic {
-namespace {
-
 void add_up_repeats(Route& route) {
   std::ranges::stable_sort(route, {}, &Use::link);
   Route summed;
@@ -14,8 +12,6 @@ void add_up_repeats(Route& route) {
   }
   route = std::move(summed);
 }
-
-}  // namespace
 
 RoutingTables::RoutingTables(const Fabric& of) : fabric(of) {
   const graphs::Graph& cables = of.network.cables;

@@ -7,6 +7,9 @@
 
 namespace tailbound::traffic {
 
+/// Leaves each link in the route once.
+void add_up_repeats(Route& route);
+
 /// What the routers of one fabric share.
 struct RoutingTables {
   const Fabric& fabric;

@@ -15,6 +15,7 @@
 #include "tailbound/costs.hpp"
 #include "tailbound/flows.hpp"
 #include "tailbound/packets.hpp"
+#include "tailbound/replay.hpp"
 #include "tailbound/topology.hpp"
 
 namespace tailbound {
@@ -112,6 +113,17 @@ TEST(NoRace, InPackets) {
                             .settings = {.flow_control = control}};
     EXPECT_EQ(evaluate(model, context).status, PacketStatus::done);
   }
+}
+
+TEST(NoRace, InReplay) {
+  Context context(three_threads);
+  const InputFile file{"w", std::make_shared<const std::string>("DATA\n1\nl -1 9 NONE 0 9 NONE 0 9 ALLREDUCE 99 1\n")};
+  const ReplayModel model{.workload = read_workloads({file}, context).front(),
+                          .ranks = 16,
+                          .bandwidth_Bps = 1e9,
+                          .fabric = JobFabric{Network::from_spec("fattree:k=4")},
+                          .stragglers = BarrierModel{.steps = 6}};
+  EXPECT_EQ(evaluate(model, context).steps, 6);
 }
 
 /// Stops a request in its first wave and resumes it. `progress` keeps plain state, as it is promised one caller at a

@@ -2,6 +2,8 @@
 
 #include "support/base/format.hpp"
 #include "tailbound/packets.hpp"
+#include "tailbound/replay.hpp"
+#include "tests/readers/chakra_writer.hpp"
 #include "tests/readers/readers.hpp"
 
 namespace tailbound::readers {
@@ -46,11 +48,62 @@ std::string read_packet_config_back(const InputFile& file) {
                  settings.dcqcn.gain.value_or(0), settings.ecn.empty() ? 0 : settings.ecn.front().min_bytes);
 }
 
+// On two ranks, at a byte per microsecond, an all-reduce takes its size.
+
+Sample write_text_workload(Dice& dice) {
+  const int rows = dice.between(1, 5);
+  std::string text = text_of(
+      "HYBRID_TRANSFORMER model_parallel_NPU_group: 1 ep: 2 pp: 1 checkpoints: 1 0 "
+      "checkpoint_initiates: 0\n{}\n",
+      rows);
+  int compute_us = 0;
+  int bytes = 0;
+  for (int row = 0; row < rows; ++row) {
+    const int time_us = dice.between(0, 999);
+    const int size = dice.between(0, 999);
+    text += text_of("layer{0}-1{0}{1}000{0}ALLREDUCE_EP{0}{2}{0}0{0}NONE{0}5{0}0{0}{3}{0}{2}{0}1\n",
+                    dice.pick({"\t", "  ", ",", ";"}), time_us, size, dice.pick({"ALLREDUCE", "allreduce"}));
+    compute_us += time_us;
+    bytes += 2 * size;
+  }
+  return {text, text_of("{} {}", compute_us, bytes)};
+}
+
+Sample write_trace(Dice& dice) {
+  std::vector<WrittenNode> nodes;
+  int compute_us = 0;
+  int bytes = 0;
+  for (int left = dice.between(1, 6); left > 0; --left) {
+    const int time_us = dice.between(0, 999);
+    const int size = dice.between(0, 999);
+    const std::uint64_t first = nodes.size();
+    nodes.insert(nodes.end(), {{on_cpu(gpu_node(3))},
+                               {gpu_node(time_us), {first}},
+                               {collective_node(0, size, dice.pick({"", "1"})), {first + 1}},
+                               {send_node(1, 7), {first, first + 1}},
+                               {receive_node(1), {first + 2}}});
+    compute_us += time_us;
+    bytes += size + 7;
+  }
+  const std::string trace = trace_of(nodes);
+  return {dice.flip() ? trace : gzipped(trace), text_of("{} {}", compute_us, bytes)};
+}
+
+/// It replays what it reads, so that a fuzzer reaches the event loop too.
+std::string replay_workload(const InputFile& file) {
+  Context context;
+  const ReplayResult result = evaluate(
+      ReplayModel{.workload = read_workloads({file}, context).front(), .ranks = 2, .bandwidth_Bps = 1e6}, context);
+  return text_of("{:.0f} {:.0f}", 1e6 * result.compute_s, 1e6 * result.comm_s);
+}
+
 }  // namespace
 
 std::vector<Reader> simulator_readers() {
   return {{"counted_flows", write_counted_flows, read_counted_flows_back},
-          {"packet_config", write_packet_config, read_packet_config_back}};
+          {"packet_config", write_packet_config, read_packet_config_back},
+          {"text_workload", write_text_workload, replay_workload},
+          {"chakra", write_trace, replay_workload, false}};
 }
 
 }  // namespace tailbound::readers

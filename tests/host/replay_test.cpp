@@ -1,0 +1,288 @@
+// Replays against times worked out by hand, against `barrier`, and across the three networks.
+
+#include "support/base/format.hpp"
+#include "tailbound/tailbound.hpp"
+#include "tests/helpers.hpp"
+#include "tests/readers/chakra_writer.hpp"
+
+namespace tailbound::readers {
+namespace {
+
+constexpr int all_reduce = 0;
+constexpr int all_gather = 2;
+constexpr int barrier_type = 9;
+
+Workload workload_in(const std::vector<std::string>& contents) {
+  std::vector<InputFile> files;
+  for (const std::string& bytes : contents) {
+    files.push_back({bytes.front() == '\a' ? text_of("t.{}.et", files.size()) : "w.txt",
+                     std::make_shared<const std::string>(bytes)});
+  }
+  Context context;
+  return read_workloads(files, context).at(0);
+}
+
+ReplayResult replayed(const ReplayModel& model, int threads = 1) {
+  Context context({.threads = threads});
+  return evaluate(model, context);
+}
+
+/// A byte takes a microsecond.
+ReplayResult by_formula(const std::vector<std::string>& contents, std::optional<std::int64_t> ranks = {},
+                        double latency_s = 0) {
+  return replayed({.workload = workload_in(contents), .ranks = ranks, .latency_s = latency_s, .bandwidth_Bps = 1e6});
+}
+
+double exposed_to(const ReplayResult& result, const std::string& group) {
+  const auto found = std::ranges::find(result.exposed, group, &ExposedTime::group);
+  return found == result.exposed.end() ? NAN : found->time_s;
+}
+
+#define EXPECT_MICROSECONDS(seconds, expected) EXPECT_NEAR((seconds)*1e6, expected, 1e-6)
+
+TEST(TextReplay, CollectivesAreRingsAndAllToAllIsPairwise) {
+  for (const auto& [name, expected_us] : {std::pair("ALLREDUCE", 14 * (5 + 100)),
+                                          {"ALLGATHER", 7 * (5 + 100)},
+                                          {"REDUCESCATTER", 7 * (5 + 100)},
+                                          {"ALLTOALL", 7 * (5 + 100)},
+                                          {"BROADCAST", 10 * 5 + 14 * 100},
+                                          {"NONE", 0}}) {
+    const std::string text = text_of("MODEL\n1\nl -1 1000 {} 800 0 ALLREDUCE 0 0 NONE 0 7000\n", name);
+    EXPECT_MICROSECONDS(by_formula({text}, 8, 5e-6).step_s.value, 1 + expected_us) << name;
+  }
+}
+
+TEST(TextReplay, WeightGradientsGoInTurnBesideTheBackwardPass) {
+  // On two ranks an all-reduce moves its size. b's runs from 4 to 14 and a's to 17; b's update ends at 22.
+  const ReplayResult result = by_formula({"DATA\n2\n"
+                                          "a -1 1000 NONE 0 2000 NONE 0 2000 ALLREDUCE 3 1000\n"
+                                          "b -1 1000 NONE 0 1000 NONE 0 1000 ALLREDUCE 10 8000\n"},
+                                         2);
+  EXPECT_MICROSECONDS(result.compute_s, 8);
+  EXPECT_MICROSECONDS(result.comm_s, 13);
+  EXPECT_MICROSECONDS(result.step_s.value, 22);
+  EXPECT_MICROSECONDS(exposed_to(result, "dp"), 14);
+}
+
+const std::string experts_workload =
+    "HYBRID_TRANSFORMER_FWD_IN_BCKWD model_parallel_NPU_group: 2 ep: 4 pp: 3 vpp: 2 ga: 5 all_gpus: 48 "
+    "checkpoints: 0 checkpoint_initiates: 0 pp_comm 0\n3\n"
+    "grads -1 0 NONE 0 0 NONE 0 0 ALLREDUCE_DP_EP 700 0\n"
+    "embedding_layer -1 50000 ALLREDUCE 20 0 NONE 0 0 ALLGATHER 80 0\n"
+    "moe -1 100000 ALLTOALL_EP 400 100000 ALLREDUCE 100 0 NONE 0 0\n";
+
+TEST(TextReplay, EachGroupHasItsSizeAndTheBubbleLeavesTheEmbeddingOut) {
+  const ReplayResult result = by_formula({experts_workload});
+  EXPECT_EQ(result.ranks, 48);
+  EXPECT_MICROSECONDS(exposed_to(result, "tp"), 120);
+  EXPECT_MICROSECONDS(exposed_to(result, "ep"), 300);
+  EXPECT_MICROSECONDS(exposed_to(result, "dp"), 70);
+  EXPECT_MICROSECONDS(exposed_to(result, "dp_ep"), 700);
+  EXPECT_MICROSECONDS(result.bubble_s, 2.0 / 10 * 600);
+  EXPECT_MICROSECONDS(result.step_s.value, 250 + 1190 + 120);
+}
+
+TEST(TextReplay, AnInitiatingRowRunsTheForwardPassAgainFromItsCheckpoint) {
+  std::string text =
+      "HYBRID_TRANSFORMER_FWD_IN_BCKWD model_parallel_NPU_group: 1 checkpoints: 2 0 2 "
+      "checkpoint_initiates: 2 1 4\n5\n";
+  for (const int time : {1, 2, 4, 8, 16}) text += text_of("l -1 {}000 NONE 0 0 NONE 0 0 NONE 0 0\n", time);
+  EXPECT_MICROSECONDS(by_formula({text}, 1).compute_s, 31 + (4 + 8) + 1);
+}
+
+TEST(TextReplay, NvlinkServesOnlyTheGroupsWithinANode) {
+  const auto step_s = [](int tp) {
+    const std::string text = text_of(
+        "HYBRID_TRANSFORMER model_parallel_NPU_group: {}\n1\n"
+        "l -1 0 ALLGATHER 1200 0 NONE 0 0 NONE 0 0\n",
+        tp);
+    return replayed({.workload = workload_in({text}), .ranks = 24, .bandwidth_Bps = 1e6, .nvlink_Bps = 1e7})
+        .step_s.value;
+  };
+  EXPECT_MICROSECONDS(step_s(4), 90);
+  EXPECT_MICROSECONDS(step_s(3), 800);  // ranks 6 to 8 lie in two nodes
+}
+
+TEST(TextReplay, AFaultIsNamed) {
+  const std::string row = "l -1 1 NONE 0 1 NONE 0 1 NONE 0 1\n";
+  for (const auto& fault : std::vector<std::pair<std::string, std::string>>{
+           {"DATA\n3\n" + row, "counts 3 rows, and only 1 follow"},
+           {"DATA\n2\n" + row + "l -1 1 NO", "w.txt:4: row 2 of 2 has 4 fields"},
+           {"HYBRID_DLRM\n1\n" + row, "'HYBRID_DLRM'"},
+           {"HYBRID_TRANSFORMER\n1\n" + row, "model_parallel_NPU_group is missing"},
+           {"HYBRID_TRANSFORMER model_parallel_NPU_group: 3\n1\n" + row, "does not divide the 8 ranks"},
+           {"DATA checkpoint_initiates: 1 0\n1\n" + row, "no checkpoint before it"},
+           {"DATA\n1\nl -1 1 GOSSIP 4 1 NONE 0 1 NONE 0 1\n", "'GOSSIP'"},
+           {"DATA\n1\nl -1 -5 NONE 0 1 NONE 0 1 NONE 0 1\n", "-5"}}) {
+    EXPECT_REFUSED(by_formula({fault.first}, 8), fault.second);
+  }
+}
+
+TEST(TraceReplay, ARankRunsOneNodeOfEachKindAtATime) {
+  const ReplayResult result = by_formula({trace_of({{gpu_node(10)},
+                                                    {gpu_node(5)},
+                                                    {on_cpu(gpu_node(4))},
+                                                    {on_cpu(collective_node(all_reduce, 999) + number_field(7, 3))},
+                                                    {collective_node(all_reduce, 20), {3}},
+                                                    {collective_node(all_reduce, 2), {0}}})},
+                                         2);
+  EXPECT_MICROSECONDS(result.compute_s, 15);
+  EXPECT_MICROSECONDS(result.comm_s, 22);
+  EXPECT_MICROSECONDS(result.step_s.value, 7 + 22);
+  EXPECT_MICROSECONDS(exposed_to(result, "world"), 14);
+}
+
+TEST(TraceReplay, ASendDoesNotWaitAndAReceiveHoldsNothing) {
+  // Rank 1 posts its receive first, and still sends. The second message has the first receive's tag.
+  const std::string first = trace_of({{receive_node(1)}, {send_node(1, 10, 7), {0}}, {send_node(1, 20, 8), {0}}});
+  const std::string second =
+      trace_of({{receive_node(0, 8)}, {send_node(0, 5)}, {gpu_node(100), {0}}, {receive_node(0, 7), {2}}});
+  EXPECT_MICROSECONDS(by_formula({first, second}, {}, 1e-6).step_s.value, 6 + 11 + 21 + 100);
+}
+
+TEST(TraceReplay, ANamedGroupIsTheRanksThatUseIt) {
+  const auto rank = [](int microseconds, const std::string& group, int bytes) {
+    return trace_of({{gpu_node(microseconds)},
+                     {collective_node(all_gather, bytes, group), {0}},
+                     {collective_node(barrier_type, 0), {1}}});
+  };
+  const ReplayResult result =
+      by_formula({rank(1, "a", 100), rank(30, "b", 10), rank(2, "a", 100), rank(3, "b", 10)}, {}, 1e-6);
+  EXPECT_MICROSECONDS(result.step_s.value, 2 + 51 + 2);
+  EXPECT_MICROSECONDS(exposed_to(result, "pg_b"), 6);
+}
+
+TEST(TraceReplay, CollectivesThatRanksReachInDifferentOrdersDoNotLock) {
+  const auto rank = [](std::uint64_t delayed) {
+    std::vector<WrittenNode> nodes{{gpu_node(5)}, {collective_node(all_reduce, 10)}, {collective_node(all_reduce, 20)}};
+    nodes[delayed].after = {0};
+    return trace_of(nodes);
+  };
+  EXPECT_MICROSECONDS(by_formula({rank(1), rank(2)}).step_s.value, 35);
+}
+
+TEST(TraceReplay, ASizeMayHaveAnyIntegerType) {
+  for (const std::string& size : {number_field(7, 300), number_field(13, 300), number_field(17, 600),
+                                  varint(19 << 3 | 5) + std::string("\x2c\x01\0\0", 4),
+                                  varint(25 << 3 | 1) + std::string("\x2c\x01\0\0\0\0\0\0", 8)}) {
+    const std::string node = number_field(3, 7) + int64_attribute("comm_type", 0) + attribute("comm_size", size);
+    EXPECT_MICROSECONDS(by_formula({trace_of({{node}})}, 2).step_s.value, 300);
+  }
+}
+
+TEST(TraceReplay, WhatCouldNeverEndIsNamed) {
+  const std::string idle = trace_of({{gpu_node(1)}});
+  const std::string reduces = trace_of({{collective_node(all_reduce, 8)}});
+  for (const auto& fault : std::vector<std::pair<std::vector<std::string>, std::string>>{
+           {{reduces.substr(0, reduces.size() - 3)}, "cut short"},
+           {{trace_of({{gpu_node(1), {5}}})}, "depends on node 5"},
+           {{trace_of({{gpu_node(1), {1}}, {gpu_node(1), {2}}, {gpu_node(1), {1}}})}, "a cycle, in which"},
+           {{trace_of({{collective_node(44, 8)}})}, "comm_type 44"},
+           {{reduces}, "one rank's trace"},
+           {{reduces, idle}, "t.1.et has none"},
+           {{reduces, trace_of({{collective_node(all_gather, 8)}})}, "is allgather"},
+           {{trace_of({{send_node(2, 8)}}), idle}, "rank 2, whose trace is missing"},
+           {{trace_of({{send_node(1, 8, 3)}}), idle}, "with tag 3, and has no matching receive"},
+           {{idle, trace_of({{receive_node(0)}})}, "no matching send"},
+           {{trace_of({{receive_node(1)}, {send_node(1, 8), {0}}}),
+             trace_of({{receive_node(0)}, {send_node(0, 8), {0}}})},
+            "rank 0 never gets past '(node 0)'"}}) {
+    EXPECT_REFUSED(by_formula(fault.first), fault.second);
+  }
+  EXPECT_REFUSED(by_formula({reduces, reduces}, 3), "the trace of rank 2 is missing");
+}
+
+TEST(Replay, TheThreeNetworksAgreeWithoutContention) {
+  const std::string text =
+      "HYBRID_TRANSFORMER model_parallel_NPU_group: 2 ep: 2 all_gpus: 8\n2\n"
+      "a -1 100000 ALLREDUCE 4000000 50000 ALLTOALL_EP 8000000 0 ALLREDUCE 8000000 1000\n"
+      "b -1 100000 ALLGATHER_EP 6000000 100 BROADCAST 2000000 0 NONE 0 0\n";
+  const std::string ring = trace_of({{send_node(1, 3'000'000)},
+                                     {receive_node(7), {0}},
+                                     {gpu_node(20), {1}},
+                                     {send_node(1, 2'000'000), {2}},
+                                     {receive_node(7), {3}}});
+  for (const std::string& contents : {text, ring}) {
+    ReplayModel model{.workload = workload_in({contents}), .ranks = 8, .latency_s = 2e-6, .bandwidth_Bps = 12.5e9};
+    const ReplayResult formula = replayed(model);
+    for (const Routing routing : {Routing::ecmp, Routing::spray}) {
+      model.fabric = {Network::from_spec("leafspine:leaves=1,spines=1,hosts=8"), routing};
+      model.packets.reset();
+      const ReplayResult flows = replayed(model);
+      EXPECT_NEAR(flows.step_s.value, formula.step_s.value, 1e-15);
+      EXPECT_NEAR(flows.comm_s, formula.comm_s, 1e-15);
+      // Headers and acknowledgements add 108 bytes to 4,000. A round's two links add under 1 us to 80 or more.
+      model.packets = {.congestion_control = "none", .mtu_bytes = 4000, .link_latency_s = 50e-9};
+      const double wire_s = formula.comm_s * 108 / 4000;
+      EXPECT_NEAR(replayed(model).step_s.value, formula.step_s.value + wire_s, 0.01 * formula.comm_s);
+    }
+  }
+}
+
+TEST(Replay, GroupsShareTheLinksThatTheyCross) {
+  // Two rings cross the one spine. Later a blocking collective shares each host's link with one of them.
+  const auto step_s = [](const std::string& rows, std::optional<PacketSettings> packets) {
+    return replayed({.workload = workload_in({"HYBRID_TRANSFORMER model_parallel_NPU_group: 2 all_gpus: 4\n" + rows}),
+                     .bandwidth_Bps = 1e9,
+                     .fabric = JobFabric{Network::from_spec("leafspine:leaves=2,spines=1,hosts=2")},
+                     .packets = std::move(packets)})
+        .step_s.value;
+  };
+  const std::string rings = "l -1 0 NONE 0 0 NONE 0 0 ALLREDUCE 1000000 0\n";
+  EXPECT_DOUBLE_EQ(step_s("1\n" + rings, {}), 2e-3);
+  // A packet's header always takes the link's time, and its acknowledgement may.
+  EXPECT_THAT(step_s("1\n" + rings, PacketSettings{.congestion_control = "none"}),
+              testing::AllOf(testing::Gt(2e-3 * 1.048), testing::Lt(2e-3 * 1.108)));
+  EXPECT_DOUBLE_EQ(step_s("2\nk -1 0 NONE 0 0 ALLREDUCE 3000000 0 NONE 0 0\n" + rings, {}), 4e-3);
+}
+
+TEST(Replay, ADeadlockOfPacketsIsNamed) {
+  const ReplayModel model{.workload = workload_in({trace_of({{send_node(2, 20'000'000)}, {receive_node(3)}})}),
+                          .ranks = 5,
+                          .bandwidth_Bps = 12.5e9,
+                          .fabric = JobFabric{Network::from_spec("ring:5,p=1")},
+                          .packets = PacketSettings{.congestion_control = "none", .buffer_bytes = 1 << 20}};
+  EXPECT_REFUSED(replayed(model), "deadlock in the cycle 5 -> 6");
+}
+
+TEST(Replay, OneAllReduceAtTheEndIsABarrier) {
+  const BarrierModel barrier{.ranks = 64,
+                             .noise = Pareto{.alpha = 6, .cv = 0.05},
+                             .ranks_per_node = 8,
+                             .sick = SickNodes{.prob = 0.02, .factor = 1.3},
+                             .spike = Spikes{.prob = 0.003, .delay_s = 0.5}};
+  ReplayModel model{.workload = workload_in({"DATA\n1\nl -1 4e8 NONE 0 0 NONE 0 6e8 ALLREDUCE 1 0\n"}),
+                    .ranks = 64,
+                    .bandwidth_Bps = 1e30,
+                    .stragglers = barrier};
+  model.stragglers->steps = 3000;
+  const Estimate step_s = replayed(model).step_s;
+  Context context;
+  const double standard_error = (step_s.high.value_or(0) - step_s.value) / 2;
+  EXPECT_NEAR(step_s.value, evaluate(barrier, context).step_s.value, 4 * standard_error);
+  EXPECT_EQ(replayed(model, 3).step_s.value, step_s.value);
+}
+
+TEST(Replay, EveryRankRunAloneGivesWhatOneRankStandsFor) {
+  const ReplayResult result = replayed({.workload = workload_in({experts_workload}),
+                                        .latency_s = 1e-6,
+                                        .bandwidth_Bps = 1e6,
+                                        .stragglers = BarrierModel{.noise = Normal{.cv = 0}, .steps = 2}});
+  EXPECT_NEAR(result.step_s.value, result.ideal_s, 1e-6 * result.ideal_s);
+}
+
+TEST(ReplayCommand, GivesARowPerNetworkAndATimeline) {
+  const Sandbox box;
+  box.write("w.txt", experts_workload);
+  EXPECT_THAT(box.shell("tailbound replay w.txt --topology fattree:k=6 --bandwidth 1GB/s --network flows,packets "
+                        "--cc none,dcqcn --columns network,cc,ranks")
+                  .out,
+              "network,cc,ranks\nflows,,48\npackets,none,48\npackets,dcqcn,48\n");
+  EXPECT_EQ(
+      box.shell("tailbound replay w.txt --latency 0 --bandwidth 1MB/s --timeline t.json --columns 'exposed_*'").out,
+      "exposed_s,exposed_dp_ep_s,exposed_dp_s,exposed_ep_s,exposed_tp_s\n0.00119,0.0007,7e-05,0.0003,0.00012\n");
+  EXPECT_THAT(box.read("t.json"), testing::AllOf(testing::HasSubstr("moe alltoall"), testing::HasSubstr("every rank")));
+}
+
+}  // namespace
+}  // namespace tailbound::readers
