@@ -16,7 +16,7 @@ struct Design {
   const char* name;
   const char* spec;
   const char* small_spec;
-  bool routed = true;  ///< by the solver, which takes minutes a pass where no two endpoints have the same neighbours
+  bool routed = true;  ///< by the solver, which takes minutes per pass where no two endpoints have the same neighbours
 };
 
 const std::vector<Design> designs{

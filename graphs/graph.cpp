@@ -89,4 +89,21 @@ void check_graph_size(std::string_view what, double vertices, double links) {
   require_memory(what, 200 * vertices + 80 * links);
 }
 
+std::vector<Vertex> component_leaders(const Graph& graph, const std::function<bool(std::size_t)>& joins) {
+  std::vector<Vertex> leaders(graph.vertices());
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) leaders[vertex] = vertex;
+  const auto leader_of = [&](Vertex vertex) {
+    while (leaders[vertex] != vertex) vertex = leaders[vertex] = leaders[leaders[vertex]];
+    return vertex;
+  };
+  for (std::size_t i = 0; i < graph.links.size(); ++i) {
+    if (!joins(i)) continue;
+    const Vertex a = leader_of(graph.links[i].a);
+    const Vertex b = leader_of(graph.links[i].b);
+    leaders[std::max(a, b)] = std::min(a, b);
+  }
+  for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) leaders[vertex] = leader_of(vertex);
+  return leaders;
+}
+
 }  // namespace tailbound::graphs

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -100,6 +101,9 @@ void keep_links(Graph& graph, const Keep& keep) {
   if (!graph.ports.empty()) graph.ports.resize(kept);
   if (!graph.latencies_s.empty()) graph.latencies_s.resize(kept);
 }
+
+/// By vertex: the first of those that it reaches over the links for which `joins(index)` holds.
+[[nodiscard]] std::vector<Vertex> component_leaders(const Graph& graph, const std::function<bool(std::size_t)>& joins);
 
 /// Refuses a graph past the limits or the machine's memory. Call it before building.
 void check_graph_size(std::string_view what, double vertices, double links);

@@ -158,8 +158,11 @@ std::string write_network(const Network& network, const std::string& format, Con
   graphs::check_buildable(network, graphs::Need::graph);
   const graphs::Topology& size = *network.definition().topology;
   require_memory(text_of("{} as {}", size.name, chosen.name), (size.vertices + size.links) * chosen.bytes_to_write);
-  return chosen.write(case_of(network, graphs::Need::graph, context.engine())->built->cables,
-                      context.engine().warnings());
+  const auto drawn = case_of(network, graphs::Need::graph, context.engine());
+  Warnings& warnings = context.engine().warnings();
+  if (!drawn->built->cables.latencies_s.empty() && std::string_view(chosen.name) != "simai")
+    warnings.add("lossy-format", "only SimAI's format holds the links' latencies, so they are left out");
+  return chosen.write(drawn->built->cables, warnings);
 }
 
 }  // namespace tailbound

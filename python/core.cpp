@@ -214,6 +214,7 @@ nb::dict to_python(const ParameterInfo& parameter) {
   fields["numeric"] = parameter.numeric;
   fields["data"] = data();
   fields["writes_file"] = parameter.writes_file;
+  fields["alias"] = parameter.alias;
   return fields;
 }
 

@@ -138,7 +138,10 @@ std::vector<Sides> half_layers(const Graph& graph) {
     for (const Link& link : graph.links) {
       Vertex from = layer(link.a);
       Vertex apart = (layer(link.b) + side - from) % side;
-      if (apart > half) from = layer(link.b), apart = side - apart;
+      if (apart > half) {
+        from = layer(link.b);
+        apart = side - apart;
+      }
       for (const Vertex lead : {Vertex{0}, side - half}) add((from + 1 + lead) % side, apart, {0, link.capacity});
     }
     const std::int64_t endpoints = graph.count(Role::endpoint);

@@ -108,7 +108,9 @@ class Pass {
 }  // namespace
 
 void balance_and_refine(const WeightedGraph& full, Sides& sides) {
-  for (int pass = 0; pass < most_refinements && Pass(full, sides).run();) ++pass;
+  for (int pass = 0; pass < most_refinements; ++pass) {
+    if (!Pass(full, sides).run()) break;
+  }
 }
 
 }  // namespace tailbound::graphs

@@ -9,9 +9,9 @@ namespace {
 /// The exponents of the differences that link routers of the first half. The second half's are one more.
 std::vector<Vertex> generator_exponents(Vertex q) {
   std::vector<Vertex> exponents;
-  for (Vertex exponent = 0; exponent < q - 1; exponent += 2) {
-    exponents.push_back(exponent);
-    if (q % 4 == 3 && exponent == (q - 3) / 2) --exponent;
+  for (Vertex exponent = 0; exponent < q - 1; ++exponent) {
+    const bool takes_odd = q % 4 == 3 && exponent > (q - 3) / 2;
+    if (exponent % 2 == (takes_odd ? 1 : 0)) exponents.push_back(exponent);
   }
   return exponents;
 }

@@ -16,7 +16,10 @@ Topology twisted_torus(const std::string& name, const std::vector<std::uint64_t>
     Graph graph = unlinked_graph(k * sides[1] * sides[2]);
     graph.grid.assign(sides.begin(), sides.end());
     const auto at = [&](std::uint64_t x, std::uint64_t y, std::uint64_t z) {
-      if (x == k) y += sides[1] - k, z += k;
+      if (x == k) {
+        y += sides[1] - k;
+        z += k;
+      }
       if (y == k && sides[1] == k) z += k;
       return static_cast<Vertex>((x % k * sides[1] + y % sides[1]) * sides[2] + z % sides[2]);
     };

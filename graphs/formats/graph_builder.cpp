@@ -152,21 +152,6 @@ Graph GraphBuilder::finish() {
   return std::move(graph_);
 }
 
-bool WordLines::next(bool blank_too) {
-  while (lines_.next()) {
-    const std::string_view line = trim(lines_.text());
-    if (line.starts_with('%') || line.starts_with('#')) continue;
-    if (!split_fields(line, {}, words_)) words_ = {line};
-    if (blank_too || !words_.empty()) return true;
-  }
-  words_.clear();
-  return false;
-}
-
-bool WordLines::all_digits() const {
-  return std::ranges::all_of(words_, [](std::string_view word) { return std::ranges::all_of(word, is_digit); });
-}
-
 Role GraphBuilder::role(std::string_view text) {
   const std::string name = lower(trim(text));
   for (const Role known : {Role::endpoint, Role::network_switch, Role::idle_host}) {

@@ -9,6 +9,7 @@
 #include "support/base/name_index.hpp"
 #include "support/base/warnings.hpp"
 #include "support/text/text_file.hpp"
+#include "support/text/word_lines.hpp"
 
 namespace tailbound::graphs {
 
@@ -74,23 +75,6 @@ class GraphBuilder {
   bool bare_capacities_ = false;
   std::size_t loops_ = 0;
   std::size_t first_loop_line_ = 0;
-};
-
-/// Walks the lines that hold anything, as words. A line that starts with `%` is a comment, as is all after a `#`.
-class WordLines {
- public:
-  explicit WordLines(const TextFile& file) : lines_(file.text) {}
-
-  /// With `blank_too`, an empty line counts as well.
-  bool next(bool blank_too = false);
-  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
-  [[nodiscard]] std::string_view text() const { return lines_.text(); }
-  [[nodiscard]] std::size_t number() const { return lines_.number(); }
-  [[nodiscard]] bool all_digits() const;
-
- private:
-  Lines lines_;
-  std::vector<std::string_view> words_;
 };
 
 [[nodiscard]] const char* name_of(Role role);

@@ -126,8 +126,9 @@ bool read_neighbours(GraphBuilder& builder) {
 
 bool is_metis(const TextFile& file) {
   const std::string name = lower(file.name);
-  const bool by_name = std::ranges::any_of(std::array{".graph", ".mgraph", ".graph.gz", ".mgraph.gz"},
-                                           [&](const char* extension) { return name.ends_with(extension); });
+  const bool by_name =
+      std::ranges::any_of(std::array{".graph", ".mgraph", ".metis", ".graph.gz", ".mgraph.gz", ".metis.gz"},
+                          [&](const char* extension) { return name.ends_with(extension); });
   WordLines lines(file);
   bool edge_list = true;
   while (edge_list && lines.next()) edge_list = lines.words().size() == 2 || lines.words().size() == 3;

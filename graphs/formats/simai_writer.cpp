@@ -12,20 +12,13 @@ namespace {
 /// Whether some set of switches that reach each other has every host on it, so that none needs to forward.
 bool switches_join_all_hosts(const Graph& graph) {
   const auto is_switch = [&](Vertex vertex) { return graph.roles[vertex] == Role::network_switch; };
-  std::vector<Vertex> leader(graph.vertices());
-  std::iota(leader.begin(), leader.end(), 0);
-  const auto leader_of = [&](Vertex vertex) {
-    while (leader[vertex] != vertex) vertex = leader[vertex] = leader[leader[vertex]];
-    return vertex;
-  };
-  for (const Link& link : graph.links) {
-    if (is_switch(link.a) && is_switch(link.b)) leader[leader_of(link.a)] = leader_of(link.b);
-  }
+  const std::vector<Vertex> leaders = component_leaders(
+      graph, [&](std::size_t i) { return is_switch(graph.links[i].a) && is_switch(graph.links[i].b); });
   std::set<std::pair<Vertex, Vertex>> attached;
   std::vector<Vertex> hosts(graph.vertices());
   for (const Link& link : graph.links) {
     if (is_switch(link.a) == is_switch(link.b)) continue;
-    const Vertex set = leader_of(is_switch(link.a) ? link.a : link.b);
+    const Vertex set = leaders[is_switch(link.a) ? link.a : link.b];
     hosts[set] += attached.emplace(set, is_switch(link.a) ? link.b : link.a).second ? 1 : 0;
   }
   return std::ranges::max(hosts) == graph.vertices() - graph.count(Role::network_switch);

@@ -1,6 +1,6 @@
 #pragma once
 
-// All-to-all as a concurrent flow. See docs/methods/bounds.md.
+// All-to-all as a concurrent flow. See docs/methods/bracket.md.
 
 #include <cstdint>
 #include <vector>

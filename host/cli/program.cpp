@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <utility>
+
 #include "host/cli/completion.hpp"
 #include "host/cli/flags.hpp"
 #include "host/cli/invocation.hpp"
@@ -17,8 +19,9 @@ using cli::Invocation;
 /// Where the rows and their picture go. Other front ends have their own ways.
 commands::Parameters destination_parameters(bool has_plot) {
   commands::Parameters parameters{
-      commands::word("format", {"table", "csv", "json"},
-                     "table, csv or json (default: a table on a terminal, and otherwise csv)"),
+      commands::word(
+          "format", {"table", "csv", "json"},
+          "how the rows are written: table, csv or json (default: a table on a terminal, and otherwise csv)"),
       commands::text("out", "FILE", "write the rows there (.csv, .json or .txt), and a record of the run beside them")};
   if (has_plot) parameters.push_back(commands::text("plot", "FILE", "draw the rows there (.svg, .png or .pdf)"));
   return parameters;
@@ -37,14 +40,23 @@ std::vector<CommandInfo> offered_commands(bool launched) {
 
 std::string overview(const std::string& name, const std::vector<CommandInfo>& commands) {
   std::string list;
-  for (const CommandInfo& command : commands) list += text_of("  {:<12}{}\n", command.name, command.summary);
+  std::string question;
+  for (const CommandInfo& command : commands) {
+    if (std::exchange(question, command.question) != command.question) list += text_of("\n{}\n", question);
+    list += text_of("  {:<12}{}\n", command.name, command.summary);
+  }
   return text_of(
-      "What stragglers cost at a barrier, and how fast a network can exchange all-to-all\nUsage: {0} COMMAND "
-      "[OPTIONS]\n\nCommands:\n{1}"
-      "  completion  Print a completion script for bash, zsh or fish\n\nExamples:\n  {0} barrier --ranks 100k --noise "
-      "pareto:alpha=3,cv=0.02\n"
-      "  {0} aas torus:32x32x32 --size 1MiB --bandwidth 400Gb/s\n  {0} barrier --help\n  {0} help reference\n  {0} "
-      "--version\n",
+      "What stragglers cost a very large cluster, and how fast its network can exchange data\n"
+      "Usage: {0} COMMAND [OPTIONS]\n"
+      "{1}\n"
+      "Examples:\n"
+      "  {0} barrier --ranks 100k --noise pareto:alpha=3,cv=0.02\n"
+      "  {0} aas torus:32x32x32 --size 1MiB --bandwidth 400Gb/s\n\n"
+      "More help:\n"
+      "  {0} COMMAND --help   a command's flags and examples\n"
+      "  {0} help reference   every flag and column of every command\n"
+      "  {0} completion bash  a completion script for bash, zsh or fish\n"
+      "  {0} --version        the version\n",
       name, list);
 }
 

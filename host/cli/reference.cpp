@@ -1,6 +1,7 @@
 #include "host/cli/reference.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/cli/flags.hpp"
 #include "support/base/format.hpp"
@@ -18,13 +19,24 @@ std::string table_cell(const Message& message) {
 
 std::string as_code(const std::string& text) { return '`' + text + '`'; }
 
+std::string commands_by_question() {
+  std::string table = "| question | commands |\n|---|---|";
+  std::string question;
+  for (const CommandInfo& command : command_tables()) {
+    const bool is_new = std::exchange(question, command.question) != command.question;
+    table += text_of("{0}[{1}](#{1})", is_new ? text_of("\n| {} | ", question) : ", ", command.name);
+  }
+  return table + "\n\n";
+}
+
 std::string parameter_table(const std::vector<ParameterInfo>& parameters) {
   std::string table = "| flag | meaning |\n|---|---|\n";
   for (const ParameterInfo& parameter : parameters) {
     const std::string spelled = parameter.positional
                                     ? parameter.value_name
                                     : std::string(trim(flag_of(parameter.name) + " " + value_name_of(parameter)));
-    table += text_of("| {} | {}{}{} |\n", as_code(spelled), table_cell(parameter.help),
+    table += text_of("| {} | {}{}{}{} |\n", as_code(spelled), table_cell(parameter.help),
+                     parameter.alias.empty() ? "" : "; also called " + as_code(flag_of(parameter.alias)),
                      parameter.required ? "; required" : "",
                      parameter.kind == ParameterKind::repeated ? "; may be repeated" : "");
   }
@@ -63,9 +75,11 @@ std::string reference_page(const std::vector<ParameterInfo>& destinations) {
       if (std::ranges::find(shared, parameter.name, &ParameterInfo::name) == shared.end()) shared.push_back(parameter);
     }
   }
-  return "# Commands\n\nEvery flag and column, as `tailbound help reference` prints them. [The "
-         "reference](reference.md) has the conventions and the\nspecs. A value that ends in `,...` takes a list.\n\n## "
-         "Flags of every command\n\n" +
+  return "# Commands\n\nEvery flag and column, as `tailbound help reference` prints them. A value that ends in `,...` "
+         "takes a list.\n"
+         "[The reference](reference.md) has the units, lists and specs, and [the glossary](glossary.md) the "
+         "terms.\n\n" +
+         commands_by_question() + "## Flags of every command\n\n" +
          text_of("Only {} takes --checkpoint, and a command that has no picture takes none of the flags of a plot.\n\n",
                  alternatives(resumable)) +
          parameter_table(shared) + sections;

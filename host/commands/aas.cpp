@@ -1,5 +1,6 @@
 #include "graphs/bounds/all_to_all.hpp"
 #include "host/commands/network_parameters.hpp"
+#include "host/commands/side_tables.hpp"
 #include "host/output/gnuplot.hpp"
 #include "support/base/format.hpp"
 #include "support/text/lists.hpp"
@@ -161,7 +162,7 @@ void run_aas(Inputs& inputs, Report& report) {
 Command aas_command() {
   return {
       .name = "aas",
-      .summary = "Proved bounds on the time of an all-to-all scatter",
+      .summary = "All-to-all scatter: a time that no routing can beat, and a routing that comes close",
       .examples = {"torus:32x32x32 hypercube:15 --size 1MiB --bandwidth 400Gb/s",
                    "torus:8x8x8 --fail-links 0:10%:+5% --gap 2%",
                    "fabric.ibnetdiscover --endpoints 'gpu[001-064]' --total-size 1GB --links-out hot.csv"},
@@ -175,11 +176,13 @@ Command aas_command() {
                   .excludes("injection"),
               numbers("injection", domains::rate,
                       "the speed of all of an endpoint's links into the fabric together, in place of `bandwidth`"),
-              number("gap", graphs::gap_domain, "drive the lower bound and a real routing until they are this close"),
+              number("gap", graphs::gap_domain,
+                     "improve the lower bound and a real routing until they are this close, such as 1%"),
               number("max_time", domains::positive_duration,
                      "stop working on `gap` after this long, with a bracket that still holds")
                   .needs("gap"),
-              output_file("write_cut", "write a table there of the side of each node in the best cut"),
+              output_file("write_cut", "write a table there of the side of each node in the best cut")
+                  .with_alias("cut_out"),
               links_out_parameter(),
               output_file(
                   "lengths_out",

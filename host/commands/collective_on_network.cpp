@@ -63,17 +63,19 @@ Parameters network_collective_parameters() {
   Parameters parameters = network_parameters("on which to bound the operation under any algorithm");
   parameters.front() = parameters.front().excludes("ranks").excludes("algorithm").excludes("best").excludes("tie");
   return parameters +
-         Parameters{
-             numbers("hop_latency", domains::duration, "the latency of each hop").by_default("0").needs("topology"),
-             words("ports", port_model_names, "the links that an endpoint can use at once: all or one")
-                 .by_default("all")
-                 .needs("topology"),
-             words("switching", switching_names, "wormhole, or store-and-forward, in which every hop is a round")
-                 .by_default("wormhole")
-                 .needs("topology"),
-             text("root", "NAME",
-                  "the endpoint that bcast, reduce, scatter and gather start or end at (default: the first)")
-                 .needs("topology")};
+         Parameters{numbers("hop_latency", domains::duration, "the latency of each link that a message crosses")
+                        .with_alias("link_latency")
+                        .by_default("0")
+                        .needs("topology"),
+                    words("ports", port_model_names, "the links that an endpoint can use at once: all or one")
+                        .by_default("all")
+                        .needs("topology"),
+                    words("switching", switching_names, "wormhole, or store-and-forward, in which every hop is a round")
+                        .by_default("wormhole")
+                        .needs("topology"),
+                    text("root", "NAME",
+                         "the endpoint that bcast, reduce, scatter and gather start or end at (default: the first)")
+                        .needs("topology")};
 }
 
 ColumnInfos network_collective_columns() {

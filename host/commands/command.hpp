@@ -30,6 +30,7 @@ struct Command {
   bool needs_launch = false;
   /// Builds the typed models, evaluates them, and adds the rows and files.
   void (*run)(Inputs& inputs, Report& report);
+  std::string question;  ///< set by `all_commands`
 };
 
 [[nodiscard]] const std::vector<Command>& all_commands();

@@ -1,6 +1,7 @@
 #include "host/commands/flow_columns.hpp"
 #include "host/commands/network_parameters.hpp"
 #include "host/commands/pattern_parameter.hpp"
+#include "host/commands/side_tables.hpp"
 #include "host/traffic/simulation.hpp"
 #include "support/text/lists.hpp"
 #include "tailbound/rows.hpp"
@@ -116,7 +117,8 @@ Command flows_command() {
           network_parameters() + fabric_parameters() + traffic_parameters() +
           Parameters{
               numbers("latency", domains::duration, "the latency of one message").by_default("0"),
-              word("method", {"auto", "events"}, "auto, or events to simulate them even for equal flows")
+              word("method", {"auto", "events"},
+                   "how the time is found: auto, or events to simulate every start and end even for equal flows")
                   .by_default("auto"),
               numbers("tolerance", traffic::tolerance_domain,
                       "let a change of rates wait for this share of the time of the flows that it touches, such as 1%, "

@@ -113,7 +113,7 @@ std::string gpu_help() {
 Parameters job_parameters() {
   constexpr Domain count = domains::positive_count;
   return {
-      custom("model", ParameterKind::repeated, "FILE|SPEC", transformer_values,
+      custom("model", ParameterKind::repeated, "MODEL", transformer_values,
              "a Hugging Face config.json, or a spec:\n  "
              "transformer:layers=,hidden=,heads=,kv-heads=,ffn=,gated=,vocab=[,experts=,top-k=]")
           .taking(ParameterData::file)
@@ -136,19 +136,20 @@ Parameters job_parameters() {
       words("sequence_parallel", {"off", "on"},
             "whether tensor-parallel ranks share out the norms: on or off (default on)"),
       words("attention", forecast::attention_names,
-            "the kernel: unfused, flash1, flash2 or flash3 (default the GPU's best)"),
+            "the attention kernel: unfused, flash1, flash2 or flash3 (default the GPU's best)"),
       words("dtype", forecast::precision_names,
             "the precision of the layers' products: bf16, fp16 or fp8 (default bf16)"),
       words("fused", {"off", "on"}, "whether the elementwise operations are fused: on or off (default on)"),
-      numbers("grad_bytes", domains::positive, "the bytes of a gradient (default 4)"),
+      numbers("grad_bytes", domains::positive, "the bytes in which each parameter's gradient is kept (default 4)"),
       custom("overlap", ParameterKind::list, "A+B", overlap_values,
              "the communication that runs beside compute: some of tp+dp+pp, or none (default all three)"),
       numbers("gpus_per_node", count, "the GPUs that NVLink joins, which is 72 in an NVL72 rack (default 8)"),
-      numbers("nic", domains::rate, "the network's bandwidth for each GPU (default 400Gb/s, or that of `topology`)"),
+      numbers("nic", domains::rate, "the network's bandwidth for each GPU (default 400Gb/s, or that of `topology`)")
+          .with_alias("injection"),
       custom("calibration", ParameterKind::single, "FILE", calibration_values,
              "an all-reduce log of nccl-tests, or a latency log between two nodes, whose rate stands in for `nic`")
           .taking(ParameterData::file),
-      numbers("gpus", count, "the GPUs of the job").required()};
+      numbers("gpus", count, "the GPUs of the job, each of which is a rank").with_alias("ranks").required()};
 }
 
 void apply_job(const Point& point, TrainingRun& run) {

@@ -45,7 +45,7 @@ void run_selfcheck(Inputs& inputs, Report& report) {
 
 Command devices_command() {
   return {.name = "devices",
-          .summary = "What was built in, what is usable, and why not",
+          .summary = "The back ends and GPUs that can be used, and why any cannot",
           .examples = {"--format json"},
           .columns = joined({device_columns().infos(), {evidence_column()}}),
           .run = run_devices};
@@ -53,7 +53,7 @@ Command devices_command() {
 
 Command selfcheck_command() {
   return {.name = "selfcheck",
-          .summary = "Every usable back end against the scalar definition and exact answers",
+          .summary = "Test every usable back end against plain scalar code and exact answers",
           .examples = {"--backend cpu"},
           .columns = joined({check_columns().infos(), {evidence_column()}}),
           .uses_backend = true,

@@ -120,7 +120,8 @@ Parameters network_parameters(const std::string& flag_help) {
 }
 
 Parameter sweep_parameter() {
-  return word("method", {"auto", "sweep"}, "auto, or sweep to search from every endpoint even where a formula answers")
+  return word("method", {"auto", "sweep"},
+              "how distances are found: auto, or sweep to search from every endpoint even where a formula answers")
       .by_default("auto");
 }
 
@@ -129,14 +130,16 @@ bool forces_sweep(const Inputs& inputs) { return inputs.get<std::size_t>("method
 const Routings& flow_routings() {
   static const Routings routings{
       {Routing::ecmp, Routing::spray, Routing::minimal, Routing::valiant},
-      "ecmp hashes each flow onto one shortest path; spray splits it over all of them; minimal is dimension order on "
+      "the paths: ecmp (equal-cost multi-path) hashes each flow onto one shortest path; spray splits it over all of "
+      "them; minimal is dimension order on "
       "a grid, and local-global-local on a dragonfly; valiant goes through every group or switch as a way-point"};
   return routings;
 }
 
 const Routings& packet_routings() {
   static const Routings routings{{Routing::ecmp, Routing::spray, Routing::adaptive},
-                                 "ecmp hashes each flow onto one shortest path; spray deals its packets in turn to all "
+                                 "the paths: ecmp (equal-cost multi-path) hashes each flow onto one shortest path; "
+                                 "spray deals its packets in turn to all "
                                  "of them; adaptive gives each packet to the shortest queue among them"};
   return routings;
 }
@@ -184,17 +187,6 @@ std::vector<Network> given_networks(Inputs& inputs, const std::function<graphs::
     if (check) check(networks[i]);
   }
   return networks;
-}
-
-void check_cable_list(const Inputs& inputs, const char* parameter, const std::vector<Network>& networks,
-                      std::size_t lists_each) {
-  constexpr double own_columns = 8;
-  constexpr double input_columns = 16;  // which say whose cable it is
-  if (!inputs.given(parameter)) return;
-  double links = 0;
-  for (const Network& network : networks)
-    links += network.definition().topology->links * static_cast<double>(lists_each);
-  require_rows(mention(parameter), links, own_columns + (networks.size() * lists_each > 1 ? input_columns : 0));
 }
 
 std::vector<JobFabric> given_fabrics(Inputs& inputs, const Routings& routings) {
@@ -270,27 +262,6 @@ const Columns<JobFabric>& fabric_columns() {
        [](const JobFabric& fabric) { return placement_names[static_cast<std::size_t>(fabric.placement)]; }},
       {"qps", Input{"qps"}, [](const JobFabric& fabric) { return IfGiven{fabric.qps}; }}};
   return columns;
-}
-
-Row cable_row(const CableLoad& cable) {
-  Row row{{"a", cable.a},           {"a_port", cable.a_port},     {"b", cable.b},
-          {"b_port", cable.b_port}, {"capacity", cable.capacity}, {"load", cable.load}};
-  put(row, "a_label", IfGiven{cable.a_label});
-  put(row, "b_label", IfGiven{cable.b_label});
-  return row;
-}
-
-void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table) {
-  for (const CableLoad& cable : cables) {
-    check_cancelled_at(table.size());
-    table.add(which + cable_row(cable));
-  }
-}
-
-void attach_table(const Inputs& inputs, const char* parameter, const Table& table, Report& report) {
-  const std::string path = inputs.text(parameter);
-  if (!path.empty())
-    report.files.push_back({path, render(table, lower(path).ends_with(".json") ? Format::json : Format::csv)});
 }
 
 }  // namespace tailbound::commands

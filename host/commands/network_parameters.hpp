@@ -35,10 +35,6 @@ struct Routings {
                                                   const std::function<graphs::Need(const Network&)>& need,
                                                   const std::function<void(const Network&)>& check = nullptr);
 
-/// Refuses a file with rows for each cable that would not fit in memory, if that parameter asks for one.
-void check_cable_list(const Inputs& inputs, const char* parameter, const std::vector<Network>& networks,
-                      std::size_t lists_each = 1);
-
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point,
                                   const Routings& routings = flow_routings());
 /// Each network with each combination of the group "fabric".
@@ -54,12 +50,5 @@ struct DrawnNetwork {
 [[nodiscard]] const Columns<Census>& census_columns();
 [[nodiscard]] const Columns<DistanceMethod>& distance_method_columns();
 [[nodiscard]] const Columns<JobFabric>& fabric_columns();
-
-[[nodiscard]] Row cable_row(const CableLoad& cable);
-/// Adds a row for each cable to the table of --links-out. `which` starts each row.
-void list_cables(const std::vector<CableLoad>& cables, const Row& which, Table& table);
-
-/// Hands over a table as the file that a parameter names, if it was given.
-void attach_table(const Inputs& inputs, const char* parameter, const Table& table, Report& report);
 
 }  // namespace tailbound::commands

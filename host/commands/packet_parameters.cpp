@@ -1,5 +1,6 @@
 #include "host/commands/packet_parameters.hpp"
 
+#include "host/packets/congestion_control.hpp"
 #include "host/packets/settings.hpp"
 #include "kernels/engine.hpp"
 #include "support/base/strings.hpp"
@@ -45,15 +46,18 @@ Parameters packet_parameters() {
           .taking(ParameterData::file),
       numbers("link_latency", packets::link_latency_domain,
               "the latency of every link, unless the topology's file gives it (default 1us)"),
-      numbers("mtu", packets::mtu_domain, "the payload of a full packet (default: the preset's)"),
+      numbers("mtu", packets::mtu_domain,
+              "the maximum transmission unit: the payload of a full packet (default: the preset's)"),
       numbers("buffer", packets::buffer_domain, "the shared buffer of each switch (default 32MiB)"),
       words("flow_control", flow_control_names,
-            "pfc pauses a link whose packets fill a buffer; credit is InfiniBand's; none drops what does not fit")
+            "how a full buffer is avoided: pfc (priority flow control) pauses a link whose packets fill a buffer; "
+            "credit is InfiniBand's; none drops what does not fit")
           .by_default("pfc"),
       words("cc", congestion_controls(),
             "the congestion control: " + alternatives(congestion_controls()) + " (default dcqcn)"),
       custom("ecn", ParameterKind::single, "SETTINGS", ecn_values,
-             "mark packets by the bytes in their queue, as in min=400KB,max=1600KB,prob=0.2: never up to min, always "
+             "explicit congestion notification, which marks packets by the bytes in their queue, as in "
+             "min=400KB,max=1600KB,prob=0.2: never up to min, always "
              "above max, and between them with a chance that rises to prob (default: the preset's)"),
       toggle("same_hash", "hash a flow alike in every switch, which polarises the paths")};
 }
@@ -70,7 +74,7 @@ PacketSettings packet_settings_of(const Point& point, const Inputs& inputs) {
     check_field("mtu", bytes, domains::count);
     settings.mtu_bytes = static_cast<std::int64_t>(*bytes);
   }
-  if (settings.congestion_control == "none") return settings;
+  if (!packets::Rules(settings).control->uses_marks) return settings;
   if (const auto thresholds = point.find<EcnThresholds>("ecn")) settings.ecn = {*thresholds};
   return settings;
 }

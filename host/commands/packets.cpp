@@ -4,6 +4,7 @@
 #include "host/commands/network_parameters.hpp"
 #include "host/commands/packet_parameters.hpp"
 #include "host/commands/pattern_parameter.hpp"
+#include "host/commands/side_tables.hpp"
 #include "support/text/lists.hpp"
 #include "tailbound/rows.hpp"
 
@@ -168,7 +169,7 @@ void run_packets(Inputs& inputs, Report& report) {
 
 Command packets_command() {
   return {.name = "packets",
-          .summary = "The same traffic packet by packet: incast, pauses, congestion control and deadlock",
+          .summary = "Traffic packet by packet: incast, pauses, congestion control and deadlock",
           .examples =
               {"leafspine:leaves=1,spines=1,hosts=9 --pattern incast --size 10MB --bandwidth 100Gb/s --cc dcqcn,none",
                "fattree:k=4 --pattern permutation --size 1MB --bandwidth 400Gb/s --routing ecmp,spray,adaptive"},
@@ -196,7 +197,6 @@ Command packets_command() {
                          .series = {"queue"}}},
                        flow_times_picture(),
                        {"slowdown", {.title = "Time over the ideal", .lines = {"slowdown"}, .y_label = "slowdown"}}},
-          .uses_backend = true,
           .run = run_packets};
 }
 

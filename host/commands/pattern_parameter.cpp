@@ -79,7 +79,8 @@ std::string spec_of(const FlowModel& model) {
 Parameter pattern_parameter() {
   return custom(
              "pattern", ParameterKind::single, "NAME", pattern_values,
-             "alltoall, ring-allreduce, permutation, shift:by= or incast:senders=, any of which runs in each so many "
+             "the traffic: alltoall, ring-allreduce, permutation, shift:by= or incast:senders=, any of which runs in "
+             "each so many "
              "ranks at once with group=; or a file with a table of source, destination, bytes and perhaps start_s and "
              "job, or a flow file of HPCC or SimAI")
       .taking(ParameterData::file)

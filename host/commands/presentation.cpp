@@ -7,10 +7,6 @@
 namespace tailbound::commands {
 namespace {
 
-bool has_column(const Table& table, const std::string& column) {
-  return std::ranges::find(table.columns(), column) != table.columns().end();
-}
-
 bool has_value(const Table& table, const std::string& column) {
   for (std::size_t row = 0; has_column(table, column) && row < table.size(); ++row) {
     if (!std::holds_alternative<std::monostate>(table.at(row, column))) return true;

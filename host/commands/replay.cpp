@@ -13,9 +13,9 @@ namespace {
 const std::vector<std::string> replay_network_names{"flows", "packets"};
 
 const Routings& replay_routings() {
-  static const Routings routings{
-      {Routing::ecmp, Routing::spray, Routing::minimal, Routing::valiant, Routing::adaptive},
-      "ecmp or spray, as in the commands flows and packets; minimal or valiant for flows; or adaptive for packets"};
+  static const Routings routings{{Routing::ecmp, Routing::spray, Routing::minimal, Routing::valiant, Routing::adaptive},
+                                 "the paths: ecmp or spray, as in the commands flows and packets; minimal or valiant "
+                                 "for flows; or adaptive for packets"};
   return routings;
 }
 
@@ -204,7 +204,6 @@ Command replay_command() {
                          .y_label = "seconds",
                          .series = {"workload"},
                          .stacked = true}}},
-          .uses_backend = true,
           .run = run_replay};
 }
 

@@ -11,11 +11,20 @@
 namespace tailbound::commands {
 
 const std::vector<Command>& all_commands() {
-  static const std::vector<Command> table{
-      barrier_command(),  pipeline_command(),  diagnose_command(),  distances_command(),  aas_command(),
-      topology_command(), flows_command(),     packets_command(),   collective_command(), partition_command(),
-      scaling_command(),  calibrate_command(), step_command(),      train_command(),      replay_command(),
-      goodput_command(),  devices_command(),   selfcheck_command(), measure_command()};
+  static const std::vector<Command> table = [] {
+    std::vector<Command> all;
+    const auto add = [&](const char* question, std::initializer_list<Command> commands) {
+      for (const Command& command : commands) all.emplace_back(command).question = question;
+    };
+    add("What do stragglers cost?", {barrier_command(), pipeline_command(), diagnose_command()});
+    add("How fast can a network possibly be?", {topology_command(), distances_command(), aas_command()});
+    add("How long does traffic really take?",
+        {flows_command(), packets_command(), collective_command(), calibrate_command()});
+    add("How long does a job take?",
+        {train_command(), replay_command(), step_command(), goodput_command(), scaling_command(), partition_command()});
+    add("What does this machine have?", {devices_command(), selfcheck_command(), measure_command()});
+    return all;
+  }();
   return table;
 }
 
@@ -62,6 +71,11 @@ void warn_of_idle_inputs(const Command& command, const Inputs& inputs, kernels::
 }
 
 Report answer(const Command& command, Arguments arguments, RunOptions options, Naming naming) {
+  for (Argument& argument : arguments) {
+    for (const Parameter& parameter : command.parameters) {
+      if (!argument.name.empty() && argument.name == parameter.info.alias) argument.name = parameter.info.name;
+    }
+  }
   const Parameters shared_table = shared_parameters(command);
   const Inputs shared(shared_table, take_arguments(shared_table, arguments));
   check_column_names(command, shared);
@@ -104,7 +118,8 @@ const std::vector<CommandInfo>& command_tables() {
                        .shared_parameters = infos_of(shared_parameters(command)),
                        .columns = command.columns,
                        .has_plot = !command.pictures.empty(),
-                       .needs_launch = command.needs_launch});
+                       .needs_launch = command.needs_launch,
+                       .question = command.question});
     }
     return infos;
   }();

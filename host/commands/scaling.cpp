@@ -119,7 +119,8 @@ Command scaling_command() {
           Parameters{
               input_file("file", "a table of runs (ranks, and a time or a throughput), or an input file of Extra-P")
                   .positional(),
-              numbers("serial", domains::share, "for a law: the share of the work that one rank must do")
+              numbers("serial", domains::share,
+                      "for Amdahl's or Gustafson's law: the share of the work that one rank must do")
                   .excludes("file"),
               numbers("comm", domains::share, "the share of one rank's time that communication always takes")
                   .excludes("file"),

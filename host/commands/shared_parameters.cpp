@@ -30,7 +30,8 @@ Values read_devices(const Argument& argument, const Inputs& /*inputs*/) {
 
 Parameters hardware_parameters() {
   return {text("backend", "NAME",
-               "auto (the default), cpu, cuda or kokkos; auto takes a GPU where one is free and the work repays "
+               "the hardware to run on: auto (the default), cpu, cuda or kokkos; auto takes a GPU where one is free "
+               "and the work repays "
                "starting it"),
           custom("device", ParameterKind::list, "N", read_devices,
                  "the GPUs that share the work, such as 1 or 0,2,3, or all (default: the first free one)")

@@ -180,7 +180,7 @@ Command step_command() {
   ColumnInfos noise_columns = barrier_input_columns().infos();
   std::erase_if(noise_columns, [](const ColumnInfo& column) { return repeats_the_plan(column.name); });
   return {.name = "step",
-          .summary = "The time and MFU of a training step",
+          .summary = "The time of a training step, from your own compute time and bytes",
           .examples = {"--compute 1s --overlap 0.8 --dp 4:512:x2 --dp-bytes 5.5GB --latency 22us --bandwidth 50GB/s "
                        "--noise normal:cv=0.02",
                        "--compute 1s --overlap 0.8 --dp 128 --tp 8 --dp-bytes 5.5GB --latency 22us --bandwidth 50GB/s "

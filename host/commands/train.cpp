@@ -107,7 +107,7 @@ Command train_command() {
   const std::string llama =
       "--model transformer:layers=80,hidden=8192,heads=64,kv-heads=8,ffn=28672,gated=1,vocab=128256 ";
   return {.name = "train",
-          .summary = "The step time, MFU, memory and days of a training job, and its best plans",
+          .summary = "The step time, GPU utilisation (MFU), memory and days of a training job, and its best plans",
           .examples = {"--model config.json --gpu h100 --gpus 1024 --batch 1024 --seq 8192 --best 5",
                        "--model config.json --gpu h100 --gpus 4096 --batch 4096 --seq 8192 --tp 8 --pp 4 "
                        "--measured gpus=256,batch=256,step=8.1s",

@@ -50,17 +50,6 @@ std::string digest_log(ByteStream& bytes) {
   return is_profiler_trace(narrow.peek()) ? digest_profiler_trace(narrow) : with_lists_as_rows(decoded.text);
 }
 
-/// A job that is running, or was killed, can leave half a line at the end of its JSON Lines.
-void drop_unfinished_line(TextFile& file, Warnings& warnings) {
-  const std::string_view text = trim(file.text);
-  const std::size_t end = text.rfind('\n');
-  if (end == std::string_view::npos || !text.starts_with('{') || !trim(text.substr(0, end)).ends_with('}')) return;
-  const std::string_view last = text.substr(end + 1);
-  if (!last.starts_with('{') || std::ranges::count(last, '{') <= std::ranges::count(last, '}')) return;
-  warnings.add("dropped-rows", text_of("{}: skipped its last line, which is cut short", file.name));
-  file.text.resize(last.data() - file.text.data());
-}
-
 /// Looks a name up only if it differs from the last one, which in a sorted log is seldom.
 class LastName {
  public:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -14,9 +15,8 @@ namespace tailbound {
 /// Nothing for text or an empty cell.
 [[nodiscard]] std::optional<double> cell_number(const Cell& cell);
 
-template <class T>
-[[nodiscard]] Cell cell_or_empty(const std::optional<T>& value) {
-  return value ? Cell(*value) : Cell();
+[[nodiscard]] inline bool has_column(const Table& table, const std::string& column) {
+  return std::ranges::find(table.columns(), column) != table.columns().end();
 }
 
 [[nodiscard]] inline Row operator+(Row first, Row second) {

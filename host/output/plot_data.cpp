@@ -20,9 +20,7 @@ using Texts = std::vector<std::string>;
 constexpr std::size_t most_barred_values = 8;
 
 Texts present(const Table& table, Texts columns) {
-  std::erase_if(columns, [&](const std::string& column) {
-    return std::ranges::find(table.columns(), column) == table.columns().end();
-  });
+  std::erase_if(columns, [&](const std::string& column) { return !has_column(table, column); });
   return columns;
 }
 

@@ -9,17 +9,13 @@
 namespace tailbound::output {
 namespace {
 
-bool is_column_of(const Table& table, const std::string& column) {
-  return std::ranges::count(table.columns(), column) > 0;
-}
-
 std::vector<std::string> bar_labels(const Table& table, const Plot& plot, std::size_t bars) {
   std::vector<std::string> columns = plot.x;
   for (const std::string& column : plot.series) add_once(columns, column);
   std::vector<std::string> labels(bars);
   for (const std::string& column : columns) {
     bool varies = false;
-    for (std::size_t row = 1; row < bars && is_column_of(table, column); ++row)
+    for (std::size_t row = 1; row < bars && has_column(table, column); ++row)
       varies = varies || table.text(row, column) != table.text(0, column);
     for (std::size_t row = 0; row < bars && varies; ++row) {
       const std::string text = table.text(row, column);
@@ -39,7 +35,7 @@ Drawing stacked_bars(const Table& table, const Plot& plot, std::vector<std::stri
   std::vector<std::string> items;
   std::string blocks;
   for (const std::string& column : plot.lines) {
-    if (!is_column_of(table, column)) continue;
+    if (!has_column(table, column)) continue;
     items.push_back(text_of("'-' using (($2+$3)/2):1:2:3:($1-0.35):($1+0.35) with boxxyerror lc rgb '{}' title {}",
                             series_colours[items.size() % series_colours.size()], gnuplot_string(column)));
     for (std::size_t row = 0; row < bars; ++row) {

@@ -15,6 +15,7 @@ namespace tailbound::packets {
 struct Feedback {
   Time now;
   bool marked;
+  // A control that works by round trips tells their ends from these.
   std::uint32_t acknowledged;  ///< packets so far
   std::uint32_t sent;
 };

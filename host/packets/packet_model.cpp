@@ -36,29 +36,17 @@ struct PacketRun {
 
 double flow_model_time_s(const traffic::PlacedFlows& placed, kernels::Engine& engine) {
   constexpr double most_exact_flows = 10'000;  // past this, exact rates can cost more than the packets do
-  constexpr double longest_s = 1e5;
+  constexpr double longest_s = 2e5;
   const double time_s = simulate_flows(placed.fabric, placed.pattern,
                                        {.bandwidth_Bps = placed.options.bandwidth_Bps,
                                         .tolerance = placed.pattern.count > most_exact_flows ? 0.01 : 0},
                                        engine)
                             .time_s;
-  if (time_s > 2 * longest_s) {
+  if (time_s > longest_s) {
     refuse("{}: this traffic lasts {:.3g} s, and packets simulates up to {:g} s; the command flows has no such limit",
-           placed.fabric.name, time_s, 2 * longest_s);
+           placed.fabric.name, time_s, longest_s);
   }
   return time_s;
-}
-
-void warn_of_settings(const PacketModel& model, const PacketRun& run, Warnings& warnings) {
-  const PacketSettings& settings = model.settings;
-  const auto unused = [&](bool is_so, const std::string& message) {
-    if (is_so) warnings.add("unused-parameter", message);
-  };
-  const traffic::Fabric& fabric = run.placed.fabric;
-  warn_of_forwarding_hosts(model.traffic.fabric.network, fabric, warnings);
-  unused(settings.link_latency_s && !fabric.network.cables.latencies_s.empty(),
-         text_of("`link_latency` is not used, as {} gives its links' latencies", fabric.name));
-  unused(settings.same_hash && fabric.routing != Routing::ecmp, text_of("`same_hash` is used only by `routing=ecmp`"));
 }
 
 double share_acknowledged(const packets::State& state) {
@@ -97,6 +85,7 @@ void warn_of_status(const PacketResult& result, Warnings& warnings) {
 void check(const PacketModel& model, Context& context) {
   const auto call = context.engine().enter();
   const PacketRun run(model, context.engine());
+  static_cast<void>(flow_model_time_s(run.placed, context.engine()));
 }
 
 PacketResult evaluate(const PacketModel& model, Context& context) {
@@ -104,7 +93,9 @@ PacketResult evaluate(const PacketModel& model, Context& context) {
   const auto call = engine.enter();
   PacketRun run(model, engine);
   const traffic::PlacedFlows& placed = run.placed;
-  warn_of_settings(model, run, engine.warnings());
+  warn_of_no_flows(placed, engine.warnings());
+  warn_of_forwarding_hosts(model.traffic.fabric.network, placed.fabric, engine.warnings());
+  packets::warn_of_unused_settings(model.settings, placed.fabric, engine.warnings());
   PacketResult result{.network = placed.drawn->summary,
                       .ranks = placed.fabric.ranks(),
                       .bandwidth_Bps = placed.options.bandwidth_Bps,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/packets/agenda.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
 
@@ -13,29 +14,11 @@ namespace {
 Time window_for(std::vector<Time> latencies) {
   constexpr Time shortest = 10'000;
   constexpr Time longest = 10'000'000;
+  static_assert(longest <= Agenda::longest_window);
   std::ranges::sort(latencies);
   if (latencies.empty()) return longest;
   const auto least = std::ranges::lower_bound(latencies, std::max(shortest, latencies[latencies.size() * 3 / 4] / 4));
   return least == latencies.end() ? longest : std::min(*least, longest);
-}
-
-/// By vertex: the first of those that links shorter than the window join it to.
-std::vector<graphs::Vertex> partition_leaders(const graphs::Graph& graph, const std::vector<Time>& latencies,
-                                              Time window) {
-  std::vector<graphs::Vertex> leaders(graph.vertices());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader_of = [&](graphs::Vertex vertex) {
-    while (leaders[vertex] != vertex) vertex = leaders[vertex] = leaders[leaders[vertex]];
-    return vertex;
-  };
-  for (std::size_t i = 0; i < latencies.size(); ++i) {
-    if (latencies[i] >= window) continue;
-    const graphs::Vertex a = leader_of(graph.links[i].a);
-    const graphs::Vertex b = leader_of(graph.links[i].b);
-    leaders[std::max(a, b)] = std::min(a, b);
-  }
-  for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex) leaders[vertex] = leader_of(vertex);
-  return leaders;
 }
 
 }  // namespace
@@ -57,7 +40,8 @@ Wiring::Wiring(const traffic::Fabric& of, double bandwidth_Bps, const PacketSett
   }
   window = window_for(latencies);
 
-  const std::vector<graphs::Vertex> leaders = partition_leaders(graph, latencies, window);
+  const std::vector<graphs::Vertex> leaders =
+      component_leaders(graph, [&](std::size_t link) { return latencies[link] < window; });
   std::vector<graphs::Vertex> order(graph.vertices());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](graphs::Vertex vertex) { return leaders[vertex]; });
@@ -86,6 +70,14 @@ Wiring::Wiring(const traffic::Fabric& of, double bandwidth_Bps, const PacketSett
   for (std::uint32_t rank = 0; rank < of.ranks(); ++rank)
     partitions[nodes[node_of_rank(rank)].partition].has_ranks = true;
   for (Port& port : ports) port.peer = port_of_link[port.link ^ 1];
+}
+
+void warn_of_unused_settings(const PacketSettings& settings, const traffic::Fabric& fabric, Warnings& warnings) {
+  if (settings.link_latency_s && !fabric.network.cables.latencies_s.empty())
+    warnings.add("unused-parameter",
+                 text_of("`link_latency` is not used, as {} gives its links' latencies", fabric.name));
+  if (settings.same_hash && fabric.routing != Routing::ecmp)
+    warnings.add("unused-parameter", text_of("`same_hash` is used only by `routing=ecmp`"));
 }
 
 }  // namespace tailbound::packets

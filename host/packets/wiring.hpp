@@ -6,6 +6,7 @@
 
 #include "host/packets/settings.hpp"
 #include "host/traffic/fabric.hpp"
+#include "support/base/warnings.hpp"
 
 namespace tailbound::packets {
 
@@ -48,5 +49,7 @@ struct Wiring {
   [[nodiscard]] std::uint32_t neighbour(std::uint32_t port) const { return ports[ports[port].peer].node; }
   [[nodiscard]] std::string name(std::uint32_t node) const { return fabric.network.cables.name(nodes[node].vertex); }
 };
+
+void warn_of_unused_settings(const PacketSettings& settings, const traffic::Fabric& fabric, Warnings& warnings);
 
 }  // namespace tailbound::packets

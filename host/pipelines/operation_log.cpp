@@ -189,7 +189,7 @@ OperationLog assemble_log(const TextFile& file, OperationRows table, Warnings& w
     if (step.fault.empty()) log.steps.push_back(measured_step(name, step.rows));
     if (!step.fault.empty() && first_fault.empty()) first_fault = text_of("step {} {}", in_quotes(name), step.fault);
   }
-  if (log.steps.empty()) refuse("{}: no step is whole; {}", file.name, first_fault);
+  if (log.steps.empty()) refuse("{}: no step is complete; {}", file.name, first_fault);
   if (!first_fault.empty()) {
     warnings.add("incomplete-steps", text_of("{}: left out {} of its {} steps; {}", file.name,
                                              steps.size() - log.steps.size(), steps.size(), first_fault));
@@ -205,7 +205,8 @@ namespace tailbound {
 OperationLog read_operations(const InputFile& file, Context& context) {
   kernels::Engine& engine = context.engine();
   const auto call = engine.enter();
-  const TextFile text = engine.read(file);
+  TextFile text = engine.read(file);
+  drop_unfinished_line(text, engine.warnings());
   return pipelines::assemble_log(text, pipelines::read_operation_rows(text, engine.warnings()), engine.warnings());
 }
 

@@ -74,16 +74,8 @@ void put_sick_nodes_on_slowest_stage(const PipelineModel& model, const straggler
 
 stragglers::Scenario scenario_of(const PipelineModel& model, std::uint64_t seed, Warnings& warnings) {
   const BarrierModel& given = model.stragglers.value();
-  const BarrierModel ranks{.ranks = ranks_of(model.plan),
-                           .noise = given.noise,
-                           .mean_s = mean_work_s(model),
-                           .rank_spread = given.rank_spread,
-                           .ranks_per_node = given.ranks_per_node,
-                           .sick = given.sick,
-                           .spike = given.spike,
-                           .steps = given.steps,
-                           .racks = given.racks,
-                           .replica = {.tp = model.plan.tp, .pp = model.plan.pp}};
+  const BarrierModel ranks = stragglers::noise_for(given, ranks_of(model.plan), mean_work_s(model),
+                                                   {.tp = model.plan.tp, .pp = model.plan.pp});
   if (ranks.ranks > stragglers::most_direct_ranks) {
     refuse("`tp={}`, `pp={}` and `dp={}` make {} ranks, and noise is simulated for at most {}", model.plan.tp,
            model.plan.pp, model.plan.dp, ranks.ranks, stragglers::most_direct_ranks);

@@ -14,15 +14,7 @@ stragglers::Scenario scenario_of(const ReplayJob& job, kernels::Engine& engine) 
   const BarrierModel& given = job.model.stragglers.value();
   const double compute_s = job.graph.program_of(job.busiest_rank()).compute_s();
   if (compute_s == 0) refuse("{} computes nothing on a GPU, so there is nothing for noise to slow", job.graph.name);
-  const BarrierModel ranks{.ranks = job.graph.ranks,
-                           .noise = given.noise,
-                           .mean_s = compute_s,
-                           .rank_spread = given.rank_spread,
-                           .ranks_per_node = given.ranks_per_node,
-                           .sick = given.sick,
-                           .spike = given.spike,
-                           .steps = given.steps,
-                           .racks = given.racks};
+  const BarrierModel ranks = stragglers::noise_for(given, job.graph.ranks, compute_s);
   stragglers::Scenario scenario = stragglers::pipeline_scenario(ranks, 1, engine.seed(), engine.warnings());
   if (scenario.steps == 0)
     scenario.steps = static_cast<std::uint64_t>(std::clamp(default_core_s / job.core_s_per_step(), 10.0, 10'000.0));

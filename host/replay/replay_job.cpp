@@ -40,7 +40,9 @@ void ReplayJob::place_on_fabric(const JobFabric& job, kernels::Engine& engine) {
   bandwidth_Bps = traffic::link_speed_Bps(model.bandwidth_Bps, drawn->summary);
   fabric_ = std::make_unique<traffic::Fabric>(*drawn->built, job, graph.ranks, drawn->stream, drawn->summary.name);
   warn_of_forwarding_hosts(job.network, *fabric_, engine.warnings());
+  traffic::warn_of_unused_qps(job, engine.warnings());
   if (!model.packets) return;
+  packets::warn_of_unused_settings(*model.packets, *fabric_, engine.warnings());
   fabric_->same_hash = model.packets->same_hash;
   packets::check_packet_hops(fabric_->name, 2 * bytes_sent() / packets::Rules(*model.packets).payload_bytes);
   static_cast<void>(carrier(1));

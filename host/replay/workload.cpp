@@ -8,10 +8,11 @@
 namespace tailbound {
 namespace {
 
-/// A trace has control characters within its first bytes. Of text, only UTF-16 has, and that starts with a mark.
+/// A trace has control characters within its first bytes. Of text, only UTF-16 has.
 bool is_chakra_trace(std::string_view name, std::string_view bytes) {
   if (name.ends_with(".et") || name.ends_with(".et.gz")) return true;
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return false;
+  if (bytes.size() > 3 && ((bytes[0] == 0 && bytes[2] == 0) || (bytes[1] == 0 && bytes[3] == 0))) return false;
   return std::ranges::any_of(bytes.substr(0, 64), [](char c) {
     return c >= 0 && c < ' ' && !contains("\t\n\r\x1b", {&c, 1});
   });
@@ -22,7 +23,7 @@ struct TraceName {
   std::optional<std::int64_t> rank;
 };
 
-/// The rank is the number that ends the name, before .et or .et.gz.
+/// The rank is the number that ends the name, before .et or .et.gz. The 3 of gpt3.et is none.
 TraceName split_trace_name(std::string_view name) {
   constexpr std::size_t most_digits = 9;
   std::string_view stem = name;
@@ -30,7 +31,8 @@ TraceName split_trace_name(std::string_view name) {
     if (stem.ends_with(ending)) stem.remove_suffix(ending.size());
   }
   const std::size_t first = stem.find_last_not_of("0123456789") + 1;
-  if (first == stem.size() || stem.size() - first > most_digits) return {"the traces", std::nullopt};
+  const bool is_in_a_word = first > 0 && is_letter(stem[first - 1]) && !stem.substr(0, first).ends_with("rank");
+  if (first == stem.size() || stem.size() - first > most_digits || is_in_a_word) return {"the traces", std::nullopt};
   return {text_of("{}*.et", stem.substr(0, first)), std::stoll(std::string(stem.substr(first)))};
 }
 

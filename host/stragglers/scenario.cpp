@@ -170,6 +170,17 @@ Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& 
   return scenario;
 }
 
+BarrierModel noise_for(const BarrierModel& given, std::int64_t ranks, double mean_s, ReplicaShape replica) {
+  BarrierModel model = given;
+  model.ranks = ranks;
+  model.mean_s = mean_s;
+  model.replica = replica;
+  model.sync = {};
+  model.restart_s.reset();
+  model.method = BarrierMethod::automatic;
+  return model;
+}
+
 Scenario pipeline_scenario(const BarrierModel& model, std::uint32_t draws_per_step, std::uint64_t seed,
                            Warnings& warnings) {
   Scenario scenario = with_fleet(model, draws_per_step, seed, warnings);

@@ -49,7 +49,11 @@ struct Scenario {
 [[nodiscard]] Scenario make_scenario(const BarrierModel& model, std::uint64_t seed, Warnings& warnings,
                                      bool solving = false);
 
-/// The same for the ranks of pipelines, with no method and nothing to draw yet.
+/// The noise and the steps of `given`, for other ranks and another mean, at a plain barrier.
+[[nodiscard]] BarrierModel noise_for(const BarrierModel& given, std::int64_t ranks, double mean_s,
+                                     ReplicaShape replica = {});
+
+/// The same as `make_scenario` for the ranks of pipelines, with no method and nothing to draw yet.
 [[nodiscard]] Scenario pipeline_scenario(const BarrierModel& model, std::uint32_t draws_per_step, std::uint64_t seed,
                                          Warnings& warnings);
 

@@ -119,10 +119,8 @@ noise::Outline StepDistribution::outline() const {
           .tolerance = std::max(1e-13, fleet_.work.resolution / 1000)};
 }
 
-double StepDistribution::excess_over(double time, double tolerance) const {
-  noise::Outline upper = outline();
-  upper.tolerance = std::max(upper.tolerance, tolerance);
-  return noise::excess([&](double beyond) { return probability(time + beyond).above; }, upper);
+double StepDistribution::excess_over(double time) const {
+  return noise::excess([&](double beyond) { return probability(time + beyond).above; }, outline());
 }
 
 double StepDistribution::mean() const {

@@ -26,8 +26,6 @@ class StepDistribution {
   /// The quantile function, to the share `tolerance`. It refers to this distribution.
   [[nodiscard]] std::function<double(noise::TailProbability)> quantiles(double tolerance) const;
   [[nodiscard]] double mean() const;
-  /// The mean of max(step - time, 0).
-  [[nodiscard]] double excess_over(double time, double tolerance = 0) const;
 
  private:
   [[nodiscard]] noise::TailProbability rank_probability(double time, double factor) const;
@@ -36,6 +34,8 @@ class StepDistribution {
   /// That of the slowest of identical, undisturbed ranks; with ranks dropped, only roughly.
   [[nodiscard]] double plain_quantile(noise::TailProbability probability) const;
   [[nodiscard]] noise::Outline outline() const;
+  /// The mean of max(step - time, 0).
+  [[nodiscard]] double excess_over(double time) const;
 
   Fleet fleet_;
   std::vector<RankGroup> groups_;

@@ -8,6 +8,7 @@
 #include "graphs/distances/hop_distances.hpp"
 #include "graphs/names.hpp"
 #include "host/collectives/algorithms.hpp"
+#include "host/traffic/simulation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
 
@@ -129,8 +130,7 @@ CollectiveBound evaluate(const NetworkCollective& model, Context& context) {
   const auto drawn =
       case_of(closed ? model.network.with_host_forwarding(true) : model.network, graphs::Need::formulas_if_any, engine);
   const NetworkSummary& summary = drawn->summary;
-  const std::optional<double> bandwidth = model.bandwidth_Bps ? model.bandwidth_Bps : summary.unit_Bps;
-  if (!bandwidth) refuse("`bandwidth` is missing, and {} gives no link speeds", summary.name);
+  const double bandwidth = traffic::link_speed_Bps(model.bandwidth_Bps, summary);
   const graphs::Formulas* formulas = drawn->definition.formulas();
   const EndpointLimits limits =
       formulas != nullptr ? limits_by_formula(*formulas, model) : limits_by_search(*drawn->built, model);
@@ -139,7 +139,7 @@ CollectiveBound evaluate(const NetworkCollective& model, Context& context) {
   CollectiveBound bound{.network = summary,
                         .op = op,
                         .size_bytes = model.size_bytes ? *model.size_bytes : *model.total_bytes / blocks,
-                        .bandwidth_Bps = *bandwidth,
+                        .bandwidth_Bps = bandwidth,
                         .hops = limits.root_hops};
   bound.total_bytes = bound.size_bytes * blocks;
   if (is_one_of(op, {"bcast", "reduce", "scatter", "gather"})) bound.root = limits.root;
@@ -167,7 +167,7 @@ CollectiveBound evaluate(const NetworkCollective& model, Context& context) {
   if (model.switching == Switching::store_and_forward) bound.rounds = std::max(bound.rounds, bound.hops);
   bound.latency_term_s = bound.rounds * model.latency_s;
   bound.hop_term_s = bound.hops * model.hop_latency_s;
-  bound.wire_term_s = message_times * bound.size_bytes / *bandwidth;
+  bound.wire_term_s = message_times * bound.size_bytes / bandwidth;
   bound.lower_bound_s = bound.latency_term_s + bound.hop_term_s + bound.wire_term_s;
   return bound;
 }

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "graphs/formats/graph_builder.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/fields.hpp"
 #include "support/text/units.hpp"
+#include "support/text/word_lines.hpp"
 
 namespace tailbound::traffic {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t fields_without_port = 5;
 }  // namespace
 
 bool has_counted_flows(const TextFile& file) {
-  graphs::WordLines lines(file);
+  WordLines lines(file);
   if (!lines.next() || lines.words().size() != 1 || !lines.all_digits()) return false;
   if (!lines.next()) return true;
   const std::size_t fields = lines.words().size();
@@ -26,7 +26,7 @@ bool has_counted_flows(const TextFile& file) {
 std::vector<Transfer> read_counted_flows(const TextFile& file,
                                          const std::function<std::uint32_t(std::string_view, std::size_t)>& rank_of,
                                          Warnings& warnings) {
-  graphs::WordLines lines(file);
+  WordLines lines(file);
   const auto& words = lines.words();
   const auto number = [&](std::size_t word, const char* what, const Domain& domain) {
     const std::string where = text_of("{}:{}: {}", file.name, lines.number(), what);

@@ -28,7 +28,10 @@ Fabric::Fabric(const graphs::BuiltNetwork& graph, const JobFabric& job, double r
     kernels::shuffle_front(hosts, static_cast<std::size_t>(ranks), random, kernels::Purpose::placement);
   hosts.resize(static_cast<std::size_t>(ranks));
 
-  for (const graphs::Link& cable : cables.links) ++offsets[cable.a + 1], ++offsets[cable.b + 1];
+  for (const graphs::Link& cable : cables.links) {
+    ++offsets[cable.a + 1];
+    ++offsets[cable.b + 1];
+  }
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   std::vector<std::uint32_t> next = offsets;
   for (std::uint32_t link = 0; link < exits.size(); ++link) {

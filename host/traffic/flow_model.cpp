@@ -95,7 +95,9 @@ void check(const FlowModel& model, Context& context) {
 FlowResult evaluate(const FlowModel& model, Context& context) {
   kernels::Engine& engine = context.engine();
   const auto call = engine.enter();
-  const auto [drawn, options, fabric, pattern] = place_for_flows(model, engine);
+  const traffic::PlacedFlows placed = place_for_flows(model, engine);
+  warn_of_no_flows(placed, engine.warnings());
+  const auto& [drawn, options, fabric, pattern] = placed;
   const double bandwidth = options.bandwidth_Bps;
   const traffic::Result simulated = simulate_flows(fabric, pattern, options, engine);
   const double latency_s = pattern.count == 0 ? 0 : pattern.latencies * model.latency_s;

@@ -21,13 +21,20 @@ PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine) {
   const SimulationOptions options{.bandwidth_Bps = bandwidth,
                                   .force_events = model.force_events || model.list_flows || model.list_jobs,
                                   .tolerance = model.tolerance};
-  if (pattern.count == 0 && fabric.ranks() > 1)
-    engine.warnings().add("no-flows", text_of("`pattern` makes no flow among these {} ranks", fabric.ranks()));
-  if (model.fabric.qps && model.fabric.routing != Routing::ecmp)
-    engine.warnings().add("unused-parameter", text_of("`qps` is used only by `routing=ecmp`"));
+  warn_of_unused_qps(model.fabric, engine.warnings());
   // Each becomes a row of text, too.
   if (model.list_flows) require_memory(text_of("a list of {} flows", number_text(pattern.count)), 2000 * pattern.count);
   return {drawn, options, std::move(fabric), std::move(pattern)};
+}
+
+void warn_of_no_flows(const PlacedFlows& placed, Warnings& warnings) {
+  if (placed.pattern.count == 0 && placed.fabric.ranks() > 1)
+    warnings.add("no-flows", text_of("`pattern` makes no flow among these {} ranks", placed.fabric.ranks()));
+}
+
+void warn_of_unused_qps(const JobFabric& job, Warnings& warnings) {
+  if (job.qps && job.routing != Routing::ecmp)
+    warnings.add("unused-parameter", text_of("`qps` is used only by `routing=ecmp`"));
 }
 
 void warn_of_forwarding_hosts(const Network& network, const Fabric& fabric, Warnings& warnings) {

@@ -17,6 +17,8 @@ struct PlacedFlows {
 
 [[nodiscard]] PlacedFlows place_flows(const FlowModel& model, kernels::Engine& engine);
 
+void warn_of_no_flows(const PlacedFlows& placed, Warnings& warnings);
+void warn_of_unused_qps(const JobFabric& job, Warnings& warnings);
 /// For the models that stand in for SimAI, whose hosts never forward.
 void warn_of_forwarding_hosts(const Network& network, const Fabric& fabric, Warnings& warnings);
 

@@ -25,7 +25,7 @@ class ShortestPaths {
   /// The exits of a vertex that lie on its shortest paths.
   const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex, SideOrder order = SideOrder::forwards);
 
-  /// One path, picked hop by hop with the words of a flow's number and part.
+  /// One path, picked hop by hop with the random values of a flow's number and part.
   void hash(Vertex source, std::uint32_t number, std::uint32_t part, Route& route);
 
   /// Puts traffic at a vertex, for `spread`.

@@ -91,9 +91,9 @@ double link_speed_Bps(std::optional<double> given_Bps, const NetworkSummary& net
 void check_flow_count(const Fabric& fabric, const Pattern& pattern, bool force_events) {
   constexpr double most_flows = 1e9;
   if (pattern.count * fabric.parts <= most_flows || (fabric.routing != Routing::ecmp && !force_events)) return;
-  refuse(
-      "{}: the pattern has {} flows, and the limit is {} where each is hashed or has events; `routing=spray` has none",
-      fabric.name, number_text(pattern.count * fabric.parts), number_text(most_flows));
+  refuse("{}: the pattern has {} flows, and the limit is {} where each is hashed or has events{}", fabric.name,
+         number_text(pattern.count * fabric.parts), number_text(most_flows),
+         force_events ? "" : text_of("; `routing=spray` has none"));
 }
 
 Result simulate_flows(const Fabric& fabric, const Pattern& pattern, const SimulationOptions& options,

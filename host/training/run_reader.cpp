@@ -9,7 +9,8 @@ std::vector<ScalingRuns> read_runs(const InputFile& file, Context& context, cons
   Warnings& warnings = context.engine().warnings();
   const bool rates = !columns.rate_column.empty();
   if (rates && !columns.time_column.empty()) refuse("`rate_column` and `time_column` do not go together; give one");
-  const TextFile text = context.engine().read(file);
+  TextFile text = context.engine().read(file);
+  drop_unfinished_line(text, context.engine().warnings());
   if (auto series = training::read_extra_p(text, columns, warnings)) return std::move(*series);
 
   TableReader table(text, warnings);

@@ -41,7 +41,7 @@ struct ParameterInfo {
   bool numeric = false;  ///< its values are numbers, which as text may have units
   ParameterData data = ParameterData::none;
   bool writes_file = false;  ///< its value is the path of one of `Report::files`
-  std::string alias{};       ///< another name that the command line accepts
+  std::string alias{};       ///< another name for it, which every front end accepts
 };
 
 struct ColumnInfo {
@@ -73,6 +73,7 @@ struct CommandInfo {
   std::vector<ColumnInfo> columns{};  ///< all that it can give, under any parameters
   bool has_plot = false;
   bool needs_launch = false;  ///< it runs only in `tailbound-mpi`
+  std::string question{};     ///< that it answers with the commands beside it, for a list of commands
 };
 
 [[nodiscard]] const std::vector<CommandInfo>& command_tables();

@@ -10,11 +10,11 @@ namespace tailbound {
 /// Each field is spelled as the flag of that name is (docs/reference.md), and an empty one is a flag left out.
 struct FlowsRequest {
   Networks networks{};    ///< its method is auto or events
-  std::string pattern{};  ///< alltoall, ring-allreduce, permutation, or a file of flows
+  std::string pattern{};  ///< alltoall, ring-allreduce, permutation, shift, incast, or a file of flows
   std::string size{};
   std::string bandwidth{};
   std::string latency{};
-  std::string routing{};    ///< ecmp or spray, or both with a comma between
+  std::string routing{};    ///< ecmp, spray, minimal or valiant, or several with commas between
   std::string placement{};  ///< packed or random, or both
   std::string ranks{};
   std::string links_out{};  ///< a path, for `Report::files`

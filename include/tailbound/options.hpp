@@ -20,8 +20,8 @@ struct RunOptions {
   std::uint64_t seed = 1;
   /// Hears what is running and the share of it that is done. Called from one thread at a time.
   std::function<void(const std::string& task, double share)> progress{};
-  /// For the commands `barrier` and `distances`: a file that the same request goes on from. It is kept when the run
-  /// ends.
+  /// For the commands `barrier`, `pipeline`, `distances` and `aas`: a file that the same request goes on from. It is
+  /// kept when the run ends.
   std::string checkpoint{};
   /// Asked often, from any thread. Once it says yes, the run saves any checkpoint and throws `Cancelled`.
   std::function<bool()> stop{};
@@ -40,7 +40,7 @@ struct Work {
   int threads = 0;
   double kernel_s = 0;
   double amount = 0;   ///< in `unit`
-  std::string unit{};  ///< "draws" or "pairs"
+  std::string unit{};  ///< such as "draws" or "pairs"
 };
 
 }  // namespace tailbound

@@ -16,7 +16,7 @@ namespace tailbound {
 struct Plot {
   std::string title{};
   std::vector<std::string>
-      x{};  ///< the first of these that varies and is a number in every row; if none is, the rows are bars
+      x{};  ///< the first of these that varies and is a number in every row; if none is, bars, or an axis of names
   std::vector<std::string> lines{};   ///< columns drawn as lines
   std::vector<std::string> points{};  ///< and as points
   std::string y_label{};

@@ -57,7 +57,7 @@ struct ReplayModel {
 };
 
 struct ExposedTime {
-  std::string group{};  ///< tp, ep, dp or dp_ep; in a trace, world, pg_NAME, send or cpu
+  std::string group{};  ///< tp, ep, dp or dp_ep; in a trace, world, pg_NAME, send or cpu; or other_ranks
   double time_s = 0;
 };
 

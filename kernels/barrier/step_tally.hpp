@@ -14,7 +14,7 @@
 namespace tailbound::kernels {
 
 /// All that is kept of any number of step times: their exact sum and sum of squares, and a histogram of 8,192 buckets
-/// an octave. It is all integers, so tallies merge to the same result in any order.
+/// per octave. It is all integers, so tallies merge to the same result in any order.
 class StepTally {
  public:
   void add(float time);

@@ -3,7 +3,7 @@
 // All-to-all along shortest paths, for many destinations at once. Lengths are whole numbers above 0, so the distances
 // are the same in whatever order a back end relaxes them (Bellman and Ford). A vertex then takes the first of its arcs
 // that lies on a shortest path, which makes one tree for each destination, and the messages are added up from its
-// leaves in integers. See docs/methods/bounds.md.
+// leaves in integers. See docs/methods/bracket.md.
 
 #include <cstdint>
 #include <vector>

@@ -1,7 +1,8 @@
 #pragma once
 
-// Rare events (a node falls sick, a rank spikes) that strike each unit independently in each step. A word a unit would
-// cost as much as the noise itself, so one 64-bit word gives the geometric gap to the next event in a block of units.
+// Rare events (a node falls sick, a rank spikes) that strike each unit independently in each step. A random value per
+// unit would cost as much as the noise itself, so one 64-bit word gives the geometric gap to the next event in a block
+// of units.
 
 #include "kernels/random/philox.hpp"
 

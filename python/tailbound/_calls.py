@@ -63,7 +63,9 @@ def _bind(
             positional = positional[count:]
     if positional:
         raise TypeError(f"{command.name}() got too many positional arguments; give them as keywords")
-    for keyword, value in keywords.items():
+    aliases = {parameter.alias: parameter.keyword for parameter in command.parameters if parameter.alias}
+    for written, value in keywords.items():
+        keyword = aliases.get(written, written)
         if keyword not in by_keyword:
             hints = [f"; did you mean {close!r}?" for close in difflib.get_close_matches(keyword, by_keyword, n=1)]
             raise TypeError(f"{command.name}() got an unexpected keyword argument {keyword!r}{''.join(hints)}")

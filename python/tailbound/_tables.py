@@ -34,6 +34,7 @@ class Parameter:
     numeric: bool
     data: Literal["none", "file", "network", "log"]
     writes_file: bool
+    alias: str
 
     @property
     def keyword(self) -> str:

@@ -28,7 +28,7 @@ struct Abandoned : std::exception {};
 struct ChunkPlan {
   std::uint64_t chunks = 0;
   int workers = 1;
-  std::uint64_t chunks_at_once = 1;      ///< a GPU wants more work a call than a core does
+  std::uint64_t chunks_at_once = 1;      ///< a GPU wants more work per call than a core does
   std::function<void(double)> progress;  ///< hears the share done, from one thread at a time
   std::vector<ChunkRange> ranges;        ///< which the chunks are, if not the first ones
   std::function<bool()> enough;          ///< once it says so, a worker that has taken a range takes no more

@@ -12,9 +12,9 @@ Fit fit_of(const std::string& column, const Wanted& wanted) {
   std::vector<std::string> words = words_of(column);
   const auto has = [&](std::string_view word) { return std::ranges::find(words, word) != words.end(); };
   const std::string whole = join(words, "");
-  // "tokens/s" is a rate, and a timestamp is a date.
-  const bool rate =
-      column.find("/s") != std::string::npos || whole.ends_with("pers") || whole.find("persec") != std::string::npos;
+  // "tokens/s" is a rate but "time/s" is not, and a timestamp is a date.
+  const bool rate = (contains(column, "/s") && !(words.size() == 2 && words.front() == "time")) ||
+                    whole.ends_with("pers") || whole.find("persec") != std::string::npos;
   if (wanted.unit != Unit::number &&
       ((rate && !has("step")) || whole.find("stamp") != std::string::npos || has("date")))
     return Fit::none;

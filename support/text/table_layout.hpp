@@ -54,7 +54,7 @@ inline constexpr std::size_t layout_lines = 200;
 [[nodiscard]] TableLayout json_layout(const TextFile& file);
 [[nodiscard]] std::optional<TableLayout> named_value_layout(const TextFile& file);
 
-/// From the first number that shows it.
+/// A decimal comma in any number that it looks at wins over decimal points.
 [[nodiscard]] Marks marks_of(const TextFile& file, const TableLayout& layout);
 
 }  // namespace support

@@ -138,5 +138,15 @@ std::string bytes_of(const InputFile& file, Digest digest) {
   return digest(stream);
 }
 
+void drop_unfinished_line(TextFile& file, Warnings& warnings) {
+  const std::string_view text = trim(file.text);
+  const std::size_t end = text.rfind('\n');
+  if (end == std::string_view::npos || !text.starts_with('{') || !trim(text.substr(0, end)).ends_with('}')) return;
+  const std::string_view last = text.substr(end + 1);
+  if (!last.starts_with('{') || std::ranges::count(last, '{') <= std::ranges::count(last, '}')) return;
+  warnings.add("dropped-rows", text_of("{}: skipped its last line, which is cut short", file.name));
+  file.text.resize(last.data() - file.text.data());
+}
+
 }  // namespace support
 }  // namespace tailbound

@@ -7,6 +7,7 @@
 
 #include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
+#include "support/base/warnings.hpp"
 #include "tailbound/values.hpp"
 
 namespace tailbound {
@@ -90,6 +91,9 @@ class Lines {
   std::string_view line_;
   std::size_t number_ = 0;
 };
+
+/// A job that is running, or was killed, can leave half a line at the end of its JSON Lines.
+void drop_unfinished_line(TextFile& file, Warnings& warnings);
 
 }  // namespace support
 }  // namespace tailbound

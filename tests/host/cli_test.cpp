@@ -60,6 +60,12 @@ TEST(CommandLine, SelfcheckPasses) {
   EXPECT_THAT(out, HasSubstr(",pass,"));
 }
 
+TEST(CommandLine, HelpGroupsTheCommandsByQuestion) {
+  EXPECT_THAT(
+      Sandbox().shell("tailbound --help").out,
+      testing::ContainsRegex("\nWhat do stragglers cost\\?\n  barrier .*\nHow long does a job take\\?\n  train "));
+}
+
 TEST(CommandLine, HelpHasExamples) {
   EXPECT_THAT(Sandbox().shell("tailbound aas --help").out, HasSubstr("Examples:\n  tailbound aas "));
 }

@@ -101,7 +101,7 @@ TEST_F(MeasuredOperations, AFileThatCannotBeReplayedIsRefusedByItsCause) {
       read(micro_batch_rows(0, 0) + micro_batch_rows(0, 1, 0, 1, 1), "step,x,stage,rank,mb,kind,start,duration\n"),
       "dp_rank");
   EXPECT_REFUSED(read(micro_batch_rows(0, 0) + "0,0,3,0,0,forward,0,1\n"), "no operation of stage 2");
-  EXPECT_REFUSED(read("0,0,0,0,0,forward,0,1\n"), "no step is whole");
+  EXPECT_REFUSED(read("0,0,0,0,0,forward,0,1\n"), "no step is complete");
   EXPECT_REFUSED(read("0,0,0,0,0,send,0,1\n"), "'send'");
   EXPECT_REFUSED(read("0,0,0.5,0,0,forward,0,1\n"), "0.5");
   EXPECT_REFUSED(read("0,0,0,0,0,forward,0,-1\n"), "negative");

@@ -121,6 +121,23 @@ TEST(Manual, ItListsEveryWarningsCode) {
   EXPECT_EQ(raised.out, box.shell(R"sh(grep -oP '^\| `\K[a-z-]+' ')sh" SOURCE_FOLDER "/docs/warnings.md' | sort").out);
 }
 
+TEST(Manual, ItsLinksLeadToFilesAndHeadings) {
+  const Sandbox box;
+  box.write("check.sh", R"sh(
+    for page in *.md docs/*.md docs/*/*.md; do
+      grep -oP '\]\(\K(?!https?:)[^)]+' "$page" | while IFS='#' read -r file heading; do
+        target=${file:+$(dirname "$page")/$file}
+        echo checked >&2
+        [[ -e ${target:=$page} ]] || echo "$page: no $file"
+        [[ -z $heading ]] || grep '^#' "$target" | sed -E 's/^#+ //; s/[^[:alnum:] -]//g; s/ /-/g' | grep -qix -- "$heading" ||
+          echo "$page: no $file#$heading"
+      done
+    done)sh");
+  const auto links = box.shell("cd '" SOURCE_FOLDER "' && bash '" + box.path("check.sh") + "'");
+  EXPECT_EQ(links.out, "");
+  EXPECT_GT(std::ranges::count(links.err, '\n'), 100);
+}
+
 TEST(Manual, ItsCommandsRunAndPrintWhatItShows) {
   std::vector<std::filesystem::path> pages{SOURCE_FOLDER "/README.md"};
   for (const auto& entry : std::filesystem::recursive_directory_iterator(SOURCE_FOLDER "/docs")) {

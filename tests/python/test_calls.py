@@ -185,3 +185,10 @@ def test_without_gnuplot_the_error_names_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(tb.RunError, match="gnuplot"):
         tb.barrier(ranks=[8, 64]).plot()
+
+
+def test_a_flags_second_name_is_a_keyword_too():
+    common = {"topology": "ring:8", "size": 1, "latency": 0, "bandwidth": 1}
+    assert tb.collective("bcast", link_latency=2, **common)["hop_term_s"][0] == 8
+    with pytest.raises(TypeError, match="multiple values"):
+        tb.collective("bcast", link_latency=2, hop_latency=2, **common)

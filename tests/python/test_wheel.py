@@ -102,7 +102,8 @@ def test_counts_and_shares_are_typed_as_numbers():
 
 
 def test_the_guide_prints_what_it_shows(checkout):
-    blocks = re.findall(r"```pycon\n(.*?)```", (checkout / "docs/guides/python.md").read_text(), re.DOTALL)
+    pages = (checkout / "README.md").read_text() + (checkout / "docs/guides/python.md").read_text()
+    blocks = re.findall(r"```pycon\n(.*?)```", pages, re.DOTALL)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "python.md", None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
     assert (failed, attempted > 10) == (0, True)

@@ -187,12 +187,12 @@ class RowReplica {
   /// Selects among the few above a threshold taken from an earlier step, or among all if too few pass it.
   float latest_kept() {
     float* const kept = copies_[0].data();
-    std::size_t count = simd_->keep_at_least(work_.data(), workers_, bar_, kept);
+    std::size_t count = simd_->keep_at_least(work_.data(), workers_, threshold_, kept);
     if (count <= rule_.dropped) count = simd_->keep_at_least(work_.data(), workers_, no_time, kept);
     const std::size_t enough = rule_.dropped + rule_.dropped / 2 + 16;
     if (count > 2 * enough) {
       std::nth_element(kept, kept + enough, kept + count, std::greater());
-      bar_ = kept[enough];
+      threshold_ = kept[enough];
       count = enough;
     }
     std::nth_element(kept, kept + rule_.dropped, kept + count, std::greater());
@@ -211,7 +211,7 @@ class RowReplica {
   std::vector<std::uint32_t> neighbours_;
   std::array<Floats, 2> copies_;  // of the clocks: the present ones, and the next
   SickNodes sick_;
-  float bar_ = no_time;
+  float threshold_ = no_time;
 };
 
 }  // namespace

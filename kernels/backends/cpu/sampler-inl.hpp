@@ -19,7 +19,7 @@ namespace tailbound::kernels::cpu::HWY_NAMESPACE {
 inline constexpr std::uint32_t tile_ranks = tuning::tile_blocks * block_ranks;
 
 /// Works out `Groups` times `group_lanes` steps at a time. More than one group is for one span of identical ranks,
-/// whose single look-up a step would otherwise wait on its own stores.
+/// whose single look-up per step would otherwise wait on its own stores.
 template <std::uint32_t Groups>
 class StepGroups {
  public:

@@ -13,7 +13,7 @@ std::string description() {
          ", execution space " + kokkos::Space::name();
 }
 
-/// Kokkos starts once a process. A program that started it itself also ends it.
+/// Kokkos starts once per process. A program that started it itself also ends it.
 void start_kokkos(int threads) {
   if (Kokkos::is_initialized()) return;
 #if KOKKOS_VERSION >= 30700
