@@ -45,8 +45,8 @@ void add_run(const std::string& name, const PacketModel& model, Context& context
                  {"pauses", result.counts.pauses},
                  {"peak_queue_bytes", result.counts.peak_queue_bytes},
                  {"queue", queue.from + " to " + queue.to},
-                 {"at_s", result.sample_times_s[sample]},
-                 {"queue_bytes", queue.bytes[sample]},
+                 {"milliseconds", 1e3 * result.sample_times_s[sample]},
+                 {"queue_MB", queue.bytes[sample] / 1e6},
                  {"evidence", "simulated"}});
     }
   }
@@ -75,9 +75,9 @@ int main(int argc, char** argv) {
                           .run = run,
                           .summary = summary,
                           .plot = {.title = "The fullest queues during an incast",
-                                   .x = {"at_s"},
-                                   .lines = {"queue_bytes"},
-                                   .y_label = "bytes",
+                                   .x = {"milliseconds"},
+                                   .lines = {"queue_MB"},
+                                   .y_label = "queue, MB",
                                    .series = {"run", "queue"}}},
                          argc, argv);
 }

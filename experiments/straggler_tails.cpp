@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
                           .description = "Time lost at a barrier under Gaussian, fat-tailed and sick-node noise",
                           .run = run,
                           .summary = summary,
-                          .plot = {.title = "The same mean and spread, and different tails",
+                          .plot = {.title = "The same 2% noise, with different tails",
                                    .x = {"ranks"},
                                    .lines = {"loss"},
                                    .y_label = "share of the time lost at the barrier",

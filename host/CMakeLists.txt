@@ -7,7 +7,7 @@ list(JOIN controls ", " controls)
 file(CONFIGURE OUTPUT control_kinds.cpp CONTENT [[
 #include "host/packets/congestion_control.hpp"
 namespace tailbound::packets {
-ControlKind @controls@;
+ControlKind @controls@;  // NOLINT(readability-redundant-declaration)
 const std::vector<ControlKind>& control_kinds() {
   static const std::vector<ControlKind> kinds{@controls@};
   return kinds;

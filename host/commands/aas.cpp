@@ -177,7 +177,7 @@ Command aas_command() {
               numbers("injection", domains::rate,
                       "the speed of all of an endpoint's links into the fabric together, in place of `bandwidth`"),
               number("gap", graphs::gap_domain,
-                     "improve the lower bound and a real routing until they are this close, such as 1%"),
+                     "improve the lower bound and a routing until they are this close, such as 1%"),
               number("max_time", domains::positive_duration,
                      "stop working on `gap` after this long, with a bracket that still holds")
                   .needs("gap"),

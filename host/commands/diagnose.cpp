@@ -145,54 +145,55 @@ Picture factor_picture(const char* part) {
 }  // namespace
 
 Command diagnose_command() {
-  return {.name = "diagnose",
-          .summary = "What stragglers cost in a log of step times, and who is to blame",
-          .examples = {"steps.csv --skip-steps 10", "logs/rank*.jsonl --by-host --restart 10min",
-                       "megatron.log --tp 8 --pp 4 --ranks-per-node 8 --plot ranks.png"},
-          .parameters =
-              Parameters{
-                  input_file("files",
-                             "a step log, or one per rank: a table, JSON, Megatron's output, a chart's export or a "
-                             "PyTorch profiler trace")
-                      .positional()
-                      .repeated()
-                      .taking(ParameterData::log)
-                      .required("a step log is missing: give one file, or one for each rank"),
-                  number("skip_steps", domains::count, "leave out this many steps at the start").by_default("0"),
-                  number("last", domains::positive_count, "keep only this many steps, at the end"),
-                  number("tp", domains::positive_count, "the ranks of a tensor-parallel group, which are neighbours"),
-                  number("pp", domains::positive_count,
-                         "the pipeline stages, in Megatron's order; a rank is then compared with its own stage"),
-                  number("ranks_per_node", domains::positive_count, "the ranks of each host, if the log names none"),
-                  number("ranks_per_rack", domains::positive_count,
-                         "the ranks of each rack; a slow rack is then a suspect"),
-                  toggle("by_rank", "give a row for each rank in place of the summary")
-                      .excludes("by_host")
-                      .excludes("by_rack")
-                      .excludes("by_stage"),
-                  toggle("by_host", "give a row for each host in place of the summary")
-                      .excludes("by_rack")
-                      .excludes("by_stage"),
-                  toggle("by_rack", "give a row for each rack in place of the summary").excludes("by_stage"),
-                  toggle("by_stage", "give a row for each pipeline stage in place of the summary"),
-                  number("restart", domains::duration, "what a restart costs; the rows then say when an eviction pays"),
-                  text("step_column", "NAME", "the file's column of steps, if its header leaves a doubt")} +
-              column_name_parameters("ranks"),
-          .columns = joined({log_columns().infos(),
-                             rank_columns().infos(),
-                             gain_columns().infos(),
-                             {evidence_column()},
-                             finding_columns().infos(),
-                             place_columns().infos()}),
-          .pictures = {factor_picture("rank"),
-                       factor_picture("host"),
-                       factor_picture("rack"),
-                       factor_picture("stage"),
-                       {"model_loss",
-                        {.title = "Time lost to stragglers",
-                         .lines = {"observed_loss", "model_loss"},
-                         .y_label = "share of the time lost"}}},
-          .run = run_diagnose};
+  return {
+      .name = "diagnose",
+      .summary = "What stragglers cost in a log of step times, and who is to blame",
+      .examples = {"steps.csv --skip-steps 10", "logs/rank*.jsonl --by-host --restart 10min",
+                   "megatron.log --tp 8 --pp 4 --ranks-per-node 8 --plot ranks.png"},
+      .parameters =
+          Parameters{
+              input_file("files",
+                         "a step log, or one per rank: a table, JSON, Megatron's output, a chart's export or a "
+                         "PyTorch profiler trace")
+                  .positional()
+                  .repeated()
+                  .taking(ParameterData::log)
+                  .required("a step log is missing: give one file, or one for each rank"),
+              number("skip_steps", domains::count, "leave out this many steps at the start").by_default("0"),
+              number("last", domains::positive_count, "keep only this many steps, at the end"),
+              number("tp", domains::positive_count, "the ranks of a tensor-parallel group, which are neighbours"),
+              number("pp", domains::positive_count,
+                     "the pipeline stages, in Megatron's order; a rank is then compared with its own stage"),
+              number("ranks_per_node", domains::positive_count, "the ranks of each host, if the log names none"),
+              number("ranks_per_rack", domains::positive_count,
+                     "the ranks of each rack; a slow rack is then a suspect"),
+              toggle("by_rank", "give a row for each rank in place of the summary")
+                  .excludes("by_host")
+                  .excludes("by_rack")
+                  .excludes("by_stage"),
+              toggle("by_host", "give a row for each host in place of the summary")
+                  .excludes("by_rack")
+                  .excludes("by_stage"),
+              toggle("by_rack", "give a row for each rack in place of the summary").excludes("by_stage"),
+              toggle("by_stage", "give a row for each pipeline stage in place of the summary"),
+              number("restart", domains::duration, "what a restart costs; the rows then say when draining a host pays"),
+              text("step_column", "NAME", "the file's column of steps, if its header leaves a doubt")} +
+          column_name_parameters("ranks"),
+      .columns = joined({log_columns().infos(),
+                         rank_columns().infos(),
+                         gain_columns().infos(),
+                         {evidence_column()},
+                         finding_columns().infos(),
+                         place_columns().infos()}),
+      .pictures = {factor_picture("rank"),
+                   factor_picture("host"),
+                   factor_picture("rack"),
+                   factor_picture("stage"),
+                   {"model_loss",
+                    {.title = "Time lost to stragglers",
+                     .lines = {"observed_loss", "model_loss"},
+                     .y_label = "share of the time lost"}}},
+      .run = run_diagnose};
 }
 
 }  // namespace tailbound::commands

@@ -99,7 +99,8 @@ Parameters network_parameters(const std::string& flag_help) {
       "network",
       {topology_parameter(flag_help),
        custom("fail_links", ParameterKind::list, "AMOUNT", failure_values,
-              "links that fail at random: a count, or a share such as 2%")
+              "links that fail at random: a count, or a share such as 2%; where there are switches, only links between "
+              "them fail")
            .numeric()
            .needs("topology"),
        custom("fail_nodes", ParameterKind::list, "AMOUNT", failure_values,

@@ -137,6 +137,7 @@ Parameters noise_parameters() {
 Parameters noise_parameters_without_sync() {
   Parameters parameters = noise_parameters();
   std::erase_if(parameters, [](const Parameter& parameter) { return parameter.info.name == "sync"; });
+  parameters.front().help += "; there is none unless this or another source of stragglers, such as `sick`, is given";
   return parameters;
 }
 

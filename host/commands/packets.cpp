@@ -114,6 +114,13 @@ PacketModel packet_model(const Network& network, const Point& point, const Input
   return model;
 }
 
+/// The queues that would not lie flat on the axis beside the fullest.
+std::size_t count_visible(const PacketResult& result) {
+  return std::ranges::count_if(result.queues, [&](const QueueHistory& queue) {
+    return std::ranges::max(queue.bytes) >= 0.02 * std::ranges::max(result.queues.front().bytes);
+  });
+}
+
 /// `which` starts each row.
 void list_queues(const PacketResult& result, std::size_t most, const Row& which, Table& table) {
   for (const QueueHistory& queue : std::span(result.queues).first(std::min(most, result.queues.size()))) {
@@ -155,7 +162,7 @@ void run_packets(Inputs& inputs, Report& report) {
       for (const PacketCable& cable : result.cables)
         cables.add(prefix + cable_row(cable.cable) + port_count_columns().row(cable.counts));
       if (inputs.given("queues_out")) list_queues(result, result.queues.size(), prefix, queues);
-      if (draws_queues) list_queues(result, most_curves / rows, prefix, report.detail);
+      if (draws_queues) list_queues(result, std::min(most_curves / rows, count_visible(result)), prefix, report.detail);
     }
   }
   // The inputs come first in a curve's name, or else the queue alone would tell the rows apart.

@@ -121,7 +121,7 @@ PacketSettings read_packet_config(const InputFile& file, Context& context) {
   const TextFile text = context.engine().read(file);
   ConfigLines lines(text);
   check_control_mode(lines.number("CC_MODE", domains::count), text.name);
-  const PacketSettings settings{
+  PacketSettings settings{
       .congestion_control = lines.toggle("ENABLE_QCN").value_or(true) ? "dcqcn" : "none",
       .mtu_bytes =
           lines.number("PACKET_PAYLOAD_SIZE", {.unit = Unit::count, .low = 1, .high = packets::mtu_domain.high}),

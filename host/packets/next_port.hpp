@@ -16,9 +16,10 @@ namespace tailbound::packets {
   const auto after = [&](std::uint32_t place) { return place + 1 == ports.size() ? 0 : place + 1; };
   if (deal.left == 0) {
     // A round starts at a random port. Otherwise flows that arrive by turns would each keep to one port.
+    // The draw does not go by the number of the choice, which depends on what was routed before.
     const kernels::RandomStream stream = state.wiring.fabric.stream;
     const std::uint32_t word =
-        draw({stream.seed, stream.step + (deal.rounds++ << 32)}, kernels::Purpose::dealing, choice, kind).w0;
+        draw({stream.seed, stream.step + (deal.rounds++ << 32)}, kernels::Purpose::dealing, ports.front(), kind).w0;
     deal.place = word * ports.size() >> 32;
     deal.left = ports.size();
   }

@@ -51,9 +51,9 @@ void match_transfers(const std::vector<const Trace*>& traces, TaskGraph& graph) 
   };
   const auto refuse_unmatched = [&](std::size_t file, const Trace::Message& message, bool is_send) {
     const Program& program = traces[file]->program;
-    refuse("{}: {} {} rank {} with tag {}, and has no matching {}", program.file,
+    refuse("{}: {} {} rank {} with tag {}, and has no matching {}{}", program.file,
            in_quotes(program.names[message.task]), is_send ? "sends to" : "receives from", message.peer, message.tag,
-           is_send ? "receive" : "send");
+           is_send ? "receive" : "send", stands_for_all ? text_of("; was it made for {} ranks?", ranks) : "");
   };
   struct Receives {
     std::size_t file = 0;

@@ -17,6 +17,10 @@ class FlowCarrier final : public Carrier {
 
   [[nodiscard]] double bandwidth_Bps(std::span<const std::uint32_t> /*ranks*/) const override { return bandwidth_Bps_; }
 
+  [[nodiscard]] std::optional<double> known_time_s(const Exchange& exchange) const override {
+    return exchange.bytes == 0 ? std::optional(0.0) : std::nullopt;
+  }
+
   void reset() override {
     routes_.clear();
     tickets_.clear();

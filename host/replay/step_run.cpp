@@ -101,8 +101,14 @@ class StepRun {
     double latest_s = 0;
     std::uint32_t left = 0;
   };
+  struct Waiting {
+    std::uint32_t place;  ///< of this rank's part of it, among this rank's tasks
+    RankTask what;
+
+    [[nodiscard]] bool operator>(const Waiting& other) const { return place > other.place; }
+  };
   struct ResourceState {
-    LeastFirst<RankTask> waiting;
+    LeastFirst<Waiting> waiting;
     bool is_busy = false;
   };
   struct Transfer {
@@ -173,7 +179,7 @@ class StepRun {
         task.kind == TaskKind::send ? Exchange{Shape::pair, pair, no_index, 1, task.amount} : collective_exchange(what);
     const bool is_local = exchange.ranks.front() == exchange.ranks.back();
     const double latency_s = is_local ? 0 : exchange.rounds * setting_.latency_s;
-    if (const auto known_s = is_local || exchange.bytes == 0 ? 0 : carrier_.known_time_s(exchange)) {
+    if (const auto known_s = is_local ? 0 : carrier_.known_time_s(exchange)) {
       finish(what, time_s, time_s + (latency_s + *known_s));
       return true;
     }
@@ -245,22 +251,34 @@ class StepRun {
       } else if (task_of(event.what).resource == Resource::none) {
         start(event.what, now_s, true);
       } else {
-        touched_.emplace_back(&resource_of(event.what))->waiting.push(event.what);
+        touched_.emplace_back(&resource_of(event.what))->waiting.push({event.what.task, event.what});
       }
     }
-    for (ResourceState* resource : touched_) dispatch(*resource, now_s);
-    touched_.clear();
+    while (!touched_.empty()) {
+      ResourceState* resource = touched_.back();
+      touched_.pop_back();
+      dispatch(*resource, now_s);
+    }
   }
 
-  /// A collective holds no resource until it can have that of all its ranks. Meanwhile it waits at one that is busy.
+  /// Whether a rank is busy, or has a send to start before its part of a collective.
+  [[nodiscard]] bool holds_back(RankTask part) {
+    const ResourceState& resource = resource_of(part);
+    if (resource.is_busy || resource.waiting.empty()) return resource.is_busy;
+    const Waiting& first = resource.waiting.top();
+    return first.place < part.task && task_of(first.what).kind == TaskKind::send;
+  }
+
+  /// A collective holds no resource until it can have that of all its ranks. Meanwhile it waits at one that holds it
+  /// back.
   void dispatch(ResourceState& resource, double now_s) {
     while (!resource.is_busy && !resource.waiting.empty()) {
-      const RankTask what = resource.waiting.top();
+      const RankTask what = resource.waiting.top().what;
       resource.waiting.pop();
-      ResourceState* busy = nullptr;
-      visit_parts(what, [&](RankTask part) { busy = resource_of(part).is_busy ? &resource_of(part) : busy; });
-      if (busy != nullptr) {
-        busy->waiting.push(what);
+      std::optional<RankTask> held;
+      visit_parts(what, [&](RankTask part) { held = holds_back(part) ? part : held; });
+      if (held) {
+        touched_.emplace_back(&resource_of(*held))->waiting.push({held->task, what});
         continue;
       }
       visit_parts(what, [&](RankTask part) { resource_of(part).is_busy = true; });

@@ -95,6 +95,10 @@ class TextReader {
     }
     if (workload_.policy == TextWorkload::Policy::hybrid && sizes.contains("model_parallel_npu_group"))
       file_.fault(lines_.number(), "model_parallel_NPU_group is missing");
+    if (workload_.policy != TextWorkload::Policy::hybrid && workload_.pp > 1) {
+      warnings_.add("ignored-keys", text_of("{}: ignored pp, as only HYBRID_TRANSFORMER has stages", file_.name));
+      workload_.pp = 1;
+    }
     if (workload_.pp > 1 && pipeline_bytes > 0) {
       warnings_.add("pipeline-transfers",
                     text_of("{}: the pipeline is only a bubble, so its transfers of {} bytes (pp_comm) cost nothing",

@@ -89,7 +89,7 @@ std::array<traffic::RankGroups, 4> layouts_of(const TextWorkload& workload, cons
   const auto tp = static_cast<std::uint32_t>(is_hybrid                                        ? workload.tp
                                              : workload.policy == TextWorkload::Policy::model ? ranks
                                                                                               : 1);
-  const std::int64_t pp = is_hybrid ? workload.pp : 1;
+  const std::int64_t pp = workload.pp;
   if (ranks % (tp * pp) != 0)
     refuse("{}: model_parallel_NPU_group {} times pp {} does not divide the {} ranks", workload.name, tp, pp, ranks);
   const auto dp = static_cast<std::uint32_t>(ranks / (tp * pp));

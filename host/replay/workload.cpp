@@ -23,7 +23,7 @@ struct TraceName {
   std::optional<std::int64_t> rank;
 };
 
-/// The rank is the number that ends the name, before .et or .et.gz. The 3 of gpt3.et is none.
+/// The rank is the number that ends the name, before .et or .et.gz.
 TraceName split_trace_name(std::string_view name) {
   constexpr std::size_t most_digits = 9;
   std::string_view stem = name;
@@ -31,8 +31,7 @@ TraceName split_trace_name(std::string_view name) {
     if (stem.ends_with(ending)) stem.remove_suffix(ending.size());
   }
   const std::size_t first = stem.find_last_not_of("0123456789") + 1;
-  const bool is_in_a_word = first > 0 && is_letter(stem[first - 1]) && !stem.substr(0, first).ends_with("rank");
-  if (first == stem.size() || stem.size() - first > most_digits || is_in_a_word) return {"the traces", std::nullopt};
+  if (first == stem.size() || stem.size() - first > most_digits) return {"the traces", std::nullopt};
   return {text_of("{}*.et", stem.substr(0, first)), std::stoll(std::string(stem.substr(first)))};
 }
 
@@ -76,7 +75,11 @@ std::vector<Workload> read_workloads(const std::vector<InputFile>& files, Contex
   std::vector<Workload> workloads;
   for (replay::WorkloadDefinition& definition : found) {
     if (auto* traces = std::get_if<replay::Traces>(&definition.source)) {
-      if (traces->files.size() == 1) definition.name = traces->files.front().program.file;
+      if (traces->files.size() == 1) {
+        // Alone, the 3 of gpt3.et is no rank.
+        if (!definition.name.ends_with(".*.et")) traces->files.front().rank.reset();
+        definition.name = traces->files.front().program.file;
+      }
       traces->name = definition.name;
     }
     workloads.emplace_back(std::move(definition));

@@ -98,7 +98,7 @@ class Command:
     def docstring(self) -> str:
         in_memory = {
             "none": "",
-            "file": "\nIn place of a file, it takes a DataFrame or an open file.",
+            "file": "\nIn place of a path, it takes an open file, bytes, or for a table a DataFrame.",
             "network": "\nIt also takes an (m, 2) or (m, 3) array or DataFrame of links, or a NetworkX graph.",
             "log": "\nIt also takes step times in seconds, as a steps x ranks array or a DataFrame.",
         }

@@ -14,6 +14,7 @@ constexpr int barrier_type = 9;
 
 Workload workload_in(const std::vector<std::string>& contents) {
   std::vector<InputFile> files;
+  files.reserve(contents.size());
   for (const std::string& bytes : contents) {
     files.push_back({bytes.front() == '\a' ? text_of("t.{}.et", files.size()) : "w.txt",
                      std::make_shared<const std::string>(bytes)});
@@ -159,6 +160,33 @@ TEST(TraceReplay, CollectivesThatRanksReachInDifferentOrdersDoNotLock) {
     return trace_of(nodes);
   };
   EXPECT_MICROSECONDS(by_formula({rank(1), rank(2)}).step_s.value, 35);
+}
+
+TEST(TraceReplay, AnEarlierSendGoesBeforeACollectiveOnAnyRank) {
+  const auto sender = [](int to) { return trace_of({{send_node(to, 1)}, {collective_node(all_reduce, 10)}}); };
+  const auto receiver = [](int from) {
+    return trace_of({{collective_node(all_reduce, 10)}, {receive_node(from)}, {gpu_node(10), {1}}});
+  };
+  EXPECT_MICROSECONDS(by_formula({sender(1), receiver(0)}).step_s.value, 11);
+  EXPECT_MICROSECONDS(by_formula({receiver(1), sender(0)}).step_s.value, 11);
+}
+
+TEST(TraceReplay, OnPacketsABarrierCrossesTheLinks) {
+  const ReplayResult result = replayed({.workload = workload_in({trace_of({{collective_node(barrier_type, 0)}})}),
+                                        .ranks = 2,
+                                        .bandwidth_Bps = 48e6,
+                                        .fabric = JobFabric{Network::from_spec("fattree:k=4")},
+                                        .packets = PacketSettings()});
+  EXPECT_MICROSECONDS(result.step_s.value, 2 * (1 + 1));
+}
+
+TEST(Replay, SprayedPacketsUnderNoiseDoNotDependOnTheThreads) {
+  const ReplayModel model{.workload = workload_in({experts_workload}),
+                          .bandwidth_Bps = 1e7,
+                          .fabric = JobFabric{Network::from_spec("fattree:k=6"), Routing::spray},
+                          .packets = PacketSettings{.mtu_bytes = 50},
+                          .stragglers = BarrierModel{.noise = Normal{.cv = 0.2}, .steps = 6}};
+  EXPECT_EQ(replayed(model, 3).step_s.value, replayed(model).step_s.value);
 }
 
 TEST(TraceReplay, ASizeMayHaveAnyIntegerType) {
