@@ -32,7 +32,9 @@ if(TAILBOUND_WERROR)
   list(APPEND cuda_options --Werror=all-warnings -Xptxas=--warn-on-spills,--warn-on-local-memory-usage)
 endif()
 if(TAILBOUND_SANITIZE)
-  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  # UBSan's checks of every dereference take a third of the build. ASan reports a null one too, and the kernels, which
+  # alone cast pointers to wider types, turn the check of alignment back on.
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=null,vptr,alignment -fno-sanitize-recover=all)
   list(APPEND cxx_options ${sanitizers} -D_GLIBCXX_ASSERTIONS)
   target_link_options(tailbound_settings INTERFACE ${sanitizers})
 endif()

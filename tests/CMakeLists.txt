@@ -34,6 +34,9 @@ tailbound_tests(backend_tests ${backend_sources})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp kernels/*.cpp graphs/*.cpp host/*.cpp readers/*.cpp)
 tailbound_tests(unit_tests ${sources})
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(unit_tests_code PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+endif()
 target_link_libraries(unit_tests_code PUBLIC PkgConfig::igraph glpk ZLIB::ZLIB)
 target_compile_definitions(unit_tests_code PRIVATE "PROGRAM_FOLDER=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\""
                                               "SOURCE_FOLDER=\"${PROJECT_SOURCE_DIR}\"")

@@ -103,13 +103,16 @@ Row packet_inputs(const PacketModel& model, const PacketResult& result) {
 }
 
 PacketModel packet_model(const Network& network, const Point& point, const Inputs& inputs) {
-  PacketModel model{.traffic = {.fabric = fabric_of(network, point, packet_routings()),
+  // Read first: GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+  const PacketSettings settings = packet_settings_of(point, inputs);
+  const JobFabric fabric = fabric_of(network, point, packet_routings());
+  PacketModel model{.traffic = {.fabric = fabric,
                                 .ranks = point.find<std::int64_t>("ranks"),
                                 .size_bytes = point.find("size"),
                                 .bandwidth_Bps = point.find("bandwidth"),
                                 .list_cables = inputs.given("links_out"),
                                 .list_flows = inputs.given("by_flow")},
-                    .settings = packet_settings_of(point, inputs)};
+                    .settings = settings};
   apply_pattern(point, model.traffic, inputs.context());
   return model;
 }
