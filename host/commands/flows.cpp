@@ -2,8 +2,8 @@
 #include "host/commands/network_parameters.hpp"
 #include "host/commands/pattern_parameter.hpp"
 #include "host/commands/side_tables.hpp"
+#include "host/commands/traffic_sweep.hpp"
 #include "host/traffic/simulation.hpp"
-#include "support/text/lists.hpp"
 #include "tailbound/rows.hpp"
 
 namespace tailbound::commands {
@@ -74,34 +74,19 @@ FlowModel flow_model(const Network& network, const Point& point, const Inputs& i
 }
 
 void run_flows(Inputs& inputs, Report& report) {
-  Context& context = inputs.context();
-  const std::vector<Point> points = inputs.sweep();
-  const std::vector<Network> networks =
-      given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; });
-  const std::size_t rows = networks.size() * points.size();
-  limit_combinations("the lists together", static_cast<double>(rows));
-  check_cable_list(inputs, "links_out", networks, points.size());
-  for (auto network = networks.rbegin(); rows > 1 && network != networks.rend(); ++network) {
-    for (const Point& point : points) check(flow_model(*network, point, inputs), context);
-  }
+  const TrafficSweep sweep(inputs);
   Table cables;
-  std::size_t done = 0;
-  for (const Network& network : networks) {
-    for (const Point& point : points) {
-      context.begin_part(done++, rows);
-      const FlowModel model = flow_model(network, point, inputs);
-      const FlowResult result = evaluate(model, context);
-      const Row which = flow_inputs(model, result);
-      if (!model.list_flows && !model.list_jobs) report.table.add(row_of(model, result));
-      for (const JobTime& job : result.by_job)
-        report.table.add(with_evidence(which + job_time_columns().row(job), Evidence::simulated));
-      for (const FlowTime& flow : result.by_flow) {
-        check_cancelled_at(report.table.size());
-        report.table.add(with_evidence(which + flow_time_columns().row(flow), Evidence::simulated));
-      }
-      list_cables(result.cables, rows > 1 ? which : Row(), cables);
+  sweep.run(flow_model, [&](const FlowModel& model, const FlowResult& result) {
+    const Row which = flow_inputs(model, result);
+    if (!model.list_flows && !model.list_jobs) report.table.add(row_of(model, result));
+    for (const JobTime& job : result.by_job)
+      report.table.add(with_evidence(which + job_time_columns().row(job), Evidence::simulated));
+    for (const FlowTime& flow : result.by_flow) {
+      check_cancelled_at(report.table.size());
+      report.table.add(with_evidence(which + flow_time_columns().row(flow), Evidence::simulated));
     }
-  }
+    list_cables(result.cables, sweep.rows() > 1 ? which : Row(), cables);
+  });
   attach_table(inputs, "links_out", cables, report);
 }
 

@@ -5,7 +5,7 @@
 #include "host/commands/packet_parameters.hpp"
 #include "host/commands/pattern_parameter.hpp"
 #include "host/commands/side_tables.hpp"
-#include "support/text/lists.hpp"
+#include "host/commands/traffic_sweep.hpp"
 #include "tailbound/rows.hpp"
 
 namespace tailbound::commands {
@@ -134,40 +134,26 @@ void list_queues(const PacketResult& result, std::size_t most, const Row& which,
 
 void run_packets(Inputs& inputs, Report& report) {
   constexpr std::size_t most_curves = 8;
-  Context& context = inputs.context();
-  const std::vector<Point> points = inputs.sweep();
-  const std::vector<Network> networks =
-      given_networks(inputs, [](const Network& /*network*/) { return graphs::Need::graph; });
-  const std::size_t rows = networks.size() * points.size();
-  limit_combinations("the lists together", static_cast<double>(rows));
-  check_cable_list(inputs, "links_out", networks, points.size());
+  const TrafficSweep sweep(inputs);
+  const std::size_t rows = sweep.rows();
   if (inputs.given("queues_out")) require_rows(mention("queues_out"), 64.0 * 400 * static_cast<double>(rows), 20);
-  for (auto network = networks.rbegin(); rows > 1 && network != networks.rend(); ++network) {
-    for (const Point& point : points) check(packet_model(*network, point, inputs), context);
-  }
   const bool draws_queues = rows <= most_curves && !inputs.given("by_flow");
   Table cables;
   Table queues;
-  std::size_t done = 0;
-  for (const Network& network : networks) {
-    for (const Point& point : points) {
-      context.begin_part(done++, rows);
-      const PacketModel model = packet_model(network, point, inputs);
-      const PacketResult result = evaluate(model, context);
-      const Row which = packet_inputs(model, result);
-      if (!model.traffic.list_flows) report.table.add(row_of(model, result));
-      for (const PacketFlowTime& flow : result.by_flow) {
-        check_cancelled_at(report.table.size());
-        report.table.add(with_evidence(which + flow_time_columns().row(flow.flow) + packet_flow_columns().row(flow),
-                                       Evidence::simulated));
-      }
-      const Row prefix = rows > 1 ? which : Row();
-      for (const PacketCable& cable : result.cables)
-        cables.add(prefix + cable_row(cable.cable) + port_count_columns().row(cable.counts));
-      if (inputs.given("queues_out")) list_queues(result, result.queues.size(), prefix, queues);
-      if (draws_queues) list_queues(result, std::min(most_curves / rows, count_visible(result)), prefix, report.detail);
+  sweep.run(packet_model, [&](const PacketModel& model, const PacketResult& result) {
+    const Row which = packet_inputs(model, result);
+    if (!model.traffic.list_flows) report.table.add(row_of(model, result));
+    for (const PacketFlowTime& flow : result.by_flow) {
+      check_cancelled_at(report.table.size());
+      report.table.add(with_evidence(which + flow_time_columns().row(flow.flow) + packet_flow_columns().row(flow),
+                                     Evidence::simulated));
     }
-  }
+    const Row prefix = rows > 1 ? which : Row();
+    for (const PacketCable& cable : result.cables)
+      cables.add(prefix + cable_row(cable.cable) + port_count_columns().row(cable.counts));
+    if (inputs.given("queues_out")) list_queues(result, result.queues.size(), prefix, queues);
+    if (draws_queues) list_queues(result, std::min(most_curves / rows, count_visible(result)), prefix, report.detail);
+  });
   // The inputs come first in a curve's name, or else the queue alone would tell the rows apart.
   const std::vector<std::string>& drawn = report.detail.columns();
   report.plot.series.assign(drawn.begin(), std::ranges::find(drawn, "queue"));

@@ -1,4 +1,5 @@
 #include "host/commands/noise_parameters.hpp"
+#include "host/commands/timeline_file.hpp"
 #include "host/pipelines/plan.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
@@ -105,14 +106,6 @@ void visit_pipelines(const std::vector<Point>& plans, const std::vector<Point>& 
       visit(model);
     }
   }
-}
-
-/// It comes before the row's own work, so that a refusal loses none.
-template <class Model>
-void add_timeline(const Model& model, std::size_t rows, const Inputs& inputs, Report& report) {
-  if (!inputs.given("timeline")) return;
-  if (rows > 1) refuse("`timeline` shows a step of one job, and the lists make {}", rows);
-  report.files.push_back({inputs.text("timeline"), chrome_trace(timeline_of(model, inputs.context()))});
 }
 
 void simulate_pipelines(Inputs& inputs, Report& report) {

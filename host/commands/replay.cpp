@@ -1,6 +1,7 @@
 #include "host/commands/network_parameters.hpp"
 #include "host/commands/noise_parameters.hpp"
 #include "host/commands/packet_parameters.hpp"
+#include "host/commands/timeline_file.hpp"
 #include "host/replay/workload.hpp"
 #include "host/traffic/simulation.hpp"
 #include "support/base/strings.hpp"
@@ -127,13 +128,12 @@ std::vector<ReplayModel> replay_models(Inputs& inputs) {
     model.nvlink_Bps = point.find("nvlink");
   });
   if (has_topology) add_networks(models, inputs);
-  if (!asks_for_noise(inputs) && !(inputs.given("nvlink") && inputs.given("ranks_per_node"))) return models;
   if (asks_for_noise(inputs)) {
     vary(models, inputs.sweep("noise"), [](ReplayModel& model, const Point& point) {
       model.stragglers = fleet_model(point);
       model.ranks_per_node = model.stragglers->ranks_per_node;
     });
-  } else {
+  } else if (inputs.given("nvlink") && inputs.given("ranks_per_node")) {
     vary(models, inputs.all("ranks_per_node"),
          [](ReplayModel& model, double ranks) { model.ranks_per_node = static_cast<std::int64_t>(ranks); });
   }
@@ -144,10 +144,7 @@ void run_replay(Inputs& inputs, Report& report) {
   Context& context = inputs.context();
   const std::vector<ReplayModel> models = replay_models(inputs);
   for (std::size_t i = models.size(); models.size() > 1 && i-- > 0;) check(models[i], context);
-  if (inputs.given("timeline")) {
-    if (models.size() > 1) refuse("`timeline` shows a step of one job, and the lists make {}", models.size());
-    report.files.push_back({inputs.text("timeline"), chrome_trace(timeline_of(models.front(), context))});
-  }
+  add_timeline(models.front(), models.size(), inputs, report);
   for (const ReplayModel& model : models) {
     context.begin_part(report.table.size(), models.size());
     report.table.add(row_of(model, evaluate(model, context)));

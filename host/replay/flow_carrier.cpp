@@ -10,10 +10,10 @@ namespace {
 class FlowCarrier final : public Carrier {
  public:
   FlowCarrier(const traffic::Fabric& fabric, const TaskGraph& graph, double bandwidth_Bps, double tolerance)
-      : known_routes_(fabric, graph), bandwidth_Bps_(bandwidth_Bps), tolerance_(tolerance) {
-    for (std::uint32_t link = 0; link < fabric.exits.size(); ++link)
-      capacities_Bps_.push_back(fabric.capacity(link) * bandwidth_Bps);
-  }
+      : known_routes_(fabric, graph),
+        bandwidth_Bps_(bandwidth_Bps),
+        tolerance_(tolerance),
+        capacities_Bps_(fabric.capacities_Bps(bandwidth_Bps)) {}
 
   [[nodiscard]] double bandwidth_Bps(std::span<const std::uint32_t> /*ranks*/) const override { return bandwidth_Bps_; }
 

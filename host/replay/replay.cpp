@@ -18,7 +18,8 @@ ReplayResult evaluate(const ReplayModel& model, Context& context) {
   std::optional<replay::NoisySteps> noisy;
   if (model.stragglers) noisy.emplace(job, engine);
   replay::StepSetting setting = job.plain_setting();
-  setting.watched_ranks = {job.busiest_rank()};
+  const std::uint32_t busiest = job.busiest_rank();
+  setting.watched_ranks = {busiest};
   if (!noisy) setting.progress = [&](double share) { engine.progress(job.graph.name, share); };
   const replay::StepOutcome plain = run_step(job.graph, *job.carrier(engine.threads()), setting);
   ReplayResult result{.ranks = job.graph.ranks,
@@ -28,7 +29,7 @@ ReplayResult evaluate(const ReplayModel& model, Context& context) {
                       .ideal_s = plain.end_s + plain.bubble_s,
                       .step_s = {plain.end_s + plain.bubble_s}};
   if (job.drawn) result.network = job.drawn->summary;
-  account_for(job.graph.program_of(job.busiest_rank()), plain.spans.front(), plain.end_s, result);
+  account_for(job.graph.program_of(busiest), plain.spans.front(), plain.end_s, result);
   if (noisy) noisy->sample(engine, result);
   return result;
 }

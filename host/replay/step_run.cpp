@@ -1,6 +1,6 @@
 // The event loop of a replay. Only a task that competes for something, a resource of its rank or the links of a fabric,
 // waits in the queue of events for its time to come. Any other has a known end as soon as it is ready, and hands that
-// on at once, which is several times as fast.
+// on at once.
 
 #include "host/replay/step_run.hpp"
 

@@ -43,4 +43,10 @@ Fabric::Fabric(const graphs::BuiltNetwork& graph, const JobFabric& job, double r
   for (const graphs::Link& cable : cables.links) grid_sides.push_back(cables.grid_side(cable));
 }
 
+std::vector<double> Fabric::capacities_Bps(double bandwidth_Bps) const {
+  std::vector<double> speeds_Bps(exits.size());
+  for (std::uint32_t link = 0; link < exits.size(); ++link) speeds_Bps[link] = capacity(link) * bandwidth_Bps;
+  return speeds_Bps;
+}
+
 }  // namespace tailbound::traffic

@@ -37,6 +37,8 @@ struct Fabric {
 
   [[nodiscard]] std::uint32_t ranks() const { return hosts.size(); }
   [[nodiscard]] double capacity(std::uint32_t link) const { return network.cables.links[link / 2].capacity; }
+  /// By directed link, where one of capacity 1 has that speed.
+  [[nodiscard]] std::vector<double> capacities_Bps(double bandwidth_Bps) const;
   [[nodiscard]] std::span<const Exit> exits_of(Vertex vertex) const {
     return std::span(exits).subspan(offsets[vertex], offsets[vertex + 1] - offsets[vertex]);
   }

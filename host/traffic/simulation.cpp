@@ -73,8 +73,7 @@ RoutedFlows route_flows(const Fabric& fabric, const Pattern& pattern, double ban
       for (std::uint32_t part = 0; part < fabric.parts; ++part) routed.routes.push_back(router.route(flow, part));
     }
   }
-  for (std::uint32_t link = 0; link < fabric.exits.size(); ++link)
-    routed.capacities_Bps.push_back(fabric.capacity(link) * bandwidth_Bps);
+  routed.capacities_Bps = fabric.capacities_Bps(bandwidth_Bps);
   return routed;
 }
 
