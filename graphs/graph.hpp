@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,16 @@ struct Link {
 /// A cable's ports, as a file names them.
 struct Ports {
   std::string a, b;
+  std::uint16_t a_lid = 0, b_lid = 0;  ///< of an InfiniBand adapter's port: its base LID, or 0 for none
+};
+
+/// The shape of a Clos whose switches are numbered leaves first, then aggregation switches, and then cores. Each
+/// switch's links down come before its links up, and all are in the order of their far ends.
+struct Tiers {
+  Vertex hosts;   ///< of a leaf
+  Vertex leaves;  ///< of a pod
+  Vertex aggs;    ///< likewise
+  Vertex pods;
 };
 
 /// A network cable by cable, as its owner sees it. It has no self-loops.
@@ -50,10 +61,14 @@ struct Graph {
   /// If not 0, the grid's positions are switches, which are numbered after this many hosts on each.
   Vertex grid_hosts = 0;
   std::vector<std::uint32_t> groups;  ///< of a dragonfly's nodes, by original number; otherwise empty
+  std::optional<Tiers> tiers;         ///< as it was built
+  /// By original number: a host with a lower key has a lower rank. Without them, ranks go by the vertices' numbers.
+  std::vector<Vertex> rank_keys;
   bool hosts_forward = true;
   double unit_Bps = 0;  ///< the speed of a link of capacity 1; 0 if the source gave none
 
   std::string format;  ///< of the file that it came from
+  bool is_infiniband = false;
 
   [[nodiscard]] Vertex vertices() const { return static_cast<Vertex>(roles.size()); }
   [[nodiscard]] Vertex count(Role role) const;

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "graphs/rank_order.hpp"
 #include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 #include "support/base/name_index.hpp"
@@ -64,13 +65,13 @@ std::string with_brackets(std::string_view host_list) {
 }
 
 std::vector<Vertex> nodes_named(const Graph& graph, const std::string& what, const NameIndex& wanted) {
-  std::vector<Vertex> found;
+  std::vector<std::pair<std::size_t, Vertex>> found;
   std::vector<bool> met(wanted.names().size());
   const auto look = [&](Vertex vertex, std::string_view name, const std::vector<bool>& settled) {
     const auto number = name.empty() ? std::nullopt : wanted.find(name);
     if (!number || (!settled.empty() && settled[*number])) return;
     met[*number] = true;
-    found.push_back(vertex);
+    found.emplace_back(*number, vertex);
   };
   for (Vertex vertex = 0; vertex < graph.vertices(); ++vertex) look(vertex, graph.name(vertex), {});
   const std::vector<bool> by_name = met;
@@ -79,7 +80,14 @@ std::vector<Vertex> nodes_named(const Graph& graph, const std::string& what, con
   }
   const auto stranger = std::find(met.begin(), met.end(), false);
   if (stranger != met.end()) refuse_stranger(graph, what, wanted.names()[stranger - met.begin()]);
-  return found;
+  std::ranges::sort(found);
+  std::vector<Vertex> nodes;
+  for (std::size_t first = 0; first < found.size(); first = nodes.size()) {
+    while (nodes.size() < found.size() && found[nodes.size()].first == found[first].first)
+      nodes.push_back(found[nodes.size()].second);
+    if (nodes.size() > first + 1) sort_by_labels(graph, std::span(nodes).subspan(first));
+  }
+  return nodes;
 }
 
 /// By vertex: whether it goes by that name.

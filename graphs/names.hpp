@@ -9,7 +9,7 @@
 namespace tailbound::graphs {
 
 /// The vertices that a Slurm host list names: by name, or by a label or its first word, which in an InfiniBand dump is
-/// the host of an adapter. Refuses a name that no node has. `what` starts the refusal.
+/// the host of an adapter. They are in the list's order. Refuses a name that no node has. `what` starts the refusal.
 [[nodiscard]] std::vector<Vertex> find_nodes(const Graph& graph, const std::string& what, std::string_view host_list);
 
 /// The same where there is no graph, and the names are the numbers below `nodes`. The result ascends.

@@ -4,6 +4,7 @@
 #include "graphs/formats/formats.hpp"
 #include "graphs/layout.hpp"
 #include "graphs/network_case.hpp"
+#include "graphs/rank_order.hpp"
 #include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
 #include "tailbound/network.hpp"
@@ -180,7 +181,9 @@ std::string write_network(const Network& network, const std::string& format, Con
   Warnings& warnings = context.runtime().warnings();
   if (!drawn->built->cables.latencies_s.empty() && std::string_view(chosen.name) != "simai")
     warnings.add("lossy-format", "only SimAI's format holds the links' latencies, so they are left out");
-  return chosen.write(drawn->built->cables, warnings);
+  const graphs::Graph& cables = drawn->built->cables;
+  if (std::ranges::is_sorted(endpoints_in_rank_order(cables))) return chosen.write(cables, warnings);
+  return chosen.write(numbered_by_rank(cables), warnings);
 }
 
 }  // namespace tailbound

@@ -8,6 +8,7 @@
 #include "graphs/distances/distances.hpp"
 #include "graphs/families/product_damage.hpp"
 #include "graphs/families/product_links.hpp"
+#include "graphs/rank_order.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
 #include "support/base/strings.hpp"
@@ -118,6 +119,7 @@ void build_case(NetworkCase& result, int threads) {
   if (!definition.endpoints.empty()) {
     const auto chosen = find_nodes(graph, text_of("`endpoints` in {}", summary.name), definition.endpoints);
     choose_endpoints(graph, chosen, mention("endpoints"));
+    rank_in_order(graph, chosen);
   }
   graph.hosts_forward = definition.hosts_may_forward();
   summary.endpoint_capacity = graph.endpoint_capacity();
@@ -147,8 +149,8 @@ void build_case(NetworkCase& result, int threads) {
 
 }  // namespace
 
-bool NetworkDefinition::damaged() const {
-  return failures_of(*this).any() || !removed.empty() || !removed_cables.empty() || !endpoints.empty();
+bool NetworkDefinition::has_losses() const {
+  return failures_of(*this).any() || !removed.empty() || !removed_cables.empty();
 }
 
 bool NetworkDefinition::is_damaged_product() const {

@@ -28,7 +28,10 @@ struct NetworkDefinition {
   [[nodiscard]] const Formulas* formulas() const;
   /// The same, if failed links are all its damage.
   [[nodiscard]] const Formulas* formulas_before_failed_links() const;
-  [[nodiscard]] bool damaged() const;
+  /// Whether nodes or links are gone.
+  [[nodiscard]] bool has_losses() const;
+  /// The same, or only some hosts are endpoints.
+  [[nodiscard]] bool damaged() const { return has_losses() || !endpoints.empty(); }
   /// Whether it is a damaged product of which a `LatticeDamage` says everything, so that it need not be built.
   [[nodiscard]] bool is_damaged_product() const;
   [[nodiscard]] bool hosts_may_forward() const { return hosts_forward.value_or(!topology || topology->hosts_forward); }

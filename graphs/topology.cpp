@@ -21,7 +21,8 @@ Topology topology_of(std::string name, Graph graph) {
           .vertices = static_cast<double>(shared->vertices()),
           .links = static_cast<double>(shared->links.size()),
           .build = [shared](kernels::RandomStream /*stream*/) { return *shared; },
-          .hosts_forward = shared->hosts_forward};
+          .hosts_forward = shared->hosts_forward,
+          .is_infiniband = shared->is_infiniband};
 }
 
 }  // namespace tailbound::graphs

@@ -56,6 +56,8 @@ struct Topology {
   /// Permutations of its routers that keep its links, for the solver, which checks them. May be null.
   std::function<std::vector<std::vector<Vertex>>()> router_symmetries;
   bool hosts_forward = true;  ///< unless the user says otherwise
+  bool is_infiniband = false;
+  bool has_channels = false;  ///< its paths wait for each other in cycles, so its real builds have virtual channels
 };
 
 /// One for each combination of the values in a spec.

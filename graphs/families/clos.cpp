@@ -21,6 +21,8 @@ Graph build_clos(const ClosShape& shape) {
   const Vertex endpoints = leaves * shape.hosts;
   const Vertex nvswitches = shape.nvlink > 0 ? endpoints / shape.rails : 0;
   Graph graph = unlinked_graph(endpoints, nvswitches + shape.planes * (leaves + aggs + cores));
+  if (shape.planes == 1 && shape.rails == 1 && nvswitches == 0)
+    graph.tiers = {.hosts = shape.hosts, .leaves = shape.leaves, .aggs = shape.aggs, .pods = shape.pods};
   label_switches(graph, "nvswitch", nvswitches);
   for (Vertex gpu = 0; gpu < endpoints && nvswitches > 0; ++gpu)
     graph.links.push_back({gpu, endpoints + gpu / shape.rails, shape.nvlink});
@@ -56,6 +58,7 @@ Topology fat_tree(const std::string& name, const Settings& settings) {
     label_switches(graph, "core", half * half);
     for (Vertex first = 0; first < layer; first += half) link_all(graph, first, half, layer + first, half);
     for (Vertex i = 0; i < layer; ++i) link_all(graph, layer + i, 1, 2 * layer + i % half * half, half);
+    graph.tiers = {.hosts = half, .leaves = half, .aggs = half, .pods = 2 * half};
     return with_hosts(graph, layer, half);
   };
   // It can route any permutation without a clash, and an even split loads no link more than a host's own.
@@ -75,6 +78,10 @@ Topology leaf_spine(const std::string& name, const Settings& settings) {
     label_switches(graph, "leaf", static_cast<Vertex>(leaves));
     label_switches(graph, "spine", static_cast<Vertex>(spines));
     link_all(graph, 0, static_cast<Vertex>(leaves), static_cast<Vertex>(leaves), static_cast<Vertex>(spines));
+    graph.tiers = {.hosts = static_cast<Vertex>(hosts),
+                   .leaves = static_cast<Vertex>(leaves),
+                   .aggs = static_cast<Vertex>(spines),
+                   .pods = 1};
     return with_hosts(graph, static_cast<Vertex>(leaves), static_cast<Vertex>(hosts));
   };
   return {.name = name,

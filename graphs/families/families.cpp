@@ -137,6 +137,7 @@ Graph with_hosts(const Graph& routers, Vertex leaves, Vertex each) {
   Graph graph = unlinked_graph(hosts, routers.vertices());
   graph.grid = routers.grid;
   graph.grid_hosts = each;
+  graph.tiers = routers.tiers;
   graph.labels.resize(hosts);
   graph.labels.insert(graph.labels.end(), routers.labels.begin(), routers.labels.end());
   if (routers.labels.empty()) label_switches(graph, "router", routers.vertices());

@@ -60,7 +60,7 @@ class PortReport {
     std::from_chars(words[2].data(), words[2].data() + words[2].size(), port);
     if (role == Role::endpoint) name = adapters_.try_emplace({guid - port, std::string(label)}, name).first->second;
     fabric_.add_node(name, role, label);
-    return {name, std::to_string(port)};
+    return {name, std::to_string(port), lid_of(words[1])};
   }
 
   const TextFile& file_;

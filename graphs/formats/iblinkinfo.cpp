@@ -120,7 +120,7 @@ class LinkListing {
           "any other as a switch");
     const std::string name = owner.guid.empty() ? text_of("lid{}", end.lid) : infiniband_name(role, owner.guid);
     fabric_.add_node(name, role, owner.label);
-    return {name, std::string(end.port)};
+    return {name, std::string(end.port), lid_of(end.lid)};
   }
 
   GraphBuilder& builder_;

@@ -19,6 +19,13 @@ std::optional<Role> record_role(std::string_view line) {
   return kind == "ca" || kind == "hca" ? Role::endpoint : Role::network_switch;
 }
 
+/// The number after the word "lid"; 0 if there is none.
+std::uint16_t lid_in(std::string_view text) {
+  const std::vector<std::string_view> words = split_words(text);
+  const auto word = std::ranges::find(words, "lid", lower);
+  return words.end() - word > 1 ? lid_of(word[1]) : 0;
+}
+
 InfinibandCable read_port_line(const TextFile& file, const Lines& lines, std::string_view owner) {
   const std::string_view line = trim(lines.text());
   std::string_view rest = line;
@@ -28,10 +35,13 @@ InfinibandCable read_port_line(const TextFile& file, const Lines& lines, std::st
   if (owner.empty()) file.fault(lines.number(), "this port comes before any Switch or Ca record");
   if (!peer || !peer_port) file.fault(lines.number(), "expected [port] \"peer\"[port], but found {}", in_quotes(line));
   double speed_Bps = 0;
-  for (const std::string_view word : split_words(rest.substr(rest.find_last_of("\"#") + 1)))
+  // The comment is `lid 14 lmc 0 "leaf1" lid 2 4xEDR`, where a switch's port has no LID of its own.
+  const std::string_view of_peer = rest.substr(rest.find_last_of("\"#") + 1);
+  const std::string_view of_port = contains(rest, "\"") ? rest.substr(0, rest.find('"')) : "";
+  for (const std::string_view word : split_words(of_peer))
     speed_Bps = speed_Bps > 0 ? speed_Bps : speed_of_generation(word);
-  return {.near = Plug{std::string(owner), std::string(*port)},
-          .far = Plug{std::string(*peer), std::string(*peer_port)},
+  return {.near = Plug{std::string(owner), std::string(*port), lid_in(of_port)},
+          .far = Plug{std::string(*peer), std::string(*peer_port), lid_in(of_peer)},
           .far_label = std::string(take_between(rest, '"', '"').value_or("")),
           .speed_Bps = speed_Bps,
           .line = lines.number()};

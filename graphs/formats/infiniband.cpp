@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 
 #include "support/base/strings.hpp"
@@ -43,6 +44,12 @@ std::string infiniband_name(Role role, std::string_view guid) {
   return text_of("{}-{:0>16}", role == Role::endpoint ? 'H' : 'S', lower(guid.substr(2)));
 }
 
+std::uint16_t lid_of(std::string_view digits) {
+  std::uint16_t lid = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), lid);
+  return lid;
+}
+
 double speed_of_generation(std::string_view word) {
   const std::size_t x = word.find_first_of("xX");
   const double lanes = parse_number(word.substr(0, x)).value_or(0);
@@ -78,6 +85,9 @@ void InfinibandFabric::add_cable(const InfinibandCable& cable) {
   }
   if (cable.speed_Bps > 0 && (known.speed_Bps == 0 || cable.speed_Bps < known.speed_Bps))
     known.speed_Bps = cable.speed_Bps;
+  for (const Plug* plug : {&cable.near, &cable.far}) {
+    if (plug->lid != 0) (*plug == known.near ? known.near : known.far).lid = plug->lid;
+  }
 }
 
 void InfinibandFabric::skip(std::size_t line) {
@@ -91,7 +101,9 @@ void InfinibandFabric::finish() {
   for (const InfinibandCable& cable : cables_) {
     const auto near = vertex_of(cable.near.node, "", cable.line);
     const auto far = vertex_of(cable.far.node, cable.far_label, cable.line);
-    if (near && far) builder_.link({*near, *far, cable.speed_Bps}, cable.line, {cable.near.port, cable.far.port});
+    if (!near || !far) continue;
+    builder_.link({*near, *far, cable.speed_Bps}, cable.line,
+                  {cable.near.port, cable.far.port, cable.near.lid, cable.far.lid});
   }
   if (!dropped_.names().empty()) {
     builder_.warn(text_of("dropped {}: they are parts of switches",

@@ -16,8 +16,9 @@ namespace tailbound::graphs {
 /// One port of one node.
 struct Plug {
   std::string node, port;
+  std::uint16_t lid = 0;  ///< 0 where the line gives none
 
-  bool operator==(const Plug&) const = default;
+  bool operator==(const Plug& other) const { return std::tie(node, port) == std::tie(other.node, other.port); }
   bool operator<(const Plug& other) const { return std::tie(node, port) < std::tie(other.node, other.port); }
 };
 
@@ -54,6 +55,9 @@ class InfinibandFabric {
 
 /// "S-0002c90200404ad8" or "H-...", as ibnetdiscover names the node with that GUID.
 [[nodiscard]] std::string infiniband_name(Role role, std::string_view guid);
+
+/// From its decimal digits; 0 if they are no LID.
+[[nodiscard]] std::uint16_t lid_of(std::string_view digits);
 
 /// From a word such as 4xNDR; 0 if it is no such word.
 [[nodiscard]] double speed_of_generation(std::string_view word);

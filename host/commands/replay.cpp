@@ -16,9 +16,12 @@ namespace {
 const std::vector<std::string> replay_network_names{"flows", "packets"};
 
 const Routings& replay_routings() {
-  static const Routings routings{{Routing::ecmp, Routing::spray, Routing::minimal, Routing::valiant, Routing::adaptive},
-                                 "the paths: ecmp or spray, as in the commands flows and packets; minimal or valiant "
-                                 "for flows; or adaptive for packets"};
+  static const Routings routings{
+      {Routing::ecmp, Routing::spray, Routing::minimal, Routing::valiant, Routing::adaptive, Routing::tables,
+       Routing::dmodk},
+      "the paths: ecmp, spray, minimal, tables or dmodk, as in the commands flows and packets; valiant "
+      "for flows; or adaptive for packets",
+      packet_routings().other_default};
   return routings;
 }
 

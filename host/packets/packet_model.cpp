@@ -9,7 +9,7 @@ namespace tailbound {
 namespace {
 
 traffic::PlacedFlows place_packets(const PacketModel& model, const packets::Rules& rules, Context& context) {
-  packets::check_routing(model.traffic.fabric.routing);
+  packets::check_routing(traffic::routing_of(model.traffic.fabric));
   traffic::PlacedFlows placed = traffic::place_flows(model.traffic, context);
   placed.fabric.same_hash = model.settings.same_hash;
   packets::check_traffic_size(placed.fabric, placed.pattern, rules);

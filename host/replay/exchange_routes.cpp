@@ -83,7 +83,7 @@ void ExchangeRoutes::add_flow(const traffic::Flow& flow, traffic::Route& route) 
 
 void ExchangeRoutes::add_all_to_all_into(std::uint32_t rank, const std::vector<std::uint32_t>& ranks,
                                          traffic::Route& route) {
-  const bool can_go_as_one = fabric_.routing == Routing::spray || fabric_.routing == Routing::minimal;
+  const bool can_go_as_one = fabric_.routing != Routing::ecmp && fabric_.routing != Routing::valiant;
   std::vector<traffic::Router::Source> sources;
   visit_all_to_all_into(fabric_, std::ranges::lower_bound(ranks, rank) - ranks.begin(), ranks, 1,
                         [&](const traffic::Flow& flow) {

@@ -83,7 +83,7 @@ void ReplayJob::take_machine(const collectives::MachineModel& model_of_machine, 
 }
 
 void ReplayJob::place_on_fabric(const JobFabric& job, Context& context) {
-  model.packets ? packets::check_routing(job.routing) : traffic::check_routing(job.routing);
+  model.packets ? packets::check_routing(traffic::routing_of(job)) : traffic::check_routing(traffic::routing_of(job));
   if (model.machine) {
     const auto network = case_of(job.network, graphs::Need::graph, context);
     take_machine(

@@ -7,6 +7,7 @@
 #include "graphs/distances/distances.hpp"
 #include "graphs/distances/hop_distances.hpp"
 #include "graphs/names.hpp"
+#include "graphs/rank_order.hpp"
 #include "host/collectives/algorithms.hpp"
 #include "host/traffic/simulation.hpp"
 #include "support/base/format.hpp"
@@ -41,7 +42,7 @@ EndpointLimits limits_by_formula(const graphs::Formulas& formulas, const Network
 }
 
 graphs::Vertex root_in(const graphs::Graph& graph, const NetworkCollective& model) {
-  if (model.root.empty()) return std::ranges::find(graph.roles, graphs::Role::endpoint) - graph.roles.begin();
+  if (model.root.empty()) return endpoints_in_rank_order(graph).front();
   const std::vector<graphs::Vertex> found =
       find_nodes(graph, text_of("`root` in {}", model.network.name()), model.root);
   if (std::ranges::count(found, found.front()) != std::ssize(found))

@@ -1,6 +1,7 @@
 #include "host/traffic/equal_flows.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "support/numerics/exact_sums.hpp"
@@ -29,7 +30,9 @@ class FlowCounter {
         pattern_(pattern),
         sent_(flows_at(pattern, fabric_, &Flow::source)),
         received_(flows_at(pattern, fabric_, &Flow::destination)),
-        router_(tables) {}
+        router_(tables) {
+    if (tables.fixed && pattern.exchanges && !fabric_.leaves_nodes_out) gather_by_leaf(*pattern.exchanges);
+  }
 
   /// The flows into these ranks, and the legs out of them.
   [[nodiscard]] std::vector<double> count(std::span<const std::uint32_t> ranks) {
@@ -39,7 +42,11 @@ class FlowCounter {
       hosts_.clear();
       while (end < ranks.size() && (end == first || go_together(ranks[first], ranks[end])))
         hosts_.push_back(fabric_.hosts[ranks[end++]]);
-      fabric_.routing == Routing::ecmp ? count_hashed(ranks[first]) : count_split(ranks[first]);
+      if (fabric_.routing == Routing::ecmp) {
+        count_hashed(ranks[first]);
+      } else {
+        leaves_.empty() ? count_split(ranks[first]) : count_from_leaves(ranks[first]);
+      }
     }
     return std::move(counts_);
   }
@@ -56,7 +63,8 @@ class FlowCounter {
 
   [[nodiscard]] bool go_together(std::uint32_t a, std::uint32_t b) const {
     const std::vector<Vertex>& vertex_of = fabric_.network.collapsed.vertex_of;
-    if (fabric_.routing == Routing::ecmp || vertex_of[fabric_.hosts[a]] != vertex_of[fabric_.hosts[b]]) return false;
+    if (fabric_.routing == Routing::ecmp || tables_.fixed || vertex_of[fabric_.hosts[a]] != vertex_of[fabric_.hosts[b]])
+      return false;
     const bool alike = !tables_.way_points.empty()
                            ? sent_[a] == sent_[b] && received_[a] == received_[b]
                            : pattern_.exchanges && pattern_.exchanges->first(a) == pattern_.exchanges->first(b) &&
@@ -90,6 +98,34 @@ class FlowCounter {
     add(router_.leg_in(sources_, hosts_));
   }
 
+  /// Under fixed routes: the switch where a rank's flows meet those of its neighbours, or its host if there is none.
+  [[nodiscard]] Vertex leaf_of(std::uint32_t rank) const {
+    const Fabric::Exit* uplink = tables_.fixed->uplink(fabric_.hosts[rank]);
+    const bool has_leaf =
+        uplink != nullptr && fabric_.network.cables.roles[uplink->head] == graphs::Role::network_switch;
+    return has_leaf ? uplink->head : fabric_.hosts[rank];
+  }
+
+  void gather_by_leaf(const RankGroups& groups) {
+    leaves_.resize(groups.ranks);
+    std::map<std::pair<std::uint32_t, Vertex>, std::size_t> places;
+    for (std::uint32_t rank = 0; rank < groups.ranks; ++rank) {
+      std::vector<Router::Source>& leaves = leaves_[groups.first(rank)];
+      const auto [known, is_new] = places.try_emplace({groups.first(rank), leaf_of(rank)}, leaves.size());
+      if (is_new) leaves.push_back({leaf_of(rank), 0});
+      ++leaves[known->second].flows;
+    }
+  }
+
+  /// The all-to-all's flows into a rank from their leaves on, and its own as far as its leaf.
+  void count_from_leaves(std::uint32_t rank) {
+    const Vertex leaf = leaf_of(rank);
+    if (leaf != hosts_.front()) counts_[tables_.fixed->uplink(hosts_.front())->link] += sent_[rank];
+    sources_ = leaves_[pattern_.exchanges->first(rank)];
+    --std::ranges::find(sources_, leaf, &Router::Source::host)->flows;
+    add(router_.leg_in(sources_, hosts_));
+  }
+
   const RoutingTables& tables_;
   const Fabric& fabric_;
   const Pattern& pattern_;
@@ -97,6 +133,7 @@ class FlowCounter {
   Router router_;
   std::vector<Vertex> hosts_;
   std::vector<Router::Source> sources_;
+  std::vector<std::vector<Router::Source>> leaves_;  // by the first rank of a group: its ranks on each leaf
   std::vector<Flow> flows_;
   std::vector<double> counts_;
 };
@@ -106,6 +143,7 @@ class FlowCounter {
 std::vector<std::uint32_t> in_routing_order(const Fabric& fabric) {
   std::vector<std::uint32_t> ranks(fabric.ranks());
   std::iota(ranks.begin(), ranks.end(), 0);
+  if (fabric.has_fixed_routes()) return ranks;
   std::ranges::stable_sort(ranks, {},
                            [&](std::uint32_t rank) { return fabric.network.collapsed.vertex_of[fabric.hosts[rank]]; });
   return ranks;
@@ -114,6 +152,8 @@ std::vector<std::uint32_t> in_routing_order(const Fabric& fabric) {
 std::vector<double> count_flows(const RoutingTables& tables, const Pattern& pattern, Context& context) {
   constexpr std::size_t most_chunks = 128;
   const std::vector<std::uint32_t> ranks = in_routing_order(tables.fabric);
+  // A subnet is small enough for one thread, which always finds the same fault first.
+  if (tables.fabric.routing == Routing::tables) return FlowCounter(tables, pattern).count(ranks);
   const std::size_t chunk_ranks = std::max<std::size_t>(kernels::groups_of(ranks.size(), most_chunks), 32);
   const auto start = [&](ExactSums& tally) {
     return [&, counter = std::make_shared<FlowCounter>(tables, pattern)](ChunkRange range) {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "graphs/rank_order.hpp"
 #include "kernels/random/shuffle.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
@@ -13,18 +14,17 @@ namespace tailbound::traffic {
 Fabric::Fabric(const graphs::BuiltNetwork& graph, const JobFabric& job, double ranks, kernels::RandomStream random,
                std::string title, std::optional<std::int64_t> node_gpus)
     : network(graph),
-      routing(job.routing),
+      routing(routing_of(job)),
+      routes(job.routes),
       parts(routing == Routing::ecmp ? job.qps.value_or(1) : 1),
       stream(random),
       name(std::move(title)),
       nvlink(graph.cables),
       leaves_nodes_out(node_gpus.has_value()),
+      hosts(endpoints_in_rank_order(graph.cables)),
       offsets(graph.cables.vertices() + 1),
       exits(2 * graph.cables.links.size()) {
   const graphs::Graph& cables = graph.cables;
-  for (Vertex vertex = 0; vertex < cables.vertices(); ++vertex) {
-    if (cables.roles[vertex] == graphs::Role::endpoint) hosts.push_back(vertex);
-  }
   check_room(name, static_cast<double>(hosts.size()), ranks);
   const auto count = static_cast<std::size_t>(ranks);
   if (node_gpus) {

@@ -23,6 +23,7 @@ struct Fabric {
 
   const graphs::BuiltNetwork& network;
   Routing routing;
+  std::optional<ForwardingTables> routes;
   std::uint32_t parts;     ///< of a flow, each of which is hashed by itself
   bool same_hash = false;  ///< every hop hashes a flow to the same value
   kernels::RandomStream stream;
@@ -53,11 +54,20 @@ struct Fabric {
   [[nodiscard]] std::span<const Exit> exits_of(Vertex vertex) const {
     return std::span(exits).subspan(offsets[vertex], offsets[vertex + 1] - offsets[vertex]);
   }
-  [[nodiscard]] bool routes_by_family() const { return routing == Routing::minimal || routing == Routing::valiant; }
+  [[nodiscard]] bool routes_by_family() const {
+    return routing == Routing::minimal || routing == Routing::valiant || takes_detours();
+  }
+  [[nodiscard]] bool takes_detours() const { return routing == Routing::adaptive && !network.cables.groups.empty(); }
+  [[nodiscard]] bool has_fixed_routes() const { return routing == Routing::tables || routing == Routing::dmodk; }
 
  private:
   void place_by_node(RankPlacement placement, std::size_t count, std::int64_t node_gpus);
 };
+
+/// The job's own, or else the default.
+[[nodiscard]] inline Routing routing_of(const JobFabric& job) {
+  return job.routing.value_or(job.routes ? Routing::tables : Routing::ecmp);
+}
 
 /// Refuses more ranks than endpoints.
 void check_room(const std::string& network, double endpoints, double ranks);

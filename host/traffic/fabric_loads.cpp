@@ -12,10 +12,10 @@ std::shared_ptr<FabricLoads> FabricLoads::of(const JobFabric& job, std::int64_t 
   auto same = std::ranges::find_if(kept, [&](const std::shared_ptr<FabricLoads>& loads) {
     const JobFabric& other = loads->job_;
     return other.network.definition() == job.network.definition() && other.routing == job.routing &&
-           other.placement == job.placement && other.qps == job.qps;
+           other.placement == job.placement && other.qps == job.qps && other.routes == job.routes;
   });
   if (same == kept.end()) {
-    check_routing(job.routing);
+    check_routing(routing_of(job));
     const PlacedJob placed = place_job(job, ranks, 1, context);
     if (kept.size() == most_kept) kept.pop_front();
     same = kept.insert(kept.end(),

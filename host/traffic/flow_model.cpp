@@ -77,8 +77,13 @@ std::vector<double> busy_seconds(const traffic::Fabric& fabric, const traffic::R
 
 traffic::PlacedFlows place_for_flows(const FlowModel& model, Context& context) {
   const bool best = model.fabric.routing == Routing::best;
-  if (!best) traffic::check_routing(model.fabric.routing);
+  if (!best) traffic::check_routing(traffic::routing_of(model.fabric));
   traffic::PlacedFlows placed = traffic::place_flows(model, context);
+  if (const std::size_t classes = traffic::FlowClasses(model).count; classes > 1) {
+    context.runtime().warnings().add(
+        "one-class", text_of("{}: its {} classes share the links as one; the command packets keeps them apart",
+                             std::get<TransferList>(model.pattern).name, classes));
+  }
   best ? check_best_routing(model, placed, context)
        : check_flow_count(placed.fabric, placed.pattern, placed.options.force_events);
   return placed;
@@ -123,8 +128,10 @@ void add_simulated_times(const FlowModel& model, const traffic::PlacedFlows& pla
 void check(const FlowModel& model, Context& context) {
   const auto call = context.runtime().enter();
   const traffic::PlacedFlows placed = place_for_flows(model, context);
-  // Only routing them shows whether any flow has to cross from one part of a network to another.
-  if (placed.drawn->summary.census.components != 1 && model.fabric.routing != Routing::best)
+  // Only routing them shows whether any flow has to cross from one part of a network to another, or meets a faulty
+  // table.
+  const Routing routing = placed.fabric.routing;
+  if (routing == Routing::tables || (placed.drawn->summary.census.components != 1 && routing != Routing::best))
     static_cast<void>(
         simulate_flows(placed.fabric, placed.pattern, {placed.options.bandwidth_Bps, false, model.tolerance}, context));
 }

@@ -1,9 +1,12 @@
 #include "host/traffic/placed_flows.hpp"
 
 #include "graphs/bounds/all_to_all.hpp"
+#include "graphs/rank_order.hpp"
 #include "host/collectives/layout.hpp"
+#include "host/traffic/fixed_routes.hpp"
 #include "support/base/format.hpp"
 #include "support/base/memory.hpp"
+#include "support/base/name_index.hpp"
 #include "support/base/strings.hpp"
 
 namespace tailbound::traffic {
@@ -35,7 +38,8 @@ PlacedJob place_job(const JobFabric& job, std::optional<std::int64_t> ranks, std
   const double speed_Bps = link_speed_Bps(bandwidth_Bps, summary);
   Fabric fabric(*drawn->built, job, ranks ? static_cast<double>(*ranks) : summary.census.endpoints.to_double(),
                 drawn->stream, summary.name, node_gpus);
-  if (job.qps && job.routing != Routing::ecmp)
+  check_fixed_routing(job, *drawn, context.runtime().warnings());
+  if (job.qps && fabric.routing != Routing::ecmp)
     context.runtime().warnings().add("unused-parameter", text_of("`qps` is used only by `routing=ecmp`"));
   return {drawn, speed_Bps, std::move(fabric)};
 }
@@ -61,12 +65,16 @@ PlacedFlows place_flows(const FlowModel& model, Context& context) {
   return {job.drawn, options, std::move(job.fabric), std::move(pattern)};
 }
 
-FlowNames::FlowNames(const FlowModel& model, const graphs::Graph& cables)
-    : list_(std::get_if<TransferList>(&model.pattern)), cables_(cables) {
-  for (Vertex vertex = 0; vertex < cables.vertices(); ++vertex) {
-    if (cables.roles[vertex] == graphs::Role::endpoint) endpoints_.push_back(vertex);
-  }
+FlowClasses::FlowClasses(const FlowModel& model) {
+  const auto* list = std::get_if<TransferList>(&model.pattern);
+  if (list == nullptr) return;
+  NameIndex names;
+  for (const Transfer& transfer : list->transfers) numbers.push_back(names.add(transfer.traffic_class));
+  count = std::max<std::size_t>(names.names().size(), 1);
 }
+
+FlowNames::FlowNames(const FlowModel& model, const graphs::Graph& cables)
+    : list_(std::get_if<TransferList>(&model.pattern)), cables_(cables), endpoints_(endpoints_in_rank_order(cables)) {}
 
 std::string FlowNames::job_of(const Flow& flow) const {
   return list_ == nullptr ? "" : list_->transfers[flow.number].job;
@@ -79,6 +87,8 @@ double FlowNames::start_of(const Flow& flow) const {
 FlowTime FlowNames::time_of(const Flow& flow, double time_s) const {
   return {.source = cables_.name(endpoints_[flow.source]),
           .destination = cables_.name(endpoints_[flow.destination]),
+          .source_label = cables_.label(endpoints_[flow.source]),
+          .destination_label = cables_.label(endpoints_[flow.destination]),
           .job = job_of(flow),
           .bytes = flow.bytes,
           .start_s = start_of(flow),

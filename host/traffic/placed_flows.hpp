@@ -29,6 +29,16 @@ struct PlacedFlows {
 
 [[nodiscard]] PlacedFlows place_flows(const FlowModel& model, Context& context);
 
+/// The priority classes of a model's flows, numbered from 0 in the order of their first flows.
+struct FlowClasses {
+  std::uint32_t count = 1;
+  std::vector<std::uint32_t> numbers;  ///< by `Flow::number`; empty for a named pattern
+
+  explicit FlowClasses(const FlowModel& model);
+
+  [[nodiscard]] std::uint32_t of(const Flow& flow) const { return numbers.empty() ? 0 : numbers[flow.number]; }
+};
+
 /// Gives a model's flows the names that its user knows.
 class FlowNames {
  public:

@@ -17,6 +17,7 @@ void add_up_repeats(Route& route) {
 RoutingTables::RoutingTables(const Fabric& of) : fabric(of) {
   const graphs::Graph& cables = of.network.cables;
   if (of.routes_by_family() && !cables.groups.empty()) dragonfly.emplace(of);
+  if (of.has_fixed_routes()) fixed.emplace(of);
   if (of.routing != Routing::valiant || dragonfly) return;
   for (Vertex vertex = 0; vertex < cables.vertices(); ++vertex) {
     if (cables.roles[vertex] != graphs::Role::endpoint) continue;
@@ -32,6 +33,7 @@ RoutingTables::RoutingTables(const Fabric& of) : fabric(of) {
 
 Router::Router(const RoutingTables& tables) : tables_(tables), shortest_(tables.fabric) {
   if (tables.dragonfly) dragonfly_.emplace(tables.fabric, *tables.dragonfly, shortest_);
+  if (tables.fixed) fixed_.emplace(tables.fabric, *tables.fixed);
 }
 
 const Route& Router::route(const Flow& flow, std::uint32_t part) {
@@ -68,6 +70,13 @@ const Route& Router::leg_out(std::span<const Vertex> sources, double flows) {
 const Route& Router::leg_in(std::span<const Source> sources, std::span<const Vertex> destinations) {
   route_.clear();
   if (sources.empty()) return route_;
+  if (fixed_) {
+    for (const auto& [source, flows] : sources) {
+      if (flows > 0) fixed_->hold(source, destinations.front(), flows);
+    }
+    fixed_->spread(route_);
+    return route_;
+  }
   shortest_.aim_at(destinations);
   for (const auto& [source, flows] : sources) {
     const double amount = flows * static_cast<double>(destinations.size() - (shortest_.is_destination(source) ? 1 : 0));

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "host/traffic/dragonfly_paths.hpp"
+#include "host/traffic/fixed_routes.hpp"
 #include "host/traffic/pattern.hpp"
 
 namespace tailbound::traffic {
@@ -14,7 +15,8 @@ void add_up_repeats(Route& route);
 struct RoutingTables {
   const Fabric& fabric;
   std::optional<DragonflyLinks> dragonfly;  ///< where the routing goes by its groups
-  std::vector<Vertex> way_points;           ///< of Valiant's routing on any other network; otherwise empty
+  std::optional<FixedRoutes> fixed;
+  std::vector<Vertex> way_points;  ///< of Valiant's routing on any other network; otherwise empty
 
   explicit RoutingTables(const Fabric& of);
 };
@@ -25,7 +27,7 @@ struct RoutingTables {
 class Router {
  public:
   struct Source {
-    Vertex host;
+    Vertex host;  ///< under fixed routes it may be a switch, at which the flows of several hosts have met
     double flows = 1;
   };
 
@@ -37,7 +39,7 @@ class Router {
   const Route& route(const Flow& flow, std::uint32_t part = 0);
 
   // Unless flows are hashed, many can be routed as one. Each then has a leg out of its source, and one into its
-  // destination. Several hosts must be as `ShortestPaths::aim_at` wants them.
+  // destination. Several hosts must be as `ShortestPaths::aim_at` wants them, and fixed routes take one destination.
 
   /// For `flows` from each of these hosts. It is empty but for Valiant's routing.
   const Route& leg_out(std::span<const Vertex> sources, double flows);
@@ -51,6 +53,7 @@ class Router {
   const RoutingTables& tables_;
   ShortestPaths shortest_;
   std::optional<DragonflyPaths> dragonfly_;
+  std::optional<FixedPaths> fixed_;
   Route route_;
 };
 

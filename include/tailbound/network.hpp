@@ -79,7 +79,8 @@ class Network {
   // Each of these but `without_cable` replaces any earlier one of its kind. They apply in this order, whatever the
   // order of the calls.
 
-  /// Only the hosts of a Slurm host list send and receive. The others may still forward.
+  /// Only the hosts of a Slurm host list send and receive, and ranks fill them in its order. The others may still
+  /// forward.
   [[nodiscard]] Network with_endpoints(const std::string& host_list) const;
   /// Takes out one more cable between two nodes. Of parallel cables, that is the first that is left.
   [[nodiscard]] Network without_cable(const std::string& a, const std::string& b) const;

@@ -3,12 +3,17 @@
 // Flows under max-min fair sharing and real routing. See docs/methods/flows.md.
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "tailbound/network.hpp"
+
+namespace tailbound::traffic {
+struct SwitchTables;
+}
 
 #pragma GCC visibility push(default)
 namespace tailbound {
@@ -43,6 +48,7 @@ struct Transfer {
   double bytes = 0;
   double start_s = 0;
   std::string job{};
+  std::string traffic_class{};  ///< packets of different classes have queues of their own; flows share links alike
 };
 
 struct TransferList {
@@ -50,9 +56,9 @@ struct TransferList {
   std::vector<Transfer> transfers{};
 };
 
-/// Reads a table of source, destination, bytes and perhaps start_s and job, a flow file of HPCC's, or a connection
-/// matrix of htsim's. Rank r is the network's r-th endpoint, by name, label or number, and must be among the first
-/// `ranks`.
+/// Reads a table of source, destination, bytes and perhaps start_s, job and class, a flow file of HPCC's, or a
+/// connection matrix of htsim's. A rank is given by its number, or by its endpoint's name or label, and must be among
+/// the first `ranks`.
 [[nodiscard]] TransferList read_transfers(const InputFile& file, const Network& network, Context& context,
                                           std::optional<std::int64_t> ranks = {});
 
@@ -64,18 +70,45 @@ enum class Routing {
   spray,     ///< splits it over all of them
   minimal,   ///< one side after another on a grid, local-global-local on a dragonfly, and elsewhere as `spray`
   valiant,   ///< splits it evenly over way-points, and goes to each and on from it as `minimal`
-  adaptive,  ///< for packets alone: each takes the shortest queue among its shortest paths
+  adaptive,  ///< for packets alone: each takes the shortest queue among its shortest paths, or a dragonfly's detour
   best,      ///< for a `FlowModel` alone: splits flows over any paths, so that the last ends soonest
+  tables,    ///< follows `JobFabric::routes`
+  dmodk,     ///< on a whole, generated Clos: each switch picks its uplink by the destination's number
 };
 
-enum class RankPlacement { packed, random };
+/// The forwarding tables of an InfiniBand fabric's switches. It is an immutable value that is cheap to copy.
+class ForwardingTables {
+ public:
+  /// What dump_fts or ibroute prints, or OpenSM's opensm-lfts.dump.
+  [[nodiscard]] static ForwardingTables read(const InputFile& file, Context& context);
+  // It has no moves, so that it is never left empty.
+  ForwardingTables(const ForwardingTables&) = default;
+  ForwardingTables& operator=(const ForwardingTables&) = default;
+  bool operator==(const ForwardingTables&) const = default;
+
+  [[nodiscard]] std::string name() const;
+  /// For the library's own use.
+  [[nodiscard]] const traffic::SwitchTables& switches() const { return *switches_; }
+
+ private:
+  explicit ForwardingTables(traffic::SwitchTables switches);
+
+  std::shared_ptr<const traffic::SwitchTables> switches_;
+};
+
+enum class RankPlacement {
+  packed,  ///< in the order of `Network::with_endpoints`, or else of a dump's host names, or else of the nodes
+  random,
+};
 
 /// A job's place on a network.
 struct JobFabric {
   Network network{};
-  Routing routing = Routing::ecmp;
+  /// By default `tables` where there are `routes`, `spray` for the packets of the preset `uec`, and otherwise `ecmp`.
+  std::optional<Routing> routing{};
   RankPlacement placement = RankPlacement::packed;
   std::optional<std::int64_t> qps{};  ///< `ecmp` hashes a flow as so many parts, each on its own
+  std::optional<ForwardingTables> routes{};
 };
 
 struct FlowModel {
@@ -100,7 +133,8 @@ struct FlowModel {
 };
 
 struct FlowTime {
-  std::string source{}, destination{};  ///< the endpoints' names, before any random placement
+  std::string source{}, destination{};              ///< the endpoints' names, before any random placement
+  std::string source_label{}, destination_label{};  ///< in an InfiniBand dump, their hosts and adapters
   std::string job{};
   double bytes = 0;
   double start_s = 0;

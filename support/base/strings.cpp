@@ -21,6 +21,18 @@ std::string squeezed(std::string_view text) {
   return result;
 }
 
+std::string natural_key(std::string_view text) {
+  std::string key;
+  while (!text.empty()) {
+    const auto digits = static_cast<std::size_t>(std::ranges::find_if_not(text, is_digit) - text.begin());
+    const std::size_t zeros = std::min(text.find_first_not_of('0'), digits);
+    // A longer number is a larger one, so its length comes first.
+    key += digits == 0 ? text.substr(0, 1) : text_of("{:09}{}", digits - zeros, text.substr(zeros, digits - zeros));
+    text.remove_prefix(std::max<std::size_t>(digits, 1));
+  }
+  return key;
+}
+
 std::vector<std::string_view> split_words(std::string_view text) {
   std::vector<std::string_view> words;
   for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size())))

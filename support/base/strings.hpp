@@ -23,6 +23,9 @@ inline namespace support {
 /// In lower case, and without the marks between words: "Msg_Size" is "msgsize".
 [[nodiscard]] std::string squeezed(std::string_view text);
 
+/// Sorts as the text would if its runs of digits compared as numbers, so that mlx5_2 precedes mlx5_10.
+[[nodiscard]] std::string natural_key(std::string_view text);
+
 [[nodiscard]] constexpr bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

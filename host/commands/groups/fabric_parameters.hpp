@@ -11,12 +11,13 @@ namespace tailbound::commands {
 struct Routings {
   std::vector<Routing> offered;
   std::string help;
+  std::string other_default{};  ///< ends the help's words on the default
 };
 
 [[nodiscard]] const Routings& flow_routings();
 [[nodiscard]] const Routings& packet_routings();
 
-/// --routing, --placement and --qps.
+/// --routing, --routes, --placement and --qps.
 [[nodiscard]] Parameters fabric_parameters(const Routings& routings = flow_routings());
 
 [[nodiscard]] JobFabric fabric_of(const Network& network, const Point& point,

@@ -126,7 +126,8 @@ Parameters network_parameters(const std::string& flag_help) {
            .unswept()
            .needs("topology"),
        checked_text("endpoints", "NAMES", check_host_list,
-                    "the only hosts that send and receive, such as one job's, as a Slurm host list"),
+                    "the only hosts that send and receive, such as one job's, as a Slurm host list; ranks fill them in "
+                    "its order"),
        words("host_forwarding", {"on", "off"},
              "whether traffic may pass through a host: on or off (default: off for a file of InfiniBand, Slurm, SimAI "
              "or htsim, and otherwise on)")

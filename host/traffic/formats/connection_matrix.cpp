@@ -1,7 +1,5 @@
 // htsim's connection matrices: counts such as `Nodes 16`, and then `0->5 id 1 start 0 size 2000000` for each flow.
 
-#include <set>
-
 #include "host/traffic/formats/flow_files.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/fields.hpp"
@@ -35,7 +33,6 @@ class MatrixReader {
     if (connections_ && *connections_ != static_cast<double>(flows_.size()))
       refuse("{}: its header counts {:.0f} connections, and {} follow", file_.name, *connections_, flows_.size());
     scale_bare_starts(warnings);
-    warn_of_classes(file_, classes_.size(), warnings);
     return std::move(flows_);
   }
 
@@ -95,9 +92,8 @@ class MatrixReader {
     if (!start) file_.fault(line, "this flow has no start");
     if (bytes.value_or(0) == 0) file_.fault(line, "this flow has no size above 0, so in htsim it never ends");
     const std::size_t arrow = words[0].find("->");
-    flows_.push_back(
-        {rank_of_(words[0].substr(0, arrow), line), rank_of_(words[0].substr(arrow + 2), line), *bytes, *start});
-    classes_.insert(priority);
+    flows_.push_back({rank_of_(words[0].substr(0, arrow), line), rank_of_(words[0].substr(arrow + 2), line), *bytes,
+                      *start, "", std::string(priority)});
   }
 
   /// htsim's generators, NDP and EQDS count picoseconds, and its Ultra Ethernet and Swift count microseconds. Nobody
@@ -124,7 +120,6 @@ class MatrixReader {
   WordLines lines_;
   std::vector<Transfer> flows_;
   std::optional<double> connections_;
-  std::set<std::string_view> classes_;
   bool has_units_ = false;
   bool has_bare_starts_ = false;  // other than 0
 };

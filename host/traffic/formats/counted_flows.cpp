@@ -1,7 +1,5 @@
 // The flow files of HPCC and SimAI: a count, and then `source destination class port bytes start` for each flow.
 
-#include <set>
-
 #include "host/traffic/formats/flow_files.hpp"
 #include "support/base/strings.hpp"
 #include "support/text/fields.hpp"
@@ -36,7 +34,6 @@ std::vector<Transfer> read_counted_flows(const TextFile& file, const RankOf& ran
   lines.next();
   const auto announced = static_cast<std::size_t>(number(0, "the number of flows", domains::count));
   std::vector<Transfer> flows;
-  std::set<std::string_view> classes;
   std::size_t fields = 0;
   while (flows.size() < announced && lines.next()) {
     if (flows.empty()) fields = words.size();
@@ -45,9 +42,8 @@ std::vector<Transfer> read_counted_flows(const TextFile& file, const RankOf& ran
                  in_quotes(lines.text()));
     require_whole_last_word(lines, file);
     flows.push_back({rank_of(words[0], lines.number()), rank_of(words[1], lines.number()),
-                     number(fields - 2, "the size", domains::size),
-                     number(fields - 1, "the start", domains::duration)});
-    classes.insert(words[2]);
+                     number(fields - 2, "the size", domains::size), number(fields - 1, "the start", domains::duration),
+                     "", std::string(words[2])});
   }
   if (flows.size() < announced)
     refuse("{}: its first line counts {} flows, and only {} follow", file.name, announced, flows.size());
@@ -57,7 +53,6 @@ std::vector<Transfer> read_counted_flows(const TextFile& file, const RankOf& ran
                  text_of("{}: read the {} that its first line counts, as the simulators do, and no more", file.name,
                          counted(static_cast<double>(announced), "flow")));
   }
-  warn_of_classes(file, classes.size(), warnings);
   return flows;
 }
 

@@ -10,7 +10,7 @@
 
 namespace tailbound::traffic {
 
-/// A flow in a list that is growing, and its class.
+/// A flow in a list that is growing.
 inline constexpr double bytes_per_listed_flow = 4 * sizeof(Transfer);
 
 /// Takes an endpoint's name and its line.
@@ -23,10 +23,5 @@ using RankOf = std::function<std::uint32_t(std::string_view, std::size_t)>;
 /// Refuses one that is for more `endpoints` than the network has.
 [[nodiscard]] std::vector<Transfer> read_connection_matrix(const TextFile& file, std::int64_t endpoints,
                                                            const RankOf& rank_of, Warnings& warnings);
-
-inline void warn_of_classes(const TextFile& file, std::size_t classes, Warnings& warnings) {
-  if (classes > 1)
-    warnings.add("one-class", text_of("{}: its {} priority classes are simulated as one", file.name, classes));
-}
 
 }  // namespace tailbound::traffic

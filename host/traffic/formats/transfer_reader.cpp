@@ -3,6 +3,7 @@
 #include <set>
 
 #include "graphs/network_case.hpp"
+#include "graphs/rank_order.hpp"
 #include "host/traffic/formats/flow_files.hpp"
 #include "support/base/name_index.hpp"
 #include "support/base/strings.hpp"
@@ -16,8 +17,7 @@ namespace {
 class RankNames {
  public:
   RankNames(const graphs::Graph& graph, std::uint32_t ranks) : ranks_(ranks) {
-    for (graphs::Vertex vertex = 0; vertex < graph.vertices(); ++vertex) {
-      if (graph.roles[vertex] != graphs::Role::endpoint) continue;
+    for (const graphs::Vertex vertex : endpoints_in_rank_order(graph)) {
       const auto rank = static_cast<std::uint32_t>(names_.names().size());
       names_.add(graph.name(vertex));
       numbers_are_names_ = numbers_are_names_ || parse_number(graph.name(vertex)).has_value();
@@ -79,6 +79,10 @@ std::vector<Transfer> read_flow_table(const TextFile& text, const RankNames& nam
                          ? 3
                          : finder.find({"start", {"start", "starttime", "begin", "time"}, "", "", Unit::seconds});
   const auto job = bare ? std::nullopt : finder.find({"job", {"job", "jobid", "jobname", "tenant"}});
+  const auto priority = bare ? std::nullopt : finder.find({"class", {"class", "trafficclass", "priority", "prio"}});
+  const auto name_in = [&](std::optional<std::size_t> column) {
+    return std::string(column ? table.numbered_name(*column) : "");
+  };
   const auto rank_in = [&](std::size_t column) {
     // A spreadsheet may have made 7.0 of 7.
     const bool as_written = names.has(table.text(column)) || !names.has(table.numbered_name(column));
@@ -94,7 +98,7 @@ std::vector<Transfer> read_flow_table(const TextFile& text, const RankNames& nam
     (start_s ? line_with_start : line_without_start) = table.line();
     if (line_with_start > 0 && line_without_start > 0) refuse_missing_start(text, line_without_start, line_with_start);
     flows.push_back({rank_in(source), rank_in(destination), table.required(bytes, Unit::bytes), start_s.value_or(0),
-                     std::string(job ? table.numbered_name(*job) : "")});
+                     name_in(job), name_in(priority)});
   }
   return flows;
 }
