@@ -12,7 +12,9 @@ std::vector<Topology> expand_spec(const std::string& spec) {
   const auto [name, settings] = split_spec(spec);
   const Family& family = choose_entry("the topology " + in_quotes(spec), name, families());
   if (settings.empty()) refuse("{} needs its size, as in {}:{}", in_quotes(spec), family.name, family.example);
-  return family.read(family.name, settings);
+  std::vector<Topology> all = family.read(family.name, settings);
+  for (Topology& topology : all) topology.has_channels = family.has_channels;
+  return all;
 }
 
 Topology topology_of(std::string name, Graph graph) {

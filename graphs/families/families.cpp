@@ -113,6 +113,12 @@ std::vector<Topology> hypercubes(const std::string& name, std::string_view text)
   return all;
 }
 
+/// For a tree or a Clos, whose paths go up and then down.
+Family with_one_channel(Family family) {
+  family.has_channels = false;
+  return family;
+}
+
 Key size_key(const std::string& name) { return {name, domains::positive_count, true}; }
 
 }  // namespace
@@ -168,21 +174,22 @@ const std::vector<Family>& families() {
       taking_hosts(products_of("complete", "16", Factor::complete)),
       taking_hosts(products_of("hyperx", "8x8x8", Factor::complete)),
       taking_hosts({"product", "ring24xpath23xcomplete4", mixed_products}),
-      with_keys("tree", "arity=2,levels=4", {size_key("arity"), size_key("levels")}, complete_tree),
+      with_one_channel(with_keys("tree", "arity=2,levels=4", {size_key("arity"), size_key("levels")}, complete_tree)),
       taking_hosts(with_sides("twisted-torus", "4x4x8", twisted_torus)),
-      with_keys("fattree", "k=16", {size_key("k")}, fat_tree),
-      with_keys("leafspine", "leaves=32,spines=16,hosts=32",
-                {size_key("leaves"), {"spines", domains::count, true}, size_key("hosts")}, leaf_spine),
-      with_keys("clos", "pods=32,leaves=48,hosts=64,aggs=64,uplinks=16",
-                {size_key("pods"),
-                 size_key("leaves"),
-                 size_key("hosts"),
-                 {"aggs", domains::count, true},
-                 {"uplinks", domains::count, true},
-                 {"planes", domains::positive_count},
-                 {"rails", domains::positive_count},
-                 {"nvlink", {.high = 1e9}}},
-                pod_clos),
+      with_one_channel(with_keys("fattree", "k=16", {size_key("k")}, fat_tree)),
+      with_one_channel(with_keys("leafspine", "leaves=32,spines=16,hosts=32",
+                                 {size_key("leaves"), {"spines", domains::count, true}, size_key("hosts")},
+                                 leaf_spine)),
+      with_one_channel(with_keys("clos", "pods=32,leaves=48,hosts=64,aggs=64,uplinks=16",
+                                 {size_key("pods"),
+                                  size_key("leaves"),
+                                  size_key("hosts"),
+                                  {"aggs", domains::count, true},
+                                  {"uplinks", domains::count, true},
+                                  {"planes", domains::positive_count},
+                                  {"rails", domains::positive_count},
+                                  {"nvlink", {.high = 1e9}}},
+                                 pod_clos)),
       with_keys("dragonfly", "p=4,a=8,h=4",
                 {size_key("p"),
                  size_key("a"),
@@ -197,13 +204,13 @@ const std::vector<Family>& families() {
       with_keys("slimfly", "q=19,p=15", {{"q", {Unit::count, 3, 10'000}, true}, {"p", domains::count}}, slim_fly),
       with_keys("jellyfish", "n=1000,degree=8,p=4", {size_key("n"), size_key("degree"), {"p", domains::count}},
                 jellyfish),
-      with_keys("rail", "nodes=64,gpus=8,leaf=32,spines=16,nvlink=9",
-                {size_key("nodes"),
-                 {"gpus", domains::positive_count},
-                 size_key("leaf"),
-                 {"spines", domains::count, true},
-                 {"nvlink", {.high = 1e9}, true}},
-                rail_fabric),
+      with_one_channel(with_keys("rail", "nodes=64,gpus=8,leaf=32,spines=16,nvlink=9",
+                                 {size_key("nodes"),
+                                  {"gpus", domains::positive_count},
+                                  size_key("leaf"),
+                                  {"spines", domains::count, true},
+                                  {"nvlink", {.high = 1e9}, true}},
+                                 rail_fabric)),
   };
   return table;
 }

@@ -14,6 +14,7 @@ struct Family {
   std::string name;
   std::string example;  ///< of what follows the colon
   std::function<std::vector<Topology>(const std::string& name, std::string_view settings)> read;
+  bool has_channels = true;  ///< see `Topology::has_channels`
 };
 
 [[nodiscard]] const std::vector<Family>& families();

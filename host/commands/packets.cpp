@@ -7,6 +7,7 @@
 #include "host/commands/groups/pattern_parameter.hpp"
 #include "host/commands/groups/side_tables.hpp"
 #include "host/commands/groups/traffic_sweep.hpp"
+#include "host/packets/settings.hpp"
 #include "tailbound/rows.hpp"
 
 namespace tailbound::commands {
@@ -30,9 +31,11 @@ const Columns<PortCounts>& port_count_columns() {
   static const Columns<PortCounts> columns{
       {"peak_queue_bytes", "The most that waited in any one output queue", &PortCounts::peak_queue_bytes},
       {"pauses", "The pause frames that were sent, without the resumes", &PortCounts::pauses},
-      {"paused_s", "The time for which links were paused, added up over the links", &PortCounts::paused_s},
+      {"paused_s", "The time for which links were paused on any channel, added up over the links",
+       &PortCounts::paused_s},
       {"marks", "The data packets that were marked", &PortCounts::marks},
-      {"drops", "The packets that found a buffer full", &PortCounts::drops}};
+      {"drops", "The packets that found a buffer full", &PortCounts::drops},
+      {"trims", "The data packets that found a queue full, and went on as a header alone", &PortCounts::trims}};
   return columns;
 }
 
@@ -69,8 +72,7 @@ const Columns<PacketResult>& packet_status_columns() {
 
 const Columns<PacketFlowTime>& packet_flow_columns() {
   static const Columns<PacketFlowTime> columns{
-      {"alone_s",
-       "With `by_flow`: the time of a hashed flow of one queue pair on its paths, without other traffic or a window",
+      {"alone_s", "With `by_flow`: the time of a flow that keeps to one path,, without other traffic or a window",
        &PacketFlowTime::alone_s},
       {"slowdown", "The time over that",
        [](const PacketFlowTime& f) { return f.alone_s ? Cell(f.flow.time_s / *f.alone_s) : Cell(); }},
@@ -94,19 +96,20 @@ const Columns<QueuePoint>& queue_columns() {
 }
 
 Row packet_inputs(const PacketModel& model, const PacketResult& result) {
-  PacketSettings used = model.settings;
+  const FlowModel& traffic = model.traffic;
+  PacketSettings used = packets::completed(model.settings, traffic.fabric.network);
   used.link_latency_s = result.link_latency_s;
   used.mtu_bytes = result.mtu_bytes;
-  used.buffer_bytes = result.buffer_bytes;
-  const FlowModel& traffic = model.traffic;
+  if (result.buffer_bytes > 0) used.buffer_bytes = result.buffer_bytes;
+  used.virtual_channels = result.virtual_channels;
   return network_input_columns().row({traffic.fabric.network, result.network}) + pattern_columns().row(traffic) +
-         fabric_columns().row(traffic.fabric) + packet_input_columns().row({traffic, result}) +
-         packet_setting_columns().row(used);
+         fabric_columns().row(packets::completed(traffic.fabric, used)) +
+         packet_input_columns().row({traffic, result}) + packet_setting_columns().row(used);
 }
 
 PacketModel packet_model(const Network& network, const Point& point, const Inputs& inputs) {
   // Read first: GCC 12 destroys a nested aggregate twice if a later initialiser throws.
-  const PacketSettings settings = packet_settings_of(point, inputs);
+  const PacketSettings settings = packet_settings_of(network, point, inputs);
   const JobFabric fabric = fabric_of(network, point, packet_routings());
   PacketModel model{.traffic = FlowModel{.fabric = fabric,
                                          .ranks = point.find<std::int64_t>("ranks"),

@@ -3,6 +3,7 @@
 #include "host/commands/groups/noise_parameters.hpp"
 #include "host/commands/groups/packet_parameters.hpp"
 #include "host/commands/groups/timeline_file.hpp"
+#include "host/packets/settings.hpp"
 #include "host/replay/step_timeline.hpp"
 #include "host/replay/workload.hpp"
 #include "host/traffic/simulation.hpp"
@@ -114,8 +115,9 @@ void add_networks(std::vector<ReplayModel>& models, Inputs& inputs) {
     if (network == 0) {
       for (ReplayModel& model : some) model.tolerance = inputs.find("tolerance").value_or(0);
     } else {
-      vary(some, inputs.sweep("packets"),
-           [&](ReplayModel& model, const Point& point) { model.packets = packet_settings_of(point, inputs); });
+      vary(some, inputs.sweep("packets"), [&](ReplayModel& model, const Point& point) {
+        model.packets = packet_settings_of(model.fabric.value().network, point, inputs);
+      });
     }
     carried.insert(carried.end(), some.begin(), some.end());
   }
@@ -232,8 +234,12 @@ Row row_of(const ReplayModel& model, const ReplayResult& result) {
   if (model.machine && result.machine) row = row + machine_columns().row({*model.machine, *result.machine});
   if (model.fabric && result.network)
     row = row + network_input_columns().row({model.fabric->network, *result.network}) +
-          fabric_columns().row(*model.fabric);
-  if (model.packets) row = row + packet_setting_columns().row(*model.packets);
+          fabric_columns().row(packets::completed(*model.fabric, model.packets.value_or(PacketSettings())));
+  if (model.fabric && model.packets) {
+    PacketSettings used = packets::completed(*model.packets, model.fabric->network);
+    used.virtual_channels = result.virtual_channels;
+    row = row + packet_setting_columns().row(used);
+  }
   if (model.stragglers) row = row + straggler_inputs(*model.stragglers);
   row = row + replay_result_columns().row(result);
   if (model.stragglers) row = row + replay_noise_columns().row(result);

@@ -1,6 +1,7 @@
 #pragma once
 
-// A switch's shared buffer. A packet is charged to the port by which it came in, until it starts to leave.
+// A switch's shared buffer. A packet is charged to the port and the channel by which it came in, until it starts to
+// leave.
 
 #include <algorithm>
 
@@ -8,7 +9,7 @@
 
 namespace tailbound::packets {
 
-/// What one input port holds of the buffer under PFC.
+/// What one channel of an input port holds of the buffer under PFC.
 struct InputUse {
   std::int64_t bytes = 0;  ///< in its reserve and in the pool
   std::int64_t headroom_bytes = 0;
@@ -22,8 +23,8 @@ class Buffer {
   /// Refuses a buffer too small for the node's ports.
   Buffer(const Wiring& wiring, std::uint32_t node, const Rules& rules);
 
-  /// Under credits: what each input has.
-  [[nodiscard]] std::int64_t input_share() const { return free_bytes_; }
+  /// Under credits, what each channel of each input has. Under trimming, what each output has, if a buffer was given.
+  [[nodiscard]] std::int64_t share() const { return free_bytes_; }
 
   // Without flow control.
 

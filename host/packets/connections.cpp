@@ -38,8 +38,8 @@ void add_routes(RoutedTraffic& routed, const Wiring& wiring, Paths& paths) {
 }  // namespace
 
 void check_routing(Routing routing) {
-  if (routing == Routing::minimal || routing == Routing::valiant || routing == Routing::best)
-    refuse("`routing`: packets take ecmp, spray or adaptive, and minimal, valiant and best are for flows");
+  if (routing == Routing::valiant || routing == Routing::best)
+    refuse("`routing={}` is for flows, and not for packets", routing == Routing::best ? "best" : "valiant");
 }
 
 void check_packet_hops(const std::string& network, double packet_hops) {
@@ -86,14 +86,17 @@ void check_traffic_size(const traffic::Fabric& fabric, const traffic::Pattern& p
   traffic::check_flow_count(fabric, pattern, true);
 }
 
-RoutedTraffic connect(const Wiring& wiring, const traffic::Pattern& pattern, const Rules& rules, Paths& paths) {
+RoutedTraffic connect(const Wiring& wiring, const traffic::Pattern& pattern, const traffic::FlowClasses& classes,
+                      const Rules& rules, Paths& paths) {
   const traffic::Fabric& fabric = wiring.fabric;
   RoutedTraffic routed;
   for (std::uint32_t rank = 0; rank < fabric.ranks(); ++rank) pattern.into(fabric, rank, routed.flows);
   std::ranges::sort(routed.flows, {}, &traffic::Flow::number);
   for (const traffic::Flow& flow : routed.flows) {
     const std::uint32_t steps = pattern.rings ? 2 * (pattern.rings->size(flow.source) - 1) : 1;
-    routed.connections.insert(routed.connections.end(), fabric.parts, connection_of(flow, steps, wiring, rules));
+    Connection connection = connection_of(flow, steps, wiring, rules);
+    connection.traffic_class = classes.of(flow);
+    routed.connections.insert(routed.connections.end(), fabric.parts, connection);
   }
   for (std::size_t i = 0; pattern.rings && i < routed.connections.size(); ++i)
     routed.connections[i].feeds = fabric.parts * fed_by(routed.flows[i / fabric.parts], routed.flows);
@@ -124,7 +127,7 @@ Time time_alone(const Connection& connection, const Wiring& wiring, const Paths&
   Time previous_arrives = full_packets == 0 ? -never : first_arrives + (full_packets - 1) * slowest;
   for (const std::uint32_t number : paths.one_path(connection.destination, connection.ack_route)) {
     const Wiring::Port& port = wiring.ports[number];
-    const Time sending = sending_time(ack_bytes, port.picoseconds_per_byte());
+    const Time sending = sending_time(rules.ack_bytes, port.picoseconds_per_byte());
     last_arrives = std::max(last_arrives, previous_arrives + sending) + sending + port.latency;
     previous_arrives += sending + port.latency;
   }

@@ -2,7 +2,7 @@
 
 #include "host/packets/paths.hpp"
 #include "host/packets/transport.hpp"
-#include "host/traffic/simulation.hpp"
+#include "host/traffic/placed_flows.hpp"
 
 namespace tailbound::packets {
 
@@ -31,10 +31,10 @@ struct RoutedTraffic {
 void check_traffic_size(const traffic::Fabric& fabric, const traffic::Pattern& pattern, const Rules& rules);
 
 /// Adds the routes to `paths`. Refuses flows that cannot arrive, or that take too many packet-hops on those routes.
-[[nodiscard]] RoutedTraffic connect(const Wiring& wiring, const traffic::Pattern& pattern, const Rules& rules,
-                                    Paths& paths);
+[[nodiscard]] RoutedTraffic connect(const Wiring& wiring, const traffic::Pattern& pattern,
+                                    const traffic::FlowClasses& classes, const Rules& rules, Paths& paths);
 
-/// The time of a connection of one step that has hashed routes to itself, and no window.
+/// The time of a connection of one step that has listed routes to itself, and no window.
 [[nodiscard]] Time time_alone(const Connection& connection, const Wiring& wiring, const Paths& paths,
                               const Rules& rules);
 

@@ -6,23 +6,25 @@
 namespace tailbound::packets {
 
 std::vector<std::string> find_deadlock(const State& state) {
-  // A port is held back by the packets that it has sent and that are still at the far end. Those are in the queues of
-  // ports that are held back too, so following them leads round a cycle.
-  std::vector<std::uint32_t> waits_for(state.ports.size(), nowhere);
-  std::uint32_t port = nowhere;
-  for (std::uint32_t output = 0; output < state.ports.size(); ++output) {
-    state.ports[output].queue.for_each([&](const Packet& packet) {
+  // A channel is held back by the packets that it has sent and that are still at the far end. Those are in the queues
+  // of channels that are held back too, so following them leads round a cycle.
+  const std::size_t none = state.channels.size();
+  std::vector<std::size_t> waits_for(none, none);
+  std::size_t channel = none;
+  for (std::size_t output = 0; output < none; ++output) {
+    state.channels[output].queue.for_each([&](const Packet& packet) {
       if (packet.stamp == nowhere) return;
-      waits_for[state.ports[packet.stamp].peer] = output;
-      port = std::min(port, output);
+      const Inlet inlet = Inlet::of(packet);
+      waits_for[state.place_of(state.ports[inlet.port].peer, inlet.channel)] = output;
+      channel = std::min(channel, output);
     });
   }
-  std::vector<bool> passed(state.ports.size());
-  for (; port != nowhere && !passed[port]; port = waits_for[port]) passed[port] = true;
+  std::vector<bool> passed(none);
+  for (; channel != none && !passed[channel]; channel = waits_for[channel]) passed[channel] = true;
   std::vector<std::uint32_t> cycle;
-  for (; port != nowhere && passed[port]; port = waits_for[port]) {
-    passed[port] = false;
-    cycle.push_back(state.ports[port].node);
+  for (; channel != none && passed[channel]; channel = waits_for[channel]) {
+    passed[channel] = false;
+    cycle.push_back(state.ports[channel % state.ports.size()].node);
   }
   std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
   std::vector<std::string> names(cycle.size());

@@ -6,7 +6,7 @@ void Links::prefetch(std::uint32_t partition) const {
   const Wiring::Partition& range = state_.wiring.partitions[partition];
   for (std::uint32_t number = range.first_port; number < range.end_port; ++number) {
     const PortState& own = ports_[number];
-    own.queue.prefetch();
+    state_.channels[number].queue.prefetch();
     if (own.lane.in.passed != state_.announced[number].load(std::memory_order_relaxed)) own.lane.in.block->prefetch();
   }
 }
@@ -28,7 +28,7 @@ void Links::open(std::uint32_t partition, Time start, Time end) {
       lane.in.prefetch_ahead(lane.known);
       return expect_arrival(lane);
     };
-    own.queue.prefetch_ahead();
+    state_.channels[number].queue.prefetch_ahead();
     agenda_.put(place, own.wake_at);
     agenda_.put(count_ + place, take_in(own.lane, number));
     if (!state_.credits.empty())

@@ -4,25 +4,28 @@ namespace tailbound::packets {
 
 void Nics::list_outlets(std::uint32_t number) {
   const Sender& sender = state_.senders[number];
+  const std::uint32_t traffic_class = state_.connections[number].traffic_class;
   for (std::uint32_t outlet = sender.first_outlet; outlet < sender.end_outlet; ++outlet) {
     if (std::exchange(state_.outlets[outlet].is_listed, true)) continue;
     const std::uint32_t port = state_.outlets[outlet].port;
-    state_.records[port].turns.join(outlet, state_.outlets);
-    links_.port(port).has_flows = true;
-    links_.wake(port);
+    state_.turns[state_.place_of(port, traffic_class)].join(outlet, state_.outlets);
+    links_.channel(port, traffic_class).has_flows = true;
+    links_.wake(port, traffic_class);
   }
 }
 
 void Nics::start(std::uint32_t number) {
   Sender& sender = state_.senders[number];
   sender.is_active = true;
-  if (const auto make = state_.rules.control->make) sender.control = make(state_.rules.given, sender.line_Bps);
+  if (const auto make = state_.rules.control->make) sender.control = make(state_.rules, sender.line_Bps);
+  if (state_.rules.answers_each_packet) sender.ledger = std::make_unique<Ledger>();
   list_outlets(number);
 }
 
 void Nics::retire(std::uint32_t number) {
   state_.senders[number].is_active = false;
   state_.senders[number].control.reset();
+  state_.senders[number].ledger.reset();
 }
 
 void Nics::watch_for_loss(std::uint32_t number) {
@@ -37,8 +40,7 @@ void Nics::ring_alarm(std::uint32_t number) {
   if (!sender.is_active || sender.timeout_at == never) return;
   if (sender.timeout_at > links_.now()) return watch_for_loss(number);
   if (++sender.timeouts > Sender::most_timeouts) return retire(number);
-  sender.timeout_at = never;
-  sender.next = sender.acknowledged;
+  sender.time_out(state_.connections[number], state_.rules, links_.now());
   list_outlets(number);
 }
 

@@ -8,12 +8,12 @@ namespace tailbound::packets {
 class Nics {
  public:
   Nics(State& state, Links& links)
-      : state_(state), links_(links), is_lossy_(state.rules.given.flow_control == FlowControl::none) {}
+      : state_(state), links_(links), is_lossy_(state.rules.flow_control == FlowControl::none) {}
 
-  /// Sends the next packet of the port's flows, taken in turn, if one is ready and no larger than `room_bytes`. Returns
-  /// its size, or else 0.
-  [[nodiscard]] std::uint32_t send_data(std::uint32_t port, std::int64_t room_bytes) {
-    Turns& turns = state_.records[port].turns;
+  /// Sends the next packet of the port's flows of a class, taken in turn, if one is ready and no larger than
+  /// `room_bytes`. Returns its size, or else 0.
+  [[nodiscard]] std::uint32_t send_data(std::uint32_t port, std::uint32_t traffic_class, std::int64_t room_bytes) {
+    Turns& turns = state_.turns[state_.place_of(port, traffic_class)];
     const Time now = links_.now();
     turns.admit_paced(now, state_.outlets);
     while (turns.first() != nowhere) {
@@ -23,7 +23,7 @@ class Nics {
       const Sender& sender = state_.senders[outlet.connection];
       outlet.is_listed = sender.has_packet(connection, state_.rules, now) && !sender.is_ahead_on_port(outlet.sent);
       if (outlet.is_listed && sender.ready_at <= now) {
-        const std::uint32_t bytes = connection.payload_bytes(sender.next, state_.rules) + state_.rules.header_bytes;
+        const std::uint32_t bytes = connection.packet_bytes(sender.next_to_send(), state_.rules);
         if (bytes > room_bytes) return 0;
         turns.drop_first(state_.outlets);
         turns.join(first, state_.outlets);
@@ -33,7 +33,7 @@ class Nics {
       turns.drop_first(state_.outlets);
       if (outlet.is_listed) turns.join_at(sender.ready_at, first);
     }
-    links_.port(port).has_flows = !turns.empty();
+    links_.channel(port, traffic_class).has_flows = !turns.empty();
     return 0;
   }
 
@@ -42,29 +42,33 @@ class Nics {
     const Connection& connection = state_.connections[data.connection];
     Receiver& receiver = state_.receivers[data.connection];
     const std::uint32_t expected_before = receiver.expected;
-    const PacketKind answer = receiver.receive(data, connection, state_.rules, !state_.paths.are_hashed());
+    const bool answers_each = state_.rules.answers_each_packet;
+    const PacketKind answer =
+        receiver.receive(data, connection, state_.rules, answers_each || !state_.paths.are_listed());
     if (connection.feeds != nowhere &&
         receiver.expected / connection.packets_per_step > expected_before / connection.packets_per_step)
       release_ring_step(data.connection);
     if (state_.reports_deliveries && receiver.expected == connection.packets() && expected_before < receiver.expected)
       deliveries_.push_back({links_.now(), data.connection});
-    return {.stamp = nowhere,
-            .route = connection.ack_route,
-            .connection = data.connection,
-            .sequence = receiver.expected,
-            .bytes = ack_bytes,
-            .kind = answer,
-            .marked = data.marked};
+    return Packet{.stamp = nowhere,
+                  .route = connection.ack_route,
+                  .connection = data.connection,
+                  .sequence = answers_each ? data.sequence : receiver.expected,
+                  .bytes = static_cast<std::uint16_t>(state_.rules.ack_bytes),
+                  .kind = answer,
+                  .marked = data.marked,
+                  .channel = connection.traffic_class};
   }
 
   void receive_ack(const Packet& ack) {
     Sender& sender = state_.senders[ack.connection];
     if (!sender.is_active) return;
-    sender.hear(ack, links_.now());
-    if (sender.acknowledged == state_.connections[ack.connection].packets()) {
+    const Connection& connection = state_.connections[ack.connection];
+    sender.hear(ack, connection, state_.rules, links_.now());
+    if (sender.acknowledged == connection.packets()) {
       sender.done_at = links_.now();
       retire(ack.connection);
-    } else if (sender.window_bytes > 0 || ack.kind == PacketKind::nack) {
+    } else if (sender.window_bytes > 0 || sender.ledger || ack.kind == PacketKind::nack) {
       list_outlets(ack.connection);
     }
   }
@@ -78,11 +82,13 @@ class Nics {
   void send_by(Outlet& outlet, std::uint32_t bytes) {
     const std::uint32_t number = outlet.connection;
     Sender& sender = state_.senders[number];
-    links_.transmit(outlet.port, {.route = state_.connections[number].data_route + (state_.paths.are_hashed() ? 1 : 0),
-                                  .connection = number,
-                                  .sequence = sender.send(bytes, links_.now()),
-                                  .bytes = static_cast<std::uint16_t>(bytes),
-                                  .kind = PacketKind::data});
+    const Connection& connection = state_.connections[number];
+    links_.transmit(outlet.port, Packet{.route = connection.data_route + (state_.paths.are_listed() ? 1 : 0),
+                                        .connection = number,
+                                        .sequence = sender.send(bytes, links_.now()),
+                                        .bytes = static_cast<std::uint16_t>(bytes),
+                                        .kind = PacketKind::data,
+                                        .channel = connection.traffic_class});
     ++outlet.sent;
     if (sender.even_ports > 1) list_outlets(number);
     if (is_lossy_) watch_for_loss(number);

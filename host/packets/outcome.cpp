@@ -16,9 +16,10 @@ void add_port(const State& state, std::uint32_t number, Time end, PortCounts& co
   counts.packet_hops += port.packet_hops;
   counts.peak_queue_bytes = std::max(counts.peak_queue_bytes, port.peak_queue_bytes);
   counts.pauses += record.pauses;
-  counts.paused_s += seconds(record.paused_for + (port.is_paused ? end - record.paused_at : 0));
+  counts.paused_s += seconds(record.paused_for + (record.paused_channels > 0 ? end - record.paused_at : 0));
   counts.marks += record.marks;
   counts.drops += record.drops;
+  counts.trims += record.trims;
 }
 
 void read_flows(const State& state, const RoutedTraffic& routed, const FlowModel& model, PacketResult& result) {
@@ -42,7 +43,7 @@ void read_flows(const State& state, const RoutedTraffic& routed, const FlowModel
     result.retransmits += retransmits;
     if (!model.list_flows) continue;
     result.by_flow.push_back({.flow = names.time_of(flow, times_s.back()), .retransmits = retransmits});
-    if (state.paths.are_hashed() && fabric.parts == 1 && connection.steps == 1)
+    if (state.paths.are_listed() && fabric.parts == 1 && connection.steps == 1)
       result.by_flow.back().alone_s = seconds(time_alone(connection, state.wiring, state.paths, state.rules));
   }
   if (times_s.empty()) return;

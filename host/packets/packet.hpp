@@ -21,21 +21,36 @@ inline constexpr double picoseconds_per_second = 1e12;
   return static_cast<Time>(bytes * picoseconds_per_byte + just_under_one);
 }
 
-inline constexpr std::uint32_t ack_bytes = 60;
+inline constexpr std::uint32_t trimmed_bytes = 64;
 inline constexpr std::uint32_t pause_frame_bytes = 43;
 inline constexpr std::uint32_t nowhere = ~0U;
 
-enum class PacketKind : std::uint8_t { data, ack, nack, pause, resume, credit };
+enum class PacketKind : std::uint8_t { data, trimmed, ack, nack, pause, resume, credit };
+
+inline constexpr int channel_bits = 12;
 
 struct Packet {
-  /// On a link, when it arrives. In a queue, the port by which it came in.
+  /// On a link, when it arrives. In a queue, its `Inlet`, or `nowhere` if this node made it.
   Time stamp;
   std::uint32_t route;  ///< where it is going, as `Paths` writes that
   std::uint32_t connection;
-  std::uint32_t sequence;  ///< of a data packet; an acknowledgement has the first that is still missing
-  std::uint16_t bytes;     ///< on the wire; a credit has the room that it gives back
-  PacketKind kind;
-  bool marked;
+  /// Of a data packet. An answer has the same where the sender keeps a `Ledger`, and else the first that is missing.
+  std::uint32_t sequence;
+  std::uint16_t bytes;  ///< on the wire; a credit has the room that it gives back
+  PacketKind kind : 3;
+  bool marked : 1;
+  std::uint16_t channel : channel_bits;  ///< of the link that it is on or waits for
+};
+
+/// The port and the channel by which a packet came into a node.
+struct Inlet {
+  std::uint32_t port = nowhere;
+  std::uint16_t channel = 0;
+
+  [[nodiscard]] static Inlet of(const Packet& queued) {
+    return {static_cast<std::uint32_t>(queued.stamp), static_cast<std::uint16_t>(queued.stamp >> 32)};
+  }
+  [[nodiscard]] Time stamp() const { return Time{channel} << 32 | port; }
 };
 
 }  // namespace tailbound::packets

@@ -1,4 +1,5 @@
 #include "host/packets/deadlock.hpp"
+#include "host/packets/fabric_rules.hpp"
 #include "host/packets/outcome.hpp"
 #include "host/packets/simulation.hpp"
 #include "host/traffic/ideal_time.hpp"
@@ -8,9 +9,12 @@
 namespace tailbound {
 namespace {
 
-traffic::PlacedFlows place_packets(const PacketModel& model, const packets::Rules& rules, Context& context) {
-  packets::check_routing(traffic::routing_of(model.traffic.fabric));
-  traffic::PlacedFlows placed = traffic::place_flows(model.traffic, context);
+traffic::PlacedFlows place_packets(const PacketModel& model, Context& context) {
+  const packets::Rules rules(model.settings, model.traffic.fabric.network);
+  FlowModel flows = model.traffic;
+  flows.fabric = packets::completed(flows.fabric, model.settings);
+  packets::check_routing(traffic::routing_of(flows.fabric));
+  traffic::PlacedFlows placed = traffic::place_flows(flows, context);
   placed.fabric.same_hash = model.settings.same_hash;
   packets::check_traffic_size(placed.fabric, placed.pattern, rules);
   return placed;
@@ -18,19 +22,22 @@ traffic::PlacedFlows place_packets(const PacketModel& model, const packets::Rule
 
 /// A model, checked and ready to simulate. Its parts refer to each other.
 struct PacketRun {
-  packets::Rules rules;
   traffic::PlacedFlows placed;
+  traffic::FlowClasses classes;
   packets::Wiring wiring;
+  packets::Rules rules;
   packets::Paths paths;
   packets::RoutedTraffic routed;
   packets::State state;
 
   PacketRun(const PacketModel& model, Context& context)
-      : rules(model.settings),
-        placed(place_packets(model, rules, context)),
+      : placed(place_packets(model, context)),
+        classes(model.traffic),
         wiring(placed.fabric, placed.options.bandwidth_Bps, model.settings),
+        rules(packets::fit_to_fabric({model.settings, model.traffic.fabric.network}, classes.count, wiring,
+                                     *placed.drawn, context)),
         paths(wiring),
-        routed(connect(wiring, placed.pattern, rules, paths)),
+        routed(connect(wiring, placed.pattern, classes, rules, paths)),
         state(paths, wiring, rules) {}
 };
 
@@ -98,6 +105,7 @@ PacketResult evaluate(const PacketModel& model, Context& context) {
                       .bandwidth_Bps = placed.options.bandwidth_Bps,
                       .mtu_bytes = run.rules.payload_bytes,
                       .buffer_bytes = static_cast<double>(run.rules.buffer_bytes),
+                      .virtual_channels = run.rules.virtual_channels,
                       .flows = placed.pattern.count,
                       .ideal_s = ideal_time_s(placed.fabric, placed.pattern, placed.options.bandwidth_Bps),
                       .flow_model_s = flow_model_time_s(placed, context)};

@@ -7,10 +7,13 @@ namespace tailbound::packets {
 
 Paths::Paths(const Wiring& wiring)
     : wiring_(wiring),
-      hashed_(wiring.fabric.routing == Routing::ecmp),
+      listed_(wiring.fabric.routing == Routing::ecmp || wiring.fabric.has_fixed_routes()),
+      routing_(wiring.fabric),
       shortest_(wiring.fabric),
       most_bytes_(usable_memory() / 2) {
-  if (hashed_) return;
+  if (routing_.fixed) fixed_.emplace(wiring.fabric, *routing_.fixed);
+  if (routing_.dragonfly) most_links_ = nowhere;
+  if (listed_) return;
   const graphs::Collapsed& collapsed = wiring.fabric.network.collapsed;
   tables_.resize(collapsed.graph.vertices());
   for (const Wiring::Node& node : wiring.nodes) table_of_.push_back(collapsed.vertex_of[node.vertex]);
@@ -18,13 +21,22 @@ Paths::Paths(const Wiring& wiring)
 }
 
 std::uint32_t Paths::add(std::uint32_t source, std::uint32_t destination, std::uint32_t number, std::uint32_t part) {
-  shortest_.aim_at({&wiring_.nodes[destination].vertex, 1});
-  if (!hashed_) {
+  const graphs::Vertex from = wiring_.nodes[source].vertex;
+  const graphs::Vertex to = wiring_.nodes[destination].vertex;
+  if (!fixed_) shortest_.aim_at({&to, 1});
+  if (!listed_) {
+    most_links_ = std::max(most_links_, shortest_.hops_from(from));
     add_choices(source, destination);
     return destination;
   }
   route_.clear();
-  shortest_.hash(wiring_.nodes[source].vertex, number, part, route_);
+  if (fixed_) {
+    fixed_->hold(from, to, 1);
+    fixed_->spread(route_);
+  } else {
+    shortest_.hash(from, number, part, route_);
+  }
+  most_links_ = std::max<std::uint32_t>(most_links_, route_.size());
   const std::size_t first = ports_.size();
   if (first + route_.size() >= nowhere) refuse("{}: the flows' paths have over {} hops", wiring_.fabric.name, nowhere);
   for (const traffic::Use& use : route_) ports_.push_back(wiring_.port_of_link[use.link]);
@@ -52,12 +64,14 @@ void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
     choice_into_[port] = choice_of(ports);
   }
   std::vector<std::uint32_t>& table = tables_[table_of_[destination]];
+  std::vector<std::uint32_t> pending;
   if (table.empty()) {
+    if (routing_.dragonfly) pending = last_leg_starts(destination);
     table_bytes_ += static_cast<double>(sizeof(std::uint32_t) * wiring_.nodes.size());
     require_memory(wiring_.fabric.name + ": holding the switches' tables of next hops", table_bytes_, most_bytes_);
     table.assign(wiring_.nodes.size(), nowhere);
   }
-  for (std::vector<std::uint32_t> pending{source}; !pending.empty();) {
+  for (pending.push_back(source); !pending.empty();) {
     const std::uint32_t node = pending.back();
     pending.pop_back();
     if (table[node] != nowhere) continue;
@@ -75,9 +89,21 @@ void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
   }
 }
 
+std::vector<std::uint32_t> Paths::last_leg_starts(std::uint32_t destination) const {
+  const traffic::DragonflyLinks& links = *routing_.dragonfly;
+  const std::uint32_t group = links.group_of(wiring_.nodes[destination].vertex);
+  std::vector<std::uint32_t> starts;
+  for (graphs::Vertex router = links.first_router(); router < wiring_.nodes.size(); ++router) {
+    const auto is_near = [&](const traffic::DragonflyLinks::Global& cable) { return links.is_near(router, cable); };
+    if (shortest_.reaches(router) && std::ranges::none_of(links.between(links.group_of(router), group), is_near))
+      starts.push_back(wiring_.node_of_vertex[router]);
+  }
+  return starts;
+}
+
 std::vector<std::uint32_t> Paths::one_path(std::uint32_t source, std::uint32_t route) const {
   std::vector<std::uint32_t> path;
-  if (hashed_) {
+  if (listed_) {
     for (; ports_[route] != nowhere; ++route) path.push_back(ports_[route]);
   } else {
     for (std::uint32_t node = source; node != route; node = wiring_.neighbour(path.back()))

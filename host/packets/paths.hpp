@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "host/packets/wiring.hpp"
-#include "host/traffic/shortest_paths.hpp"
+#include "host/traffic/router.hpp"
 
 namespace tailbound::packets {
 
-/// Where packets go next. A hashed packet's route is its place in a list of ports. Any other's is the node that it is
-/// for, and at each node it has a choice of the ports on its shortest paths.
+/// Where packets go next. Where a flow keeps to one path, that is listed, and a packet's route is its place in the list
+/// of ports. Any other's is the node that it is for, and at each node it has a choice of the ports on its shortest
+/// paths.
 class Paths {
  public:
   explicit Paths(const Wiring& wiring);
@@ -20,12 +21,19 @@ class Paths {
   [[nodiscard]] std::uint32_t add(std::uint32_t source, std::uint32_t destination, std::uint32_t number,
                                   std::uint32_t part);
 
-  [[nodiscard]] bool are_hashed() const { return hashed_; }
-  /// Of a hashed route; `nowhere` at its end.
+  /// No route so far has more links.
+  [[nodiscard]] std::uint32_t most_links() const { return most_links_; }
+  /// Null unless packets go by a dragonfly's groups until they take their shortest paths.
+  [[nodiscard]] const traffic::DragonflyLinks* dragonfly() const {
+    return routing_.dragonfly ? &*routing_.dragonfly : nullptr;
+  }
+
+  [[nodiscard]] bool are_listed() const { return listed_; }
+  /// Of a listed route; `nowhere` at its end.
   [[nodiscard]] std::uint32_t port_at(std::uint32_t route) const { return ports_[route]; }
 
   void prefetch(std::uint32_t route) const {
-    if (hashed_) __builtin_prefetch(ports_.data() + route);
+    if (listed_) __builtin_prefetch(ports_.data() + route);
   }
 
   /// Of any other route: the number of the choice that it has at a node other than its end.
@@ -43,7 +51,7 @@ class Paths {
 
   /// Of either kind: the ports by which it may leave its source.
   [[nodiscard]] std::span<const std::uint32_t> first_ports(std::uint32_t source, std::uint32_t route) const {
-    return hashed_ ? std::span(&ports_[route], 1) : ports_of(choice_at(source, route));
+    return listed_ ? std::span(&ports_[route], 1) : ports_of(choice_at(source, route));
   }
   /// Of either kind: the ports along it, taking the first of each choice.
   [[nodiscard]] std::vector<std::uint32_t> one_path(std::uint32_t source, std::uint32_t route) const;
@@ -53,12 +61,17 @@ class Paths {
 
   [[nodiscard]] std::uint32_t choice_of(const std::vector<std::uint32_t>& ports);
   void add_choices(std::uint32_t source, std::uint32_t destination);
+  /// The nodes of a dragonfly at which a packet for that one may start to take its shortest paths.
+  [[nodiscard]] std::vector<std::uint32_t> last_leg_starts(std::uint32_t destination) const;
 
   const Wiring& wiring_;
-  bool hashed_;
+  bool listed_;
+  traffic::RoutingTables routing_;
   traffic::ShortestPaths shortest_;
+  std::optional<traffic::FixedPaths> fixed_;
+  std::uint32_t most_links_ = 0;
   traffic::Route route_;
-  std::vector<std::uint32_t> ports_;  // of the hashed routes, or of the choices
+  std::vector<std::uint32_t> ports_;  // of the listed routes, or of the choices
   std::vector<std::uint32_t> choice_starts_{0};
   std::map<std::vector<std::uint32_t>, std::uint32_t> known_choices_;
   /// A choice by node. Destinations with the same neighbours share a table.

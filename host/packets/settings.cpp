@@ -1,7 +1,9 @@
 #include "host/packets/settings.hpp"
 
 #include <algorithm>
+#include <array>
 
+#include "graphs/network_case.hpp"
 #include "host/packets/congestion_control.hpp"
 #include "support/base/format.hpp"
 #include "support/base/strings.hpp"
@@ -9,10 +11,25 @@
 namespace tailbound::packets {
 namespace {
 
-std::vector<EcnThresholds> preset_thresholds(PacketPreset preset) {
+struct Preset {
+  std::uint32_t payload_bytes, header_bytes, ack_bytes;
+  FlowControl flow_control;
+  const char* congestion_control;
+};
+
+const Preset& preset_of(const PacketSettings& settings) {
+  // In the order of `PacketPreset`.
+  static constexpr auto presets = std::to_array<Preset>({{1000, 48, 60, FlowControl::pfc, "dcqcn"},
+                                                         {9000, 52, 60, FlowControl::pfc, "dcqcn"},
+                                                         {4096, 26, 30, FlowControl::credit, "none"},
+                                                         {4096, 64, 64, FlowControl::trim, "nscc"}});
+  return presets.at(static_cast<std::size_t>(*settings.preset));
+}
+
+std::vector<EcnThresholds> preset_thresholds(bool is_simai) {
   constexpr double gigabit_Bps = 1e9 / 8;
   const EcnThresholds up_to_100{400e3, 1600e3, 0.2, 100 * gigabit_Bps};
-  if (preset == PacketPreset::hpcc) return {up_to_100};
+  if (!is_simai) return {up_to_100};
   return {up_to_100, {300e3, 1200e3, 0.8, 200 * gigabit_Bps}, {800e3, 3200e3, 0.2, 400 * gigabit_Bps}};
 }
 
@@ -20,6 +37,8 @@ void check_settings(const PacketSettings& settings) {
   check_field("mtu", settings.mtu_bytes, mtu_domain);
   check_field("buffer", settings.buffer_bytes, buffer_domain);
   check_field("link_latency", settings.link_latency_s, link_latency_domain);
+  if (settings.virtual_channels != enough_channels)
+    check_field("virtual_channels", settings.virtual_channels, channels_domain);
   for (const EcnThresholds& thresholds : settings.ecn) {
     check_field("ecn", thresholds.min_bytes, threshold_domain);
     check_field("ecn", thresholds.max_bytes, threshold_domain);
@@ -40,16 +59,45 @@ void check_settings(const PacketSettings& settings) {
 
 }  // namespace
 
-Rules::Rules(const PacketSettings& settings)
-    : given(settings), control(&choose_entry(mention("cc"), settings.congestion_control, control_kinds())) {
-  check_settings(settings);
-  const bool is_simai = settings.preset == PacketPreset::simai;
-  payload_bytes = settings.mtu_bytes.value_or(is_simai ? 9000 : 1000);
-  header_bytes = is_simai ? 52 : 48;
-  buffer_bytes = static_cast<std::int64_t>(settings.buffer_bytes.value_or(32 << 20));
-  if (control->uses_marks) ecn = settings.ecn.empty() ? preset_thresholds(settings.preset) : settings.ecn;
-  window = settings.window.value_or(is_simai);
-  variable_window = settings.variable_window.value_or(is_simai);
+PacketSettings completed(PacketSettings settings, const Network& network) {
+  const auto& topology = network.definition().topology;
+  const bool is_infiniband = topology && topology->is_infiniband && settings.config.empty();
+  settings.preset = settings.preset.value_or(is_infiniband ? PacketPreset::infiniband : PacketPreset::hpcc);
+  settings.flow_control = settings.flow_control.value_or(preset_of(settings).flow_control);
+  if (settings.congestion_control.empty()) settings.congestion_control = preset_of(settings).congestion_control;
+  return settings;
+}
+
+JobFabric completed(JobFabric job, const PacketSettings& settings) {
+  if (!job.routing && !job.routes && settings.preset == PacketPreset::uec) job.routing = Routing::spray;
+  return job;
+}
+
+Rules::Rules(const PacketSettings& settings, const Network& network)
+    : given(completed(settings, network)),
+      flow_control(*given.flow_control),
+      control(&choose_entry(mention("cc"), given.congestion_control, control_kinds())) {
+  check_settings(given);
+  const bool is_simai = given.preset == PacketPreset::simai;
+  const bool trims = flow_control == FlowControl::trim;
+  payload_bytes = given.mtu_bytes.value_or(preset_of(given).payload_bytes);
+  header_bytes = preset_of(given).header_bytes;
+  ack_bytes = preset_of(given).ack_bytes;
+  buffer_bytes = static_cast<std::int64_t>(given.buffer_bytes.value_or(trims ? 0 : 32 << 20));
+  window = given.window.value_or(is_simai);
+  variable_window = given.variable_window.value_or(is_simai);
+  answers_each_packet = trims || control->times_each_packet;
+  if (control->uses_marks) ecn = given.ecn.empty() ? preset_thresholds(is_simai) : given.ecn;
+}
+
+void Rules::set_round_trip(Time time, double link_Bps) {
+  round_trip = time;
+  endpoint_Bps = link_Bps;
+  const double packet = packet_bytes();
+  const double packets = std::ceil(seconds(time) * link_Bps / packet);
+  round_trip_bytes = packets * packet;
+  if (control->uses_marks && given.ecn.empty())
+    ecn = {{std::ceil(packets / 5) * packet, std::ceil(4 * packets / 5) * packet, 1, link_Bps}};
 }
 
 EcnThresholds Rules::thresholds_at(double link_Bps) const {

@@ -10,7 +10,10 @@
 namespace tailbound::packets {
 
 Simulation::Simulation(State& state, int threads)
-    : state_(state), due_(state.wiring.partitions.size(), never), tallies_(threads) {
+    : state_(state),
+      due_(state.wiring.partitions.size(), never),
+      recorded_bytes_(state.ports.size()),
+      tallies_(threads) {
   for (int thread = 0; thread < threads; ++thread) workers_.emplace_back(state);
   constexpr std::size_t most_samples_in_all = 2'000'000;
   samples_ = static_cast<Time>(std::clamp<std::size_t>(most_samples_in_all / (state.ports.size() + 1), 16, 500));
@@ -86,12 +89,12 @@ void Simulation::run(int worker, ChunkRange partitions) {
 void Simulation::record_queues(const Wiring::Partition& partition) {
   const Time spacing = (end_ - first_start_) / samples_;
   for (std::uint32_t number = partition.first_port; number < partition.end_port; ++number) {
-    PortState& port = state_.ports[number];
-    if (port.queued_bytes == port.recorded_bytes) continue;
+    const PortState& port = state_.ports[number];
+    if (port.queued_bytes == recorded_bytes_[number]) continue;
     std::vector<QueueSample>& history = state_.records[number].history;
     if (port.queued_bytes > 0 && !history.empty() && end_ < history.back().time + spacing) continue;
     history.push_back({end_, port.queued_bytes});
-    port.recorded_bytes = port.queued_bytes;
+    recorded_bytes_[number] = port.queued_bytes;
   }
 }
 

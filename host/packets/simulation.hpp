@@ -41,7 +41,8 @@ class Simulation {
   Time end_ = 0;
   std::int64_t last_events_ = 0;
   int parity_ = 0;
-  std::vector<Time> due_;  // by partition
+  std::vector<Time> due_;                     // by partition
+  std::vector<std::int64_t> recorded_bytes_;  // by port: the last entry of its history
   std::deque<Switches> workers_;
   std::vector<WindowTally> tallies_;
 };

@@ -1,5 +1,8 @@
 #include "host/packets/state.hpp"
 
+#include "support/base/format.hpp"
+#include "support/base/memory.hpp"
+
 namespace tailbound::packets {
 namespace {
 
@@ -7,7 +10,7 @@ Sender sender_for(const Connection& connection, const State& state) {
   Sender sender{.released = connection.packets_per_step};
   const auto first_ports = state.paths.first_ports(connection.source, connection.data_route);
   for (const std::uint32_t port : first_ports) sender.line_Bps += state.wiring.ports[port].speed_Bps;
-  if (state.wiring.fabric.routing == Routing::spray) sender.even_ports = first_ports.size();
+  if (state.wiring.fabric.routing != Routing::adaptive) sender.even_ports = first_ports.size();
   if (!state.rules.window) return sender;
   double round_trip_s = 0;
   double least_Bps = sender.line_Bps;
@@ -20,6 +23,24 @@ Sender sender_for(const Connection& connection, const State& state) {
   return sender;
 }
 
+std::int64_t most_queued_bytes(const Wiring::Port& port, const State& state) {
+  const Rules& rules = state.rules;
+  if (rules.buffer_bytes > 0) return state.buffers[port.node].share();
+  return std::max<std::int64_t>(rules.packet_bytes(),
+                                std::llround(rules.round_trip_bytes * port.speed_Bps / rules.endpoint_Bps));
+}
+
+/// Makes the channels that the paths can reach.
+void reach_channels(State& state) {
+  const std::uint32_t reached =
+      state.rules.classes * std::clamp(state.paths.most_links(), 1U, state.rules.virtual_channels);
+  const std::size_t count = state.place_of(0, reached);
+  if (count <= state.channels.size()) return;
+  require_memory(text_of("{}: simulating {} channels on each link", state.wiring.fabric.name, reached),
+                 2 * static_cast<double>(count * sizeof(Channel)));
+  state.channels.resize(count);
+}
+
 }  // namespace
 
 State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules)
@@ -28,7 +49,8 @@ State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules
       paths(all_paths),
       ports(wired.ports.size()),
       records(ports.size()),
-      credits(rules.given.flow_control == FlowControl::credit ? ports.size() : 0),
+      waiting(ports.size(), rules.channels()),
+      credits(rules.flow_control == FlowControl::credit ? ports.size() : 0),
       buffers(wired.nodes.size()),
       alarms(wired.partitions.size()),
       announced(ports.size() + credits.size()),
@@ -46,12 +68,22 @@ State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules
     port.node = fixed.node;
     port.peer = fixed.peer;
     port.peer_partition = wiring.nodes[neighbour].partition;
+    port.is_inner = wiring.is_inner(number);
     port.lane.in.block = ports[fixed.peer].lane.out.block = pool.take();
     if (!rules.ecn.empty()) records[number].ecn = rules.thresholds_at(fixed.speed_Bps);
     port.unmarked_bytes = rules.ecn.empty() ? never : static_cast<std::int64_t>(records[number].ecn.min_bytes);
+    if (rules.flow_control == FlowControl::trim) records[number].most_bytes = most_queued_bytes(fixed, *this);
     if (credits.empty()) continue;
     credits[number].lane.in.block = credits[fixed.peer].lane.out.block = pool.take();
-    credits[number].room_bytes = wiring.nodes[neighbour].forwards ? buffers[neighbour].input_share() : never;
+    credits[number].share_bytes = wiring.nodes[neighbour].forwards ? buffers[neighbour].share() : never;
+  }
+  reach_channels(*this);
+  turns.resize(rules.classes * ports.size());
+  if (const traffic::DragonflyLinks* links = paths.dragonfly(); links != nullptr && links->has_parallel_cables()) {
+    const std::size_t count = 4 * (wiring.nodes.size() - links->first_router()) * links->groups();
+    require_memory(wiring.fabric.name + ": dealing packets to its global cables",
+                   static_cast<double>(count * sizeof(Deal)));
+    cable_deals.resize(count);
   }
 }
 
@@ -66,6 +98,7 @@ void State::add(const Connection& connection) {
   sender.end_outlet = outlets.size();
   alarms[wiring.nodes[connection.source].partition].push({connection.start, number, connection.turn});
   deals.resize(2 * paths.choices());
+  reach_channels(*this);
 }
 
 }  // namespace tailbound::packets

@@ -14,8 +14,7 @@ namespace tailbound::packets {
     } else if (kind == EventKind::wake) {
       links_.set_wake(port, serve(port));
     } else if (kind == EventKind::credit) {
-      state_.credits[port].room_bytes += links_.take_credit(port).bytes;
-      if (links_.port(port).has_flows || !links_.port(port).queue.empty()) links_.wake(port);
+      admission_.hear_credit(port);
     } else {
       nics_.ring_alarm(links_.take_alarm());
     }
@@ -25,89 +24,60 @@ namespace tailbound::packets {
 
 void Switches::arrive(std::uint32_t input) {
   Packet packet = links_.take_arrival(input);
-  if (packet.kind >= PacketKind::pause) return hear_frame(input, packet.kind);
+  if (packet.kind >= PacketKind::pause) return admission_.hear_frame(input, packet);
+  const Inlet inlet{input, packet.channel};
   const std::uint32_t node = links_.port(input).node;
   std::uint32_t output = next_port(state_, node, packet, links_.now());
   if (output == nowhere) {
-    if (flow_control_ == FlowControl::credit && state_.wiring.nodes[node].forwards)
-      links_.send_credit(input, packet.bytes);
-    if (packet.kind != PacketKind::data) return nics_.receive_ack(packet);
+    if (admission_.has_credits() && state_.wiring.nodes[node].forwards) links_.send_credit(inlet, packet.bytes);
+    if (packet.kind >= PacketKind::ack) return nics_.receive_ack(packet);
     packet = nics_.receive_data(packet);
     output = next_port(state_, node, packet, links_.now());
   } else {
-    if (!admit(input, output, packet)) return;
-    packet.stamp = input;
+    if (!admission_.admit(inlet, output, packet.bytes)) return;
+    packet.stamp = inlet.stamp();
+    if (links_.has_channels()) packet.channel = next_channel(inlet, output);
   }
+  send_or_queue(output, packet);
+}
+
+std::uint16_t Switches::next_channel(Inlet inlet, std::uint32_t output) const {
+  const Rules& rules = state_.rules;
+  if (!links_.port(output).is_inner) return inlet.channel % rules.classes;
+  const bool rises = links_.port(inlet.port).is_inner && inlet.channel + rules.classes < rules.channels();
+  return inlet.channel + (rises ? rules.classes : 0);
+}
+
+void Switches::send_or_queue(std::uint32_t output, Packet packet) {
   PortState& port = links_.port(output);
-  if (can_send_now(output, packet)) {
-    send(output, packet);
-    if (flow_control_ == FlowControl::credit) links_.wake(output);
+  Channel& channel = links_.channel(output, packet.channel);
+  // Wakes come before arrivals, so a port that is free now has nothing in another channel that it could send.
+  const bool is_free = port.free_at <= links_.now() && !port.has_express;
+  if (is_free && channel.queue.empty() && !channel.is_paused &&
+      packet.bytes <= admission_.room_bytes(output, channel)) {
+    send(output, channel, packet);
+    if (admission_.has_credits()) links_.wake(output);
     return;
   }
-  port.queue.push(packet, links_.pool());
+  if (admission_.trims()) {
+    if (packet.kind == PacketKind::data) admission_.trim_if_full(output, packet);
+    if (packet.kind != PacketKind::data) return links_.send_express(output, packet);
+  }
+  channel.queue.push(packet, links_.pool());
   port.queued_bytes += packet.stamp == nowhere ? 0 : packet.bytes;
   port.peak_queue_bytes = std::max(port.peak_queue_bytes, port.queued_bytes);
-  links_.wake(output);
+  links_.wake(output, packet.channel);
 }
 
-void Switches::hear_frame(std::uint32_t port, PacketKind kind) {
-  PortRecord& record = state_.records[port];
-  links_.port(port).is_paused = kind == PacketKind::pause;
-  if (kind == PacketKind::pause) {
-    record.paused_at = links_.now();
-  } else {
-    record.paused_for += links_.now() - record.paused_at;
-    links_.wake(port);
-  }
-}
-
-bool Switches::admit(std::uint32_t input, std::uint32_t output, const Packet& packet) {
-  PortState& port = links_.port(input);
-  Buffer& buffer = state_.buffers[port.node];
-  if (flow_control_ == FlowControl::pfc) {
-    if (buffer.charge(port.input, packet.bytes) && !port.is_pausing) set_pausing(input, true);
-  } else if (flow_control_ == FlowControl::none && !buffer.admit(packet.bytes)) {
-    ++state_.records[output].drops;
-    return false;
-  }
-  return true;
-}
-
-void Switches::release(std::uint32_t input, std::uint32_t output, std::uint16_t bytes) {
-  PortState& port = links_.port(input);
-  Buffer& buffer = state_.buffers[port.node];
-  if (flow_control_ == FlowControl::pfc) {
-    buffer.discharge(port.input, bytes);
-    if (port.is_pausing && buffer.may_resume(port.input)) set_pausing(input, false);
-  } else if (flow_control_ == FlowControl::none) {
-    buffer.release(bytes);
-  } else {
-    state_.credits[output].owed_port = input;
-    state_.credits[output].owed_bytes = bytes;
-  }
-}
-
-void Switches::set_pausing(std::uint32_t input, bool pausing) {
-  PortState& port = links_.port(input);
-  port.is_pausing = pausing;
-  ++port.frames_waiting;
-  links_.wake(input);
-}
-
-bool Switches::can_send_now(std::uint32_t output, const Packet& packet) const {
-  const PortState& port = links_.port(output);
-  return port.free_at <= links_.now() && port.queue.empty() && !port.is_paused && port.frames_waiting == 0 &&
-         packet.bytes <= room_bytes(output);
-}
-
-void Switches::send(std::uint32_t output, Packet packet) {
+void Switches::send(std::uint32_t output, Channel& channel, Packet packet) {
   PortState& port = links_.port(output);
   if (packet.stamp != nowhere) {
-    release(packet.stamp, output, packet.bytes);
+    admission_.release(Inlet::of(packet), output, packet.bytes);
     if (port.queued_bytes > port.unmarked_bytes) mark(output, packet);
-    port.flows_turn = true;
+    channel.flows_turn = true;
   }
-  if (flow_control_ == FlowControl::credit) state_.credits[output].room_bytes -= packet.bytes;
+  channel.uncredited_bytes += packet.bytes;
+  port.last_channel = packet.channel;
   ++port.packet_hops;
   links_.transmit(output, packet);
 }
@@ -131,43 +101,70 @@ void Switches::mark(std::uint32_t output, Packet& packet) {
 }
 
 Time Switches::serve(std::uint32_t output) {
-  PortState& port = links_.port(output);
+  const PortState& port = links_.port(output);
   if (port.free_at > links_.now()) return port.free_at;
-  if (flow_control_ == FlowControl::credit) {
-    CreditState& credit = state_.credits[output];
-    if (credit.owed_port != nowhere) links_.send_credit(std::exchange(credit.owed_port, nowhere), credit.owed_bytes);
-  }
-  if (port.frames_waiting > 0) {
-    const bool pauses = port.is_pausing == (port.frames_waiting-- % 2 == 1);
-    state_.records[output].pauses += pauses ? 1 : 0;
-    links_.transmit(output, {.bytes = pause_frame_bytes, .kind = pauses ? PacketKind::pause : PacketKind::resume});
-    return port.free_at;
-  }
-  if (port.is_paused) return never;
-  if (port.has_flows) return serve_with_flows(output);
-  if (!send_from_queue(output)) return never;
-  return port.queue.empty() && port.frames_waiting == 0 && flow_control_ != FlowControl::credit ? never : port.free_at;
+  if (admission_.has_credits()) admission_.return_credit(output);
+  if (port.has_express && !is_starved(output)) return serve_express(output);
+  const Time again = links_.has_channels() ? serve_in_turn(output) : serve_channel(output, 0);
+  if (port.has_express) return std::max(port.free_at, links_.now());
+  return admission_.has_credits() && port.free_at > links_.now() ? port.free_at : again;
 }
 
-Time Switches::serve_with_flows(std::uint32_t output) {
+// The headers of a large enough incast fill a link by themselves, and would keep its data waiting for ever.
+bool Switches::is_starved(std::uint32_t output) {
+  constexpr std::int64_t express_per_data = 10;
+  PortRecord& record = state_.records[output];
+  return ++record.express_run > record.most_bytes / trimmed_bytes && record.express_run % (express_per_data + 1) == 0;
+}
+
+Time Switches::serve_express(std::uint32_t output) {
   PortState& port = links_.port(output);
-  const bool is_queues_turn = !port.queue.empty() && (port.queue.front().stamp == nowhere || !port.flows_turn);
-  if (is_queues_turn) return send_from_queue(output) ? port.free_at : never;
-  const std::uint32_t bytes = nics_.send_data(output, room_bytes(output));
-  if (bytes == 0) return send_from_queue(output) ? port.free_at : state_.records[output].turns.next_paced();
-  if (flow_control_ == FlowControl::credit) state_.credits[output].room_bytes -= bytes;
-  ++port.packet_hops;
-  port.flows_turn = false;
+  PortRecord& record = state_.records[output];
+  const Packet packet = record.express.pop(links_.pool());
+  port.has_express = !record.express.empty();
+  if (!port.has_express) record.express_run = 0;
+  record.pauses += packet.kind == PacketKind::pause ? 1 : 0;
+  port.packet_hops += packet.kind < PacketKind::pause ? 1 : 0;
+  links_.transmit(output, packet);
   return port.free_at;
 }
 
-bool Switches::send_from_queue(std::uint32_t output) {
+Time Switches::serve_in_turn(std::uint32_t output) {
+  const PortState& port = links_.port(output);
+  Time again = never;
+  std::uint32_t number = port.last_channel;
+  for (int left = state_.waiting.count(output); left > 0; --left) {
+    number = state_.waiting.after(output, number);
+    const Time own = serve_channel(output, number);
+    if (own == never) state_.waiting.remove(output, number);
+    again = std::min(again, own);
+    if (port.free_at > links_.now()) return left > 1 || again != never ? port.free_at : never;
+  }
+  return again;
+}
+
+Time Switches::serve_channel(std::uint32_t output, std::uint32_t number) {
   PortState& port = links_.port(output);
-  if (port.queue.empty() || port.queue.front().bytes > room_bytes(output)) return false;
-  const Packet packet = port.queue.pop(links_.pool());
+  Channel& channel = links_.channel(output, number);
+  if (channel.is_paused) return never;
+  const std::int64_t room_bytes = admission_.room_bytes(output, channel);
+  Time paced = never;
+  // A NIC's own acknowledgement goes before its flows.
+  if (channel.has_flows && (channel.queue.empty() || (channel.flows_turn && channel.queue.front().stamp != nowhere))) {
+    if (const std::uint32_t bytes = nics_.send_data(output, number, room_bytes); bytes > 0) {
+      channel.uncredited_bytes += bytes;
+      channel.flows_turn = false;
+      port.last_channel = number;
+      ++port.packet_hops;
+      return port.free_at;
+    }
+    paced = state_.turns[state_.place_of(output, number)].next_paced();
+  }
+  if (channel.queue.empty() || channel.queue.front().bytes > room_bytes) return paced;
+  const Packet packet = channel.queue.pop(links_.pool());
   port.queued_bytes -= packet.stamp == nowhere ? 0 : packet.bytes;
-  send(output, packet);
-  return true;
+  send(output, channel, packet);
+  return channel.has_flows || !channel.queue.empty() ? port.free_at : never;
 }
 
 }  // namespace tailbound::packets

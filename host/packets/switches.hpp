@@ -1,14 +1,14 @@
 #pragma once
 
+#include "host/packets/admission.hpp"
 #include "host/packets/nic.hpp"
 
 namespace tailbound::packets {
 
-/// Runs partitions through a window, on one thread: queues, flow control and marking.
+/// Runs partitions through a window, on one thread: queues, their turns at each port, and marking.
 class alignas(128) Switches {
  public:
-  explicit Switches(State& state)
-      : state_(state), links_(state), nics_(state, links_), flow_control_(state.rules.given.flow_control) {}
+  explicit Switches(State& state) : state_(state), links_(state), nics_(state, links_), admission_(state, links_) {}
 
   [[nodiscard]] Links& links() { return links_; }
   [[nodiscard]] Nics& nics() { return nics_; }
@@ -17,27 +17,25 @@ class alignas(128) Switches {
 
  private:
   void arrive(std::uint32_t input);
-  void hear_frame(std::uint32_t port, PacketKind kind);
-  /// Takes a packet from a neighbour into the buffer; false if it is dropped.
-  [[nodiscard]] bool admit(std::uint32_t input, std::uint32_t output, const Packet& packet);
-  [[nodiscard]] bool can_send_now(std::uint32_t output, const Packet& packet) const;
+  [[nodiscard]] std::uint16_t next_channel(Inlet inlet, std::uint32_t output) const;
+  void send_or_queue(std::uint32_t output, Packet packet);
   /// Sends a packet that is out of its queue.
-  void send(std::uint32_t output, Packet packet);
-  void release(std::uint32_t input, std::uint32_t output, std::uint16_t bytes);
+  void send(std::uint32_t output, Channel& channel, Packet packet);
   void mark(std::uint32_t output, Packet& packet);
-  void set_pausing(std::uint32_t input, bool pausing);
-  /// Sends whatever is next at a port, and returns when it should look again.
+
+  // Each of these sends whatever is next at a port, and returns when it should look again.
+
   [[nodiscard]] Time serve(std::uint32_t output);
-  [[nodiscard]] Time serve_with_flows(std::uint32_t output);
-  [[nodiscard]] bool send_from_queue(std::uint32_t output);
-  [[nodiscard]] std::int64_t room_bytes(std::uint32_t output) const {
-    return flow_control_ == FlowControl::credit ? state_.credits[output].room_bytes : never;
-  }
+  [[nodiscard]] Time serve_express(std::uint32_t output);
+  [[nodiscard]] Time serve_in_turn(std::uint32_t output);
+  [[nodiscard]] Time serve_channel(std::uint32_t output, std::uint32_t number);
+
+  [[nodiscard]] bool is_starved(std::uint32_t output);
 
   State& state_;
   Links links_;
   Nics nics_;
-  FlowControl flow_control_;
+  Admission admission_;
 };
 
 }  // namespace tailbound::packets

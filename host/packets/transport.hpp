@@ -1,13 +1,14 @@
 #pragma once
 
-// The two ends of a reliable connection: pacing, the window, cumulative acknowledgements and go-back-N.
+// The two ends of a reliable connection: pacing, the window, and either cumulative acknowledgements with go-back-N, or
+// an answer to each packet.
 
 #include <functional>
 #include <memory>
 #include <queue>
 
 #include "host/packets/congestion_control.hpp"
-#include "host/packets/settings.hpp"
+#include "host/packets/ledger.hpp"
 
 namespace tailbound::packets {
 
@@ -22,11 +23,15 @@ struct Connection {
   std::uint32_t feeds = nowhere;
   Time start = 0;
   std::uint32_t turn = 0;  ///< of the connections of its source that start together
+  std::uint16_t traffic_class = 0;
 
   [[nodiscard]] std::uint32_t packets() const { return steps * packets_per_step; }
   [[nodiscard]] std::uint32_t payload_bytes(std::uint32_t sequence, const Rules& rules) const {
     const std::uint32_t place = steps == 1 ? sequence : sequence % packets_per_step;
     return place + 1 == packets_per_step ? last_payload_bytes : rules.payload_bytes;
+  }
+  [[nodiscard]] std::uint32_t packet_bytes(std::uint32_t sequence, const Rules& rules) const {
+    return payload_bytes(sequence, rules) + rules.header_bytes;
   }
   /// Of all the packets before that one.
   [[nodiscard]] std::int64_t payload_before(std::uint32_t sequence, const Rules& rules) const {
@@ -40,7 +45,7 @@ struct Sender {
   /// It gives up after so many timeouts in a row, so that a run ends even if one packet is lost for ever.
   static constexpr std::uint32_t most_timeouts = 1000;
 
-  std::uint32_t next = 0;      ///< the packet to send
+  std::uint32_t next = 0;      ///< the packet to send, unless the ledger has a lost one
   std::uint32_t released = 0;  ///< the packets that it has the data for
   std::uint32_t acknowledged = 0;
   std::uint32_t furthest = 0;  ///< that `next` has been
@@ -49,6 +54,7 @@ struct Sender {
   double line_Bps = 0;
   double window_bytes = 0;  ///< 0 for none
   std::unique_ptr<CongestionControl> control;
+  std::unique_ptr<Ledger> ledger;  ///< while it is active, if each packet has its own answer
   Time timeout_at = never;
   std::uint32_t timeouts = 0;    ///< in a row
   std::uint32_t even_ports = 1;  ///< that it sprays its packets over
@@ -59,12 +65,19 @@ struct Sender {
 
   [[nodiscard]] double rate_Bps(Time now) const { return control ? control->rate_Bps(now) : line_Bps; }
 
+  [[nodiscard]] std::uint32_t next_to_send() const { return ledger ? std::min(next, ledger->next_resend()) : next; }
+
   /// Whether it may send as soon as its pacing allows.
   [[nodiscard]] bool has_packet(const Connection& connection, const Rules& rules, Time now) const {
-    if (!is_active || next >= released) return false;
+    if (!is_active || next_to_send() >= released) return false;
+    if (ledger && control &&
+        static_cast<double>(ledger->in_flight_bytes() + connection.packet_bytes(next_to_send(), rules)) >
+            control->window_bytes())
+      return false;
     if (window_bytes == 0) return true;
     const std::int64_t in_flight =
-        connection.payload_before(next, rules) - connection.payload_before(acknowledged, rules);
+        ledger ? ledger->in_flight_bytes()
+               : connection.payload_before(next, rules) - connection.payload_before(acknowledged, rules);
     return static_cast<double>(in_flight) < window_bytes * (rules.variable_window ? rate_Bps(now) / line_Bps : 1);
   }
 
@@ -77,20 +90,52 @@ struct Sender {
   /// Returns the sequence number of the packet of that size that it sends now.
   [[nodiscard]] std::uint32_t send(std::uint32_t bytes, Time now) {
     ready_at = now + sending_time(bytes, picoseconds_per_second / rate_Bps(now));
-    retransmits += next < furthest ? 1 : 0;
-    furthest = std::max(furthest, next + 1);
-    return next++;
+    const std::uint32_t sequence = next_to_send();
+    retransmits += sequence < furthest ? 1 : 0;
+    next = std::max(next, sequence + 1);
+    furthest = std::max(furthest, next);
+    if (ledger) ledger->send(sequence, bytes, now);
+    return sequence;
   }
 
-  void hear(const Packet& ack, Time now) {
+  void hear(const Packet& ack, const Connection& connection, const Rules& rules, Time now) {
+    if (ledger) return hear_of_one(ack, connection.packet_bytes(ack.sequence, rules), now);
     if (ack.sequence > acknowledged) {
-      acknowledged = ack.sequence;
-      next = std::max(next, acknowledged);
-      timeouts = 0;
-      timeout_at = acknowledged == next ? never : now + retransmit_after;
+      next = std::max(next, ack.sequence);
+      advance(ack.sequence, now);
     }
     if (ack.kind == PacketKind::nack) next = acknowledged;
-    if (control) control->hear({.now = now, .marked = ack.marked, .acknowledged = acknowledged, .sent = next});
+    if (control) control->hear({.now = now, .marked = ack.marked});
+  }
+
+  /// Takes all that is in flight as lost.
+  void time_out(const Connection& connection, const Rules& rules, Time now) {
+    timeout_at = never;
+    if (!ledger) next = acknowledged;
+    for (std::uint32_t sequence = ledger ? ledger->first_open() : next; sequence < next; ++sequence)
+      hear(Packet{.sequence = sequence, .kind = PacketKind::nack}, connection, rules, now);
+  }
+
+ private:
+  void advance(std::uint32_t packets, Time now) {
+    acknowledged = packets;
+    timeouts = 0;
+    timeout_at = acknowledged == next ? never : now + retransmit_after;
+  }
+
+  void hear_of_one(const Packet& answer, std::uint32_t bytes, Time now) {
+    const std::optional<Time> sent_at = ledger->sent_at(answer.sequence);
+    const bool is_lost = answer.kind == PacketKind::nack;
+    if (is_lost && sent_at) ledger->lose(answer.sequence, bytes);
+    if (!is_lost && ledger->accept(answer.sequence, bytes)) advance(acknowledged + 1, now);
+    if (!control || !sent_at) return;
+    // A control that goes by marks alone takes a loss as one.
+    control->hear({.now = now,
+                   .marked = answer.marked || is_lost,
+                   .is_lost = is_lost,
+                   .bytes = bytes,
+                   .round_trip = now - *sent_at,
+                   .in_flight_bytes = ledger->in_flight_bytes()});
   }
 };
 
@@ -104,6 +149,7 @@ struct Receiver {
   /// Returns the kind of its answer.
   [[nodiscard]] PacketKind receive(const Packet& data, const Connection& connection, const Rules& rules,
                                    bool any_order) {
+    if (data.kind == PacketKind::trimmed) return PacketKind::nack;
     if (data.sequence == expected) {
       delivered_bytes += data.bytes - rules.header_bytes;
       for (++expected; !early.empty() && early.top() <= expected; early.pop()) {

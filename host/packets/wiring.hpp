@@ -47,6 +47,10 @@ struct Wiring {
   [[nodiscard]] std::uint32_t node_of_rank(std::uint32_t rank) const { return node_of_vertex[fabric.hosts[rank]]; }
   /// The node at the other end.
   [[nodiscard]] std::uint32_t neighbour(std::uint32_t port) const { return ports[ports[port].peer].node; }
+  /// Whether the nodes at both ends forward.
+  [[nodiscard]] bool is_inner(std::uint32_t port) const {
+    return nodes[ports[port].node].forwards && nodes[neighbour(port)].forwards;
+  }
   [[nodiscard]] std::string name(std::uint32_t node) const { return fabric.network.cables.name(nodes[node].vertex); }
 };
 

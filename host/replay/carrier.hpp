@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "host/packets/settings.hpp"
 #include "host/replay/exchanges.hpp"
 
 namespace tailbound::replay {
@@ -26,12 +27,12 @@ class Carrier {
   virtual void advance(double until_s, std::vector<Arrival>& arrivals) = 0;
 };
 
-// The fabric outlives these.
+// The fabric and the rules outlive these.
 
 [[nodiscard]] std::unique_ptr<Carrier> flow_carrier(const traffic::Fabric& fabric, const TaskGraph& graph,
                                                     const Exchanges& exchanges, double bandwidth_Bps, double tolerance);
-/// Refuses settings that do not suit the fabric.
+/// Refuses rules that do not suit the fabric.
 [[nodiscard]] std::unique_ptr<Carrier> packet_carrier(const traffic::Fabric& fabric, double bandwidth_Bps,
-                                                      const PacketSettings& settings, int threads);
+                                                      const packets::Rules& rules, int threads);
 
 }  // namespace tailbound::replay

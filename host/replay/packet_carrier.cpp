@@ -15,8 +15,8 @@ namespace {
 
 class PacketCarrier final : public Carrier {
  public:
-  PacketCarrier(const traffic::Fabric& fabric, double bandwidth_Bps, const PacketSettings& settings, int threads)
-      : rules_(settings), wiring_(fabric, bandwidth_Bps, settings), paths_(wiring_), threads_(threads) {
+  PacketCarrier(const traffic::Fabric& fabric, double bandwidth_Bps, const packets::Rules& rules, int threads)
+      : rules_(rules), wiring_(fabric, bandwidth_Bps, rules.given), paths_(wiring_), threads_(threads) {
     reset();
   }
 
@@ -98,7 +98,7 @@ class PacketCarrier final : public Carrier {
     tickets_.push_back(ticket);
   }
 
-  packets::Rules rules_;
+  const packets::Rules& rules_;
   packets::Wiring wiring_;
   packets::Paths paths_;
   int threads_;
@@ -112,8 +112,8 @@ class PacketCarrier final : public Carrier {
 }  // namespace
 
 std::unique_ptr<Carrier> packet_carrier(const traffic::Fabric& fabric, double bandwidth_Bps,
-                                        const PacketSettings& settings, int threads) {
-  return std::make_unique<PacketCarrier>(fabric, bandwidth_Bps, settings, threads);
+                                        const packets::Rules& rules, int threads) {
+  return std::make_unique<PacketCarrier>(fabric, bandwidth_Bps, rules, threads);
 }
 
 }  // namespace tailbound::replay

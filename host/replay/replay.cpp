@@ -75,6 +75,7 @@ ReplayResult replay::evaluate_with_timeline(const ReplayModel& model, Context& c
                       .ideal_s = plain.end_s + plain.bubble_s,
                       .step_s = {plain.end_s + plain.bubble_s}};
   if (job.drawn) result.network = job.drawn->summary;
+  if (job.packet_rules) result.virtual_channels = job.packet_rules->virtual_channels;
   account_for(job.graph.program_of(busiest), plain.spans[place], plain.end_s, result);
   if (noisy) noisy->sample(context, result);
   return result;

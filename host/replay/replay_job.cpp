@@ -1,6 +1,7 @@
 #include "host/replay/replay_job.hpp"
 
 #include "host/packets/connections.hpp"
+#include "host/packets/fabric_rules.hpp"
 #include "host/replay/workload.hpp"
 #include "host/traffic/job_links.hpp"
 #include "host/traffic/placed_flows.hpp"
@@ -63,7 +64,7 @@ ReplayJob::ReplayJob(const ReplayModel& of, Context& context)
   }
   for (Program& program : graph.programs) time_by_roofline(program, model.machine);
   exchanges_ = std::make_unique<Exchanges>(graph, links);
-  if (model.packets) check_packets(*model.packets, context);
+  if (packet_rules) check_packets(*packet_rules, context);
   if (!model.stragglers && plain_setting().ranks_are_alike) return;
   constexpr double most_tasks = 1e11;
   if (graph.tasks() > most_tasks)
@@ -82,7 +83,8 @@ void ReplayJob::take_machine(const collectives::MachineModel& model_of_machine, 
   model_of_machine.warn_of_reach(layout.nodes, context.runtime().warnings());
 }
 
-void ReplayJob::place_on_fabric(const JobFabric& job, Context& context) {
+void ReplayJob::place_on_fabric(const JobFabric& given, Context& context) {
+  const JobFabric job = model.packets ? packets::completed(given, *model.packets) : given;
   model.packets ? packets::check_routing(traffic::routing_of(job)) : traffic::check_routing(traffic::routing_of(job));
   if (model.machine) {
     const auto network = case_of(job.network, graphs::Need::graph, context);
@@ -98,16 +100,16 @@ void ReplayJob::place_on_fabric(const JobFabric& job, Context& context) {
   links.fabric = fabric_.get();
   if (!machine && fabric_->nvlink.gpus > 1) node_ranks = fabric_->nvlink.gpus;
   if (!model.packets) return;
-  const packets::Rules rules(*model.packets);
+  const packets::Rules rules(*model.packets, job.network);
+  packet_rules = fit_to_fabric(rules, 1, packets::Wiring(*fabric_, links.bandwidth_Bps, rules.given), *drawn, context);
   links.packet_payload_share = static_cast<double>(rules.payload_bytes) / rules.packet_bytes();
   fabric_->same_hash = model.packets->same_hash;
 }
 
-void ReplayJob::check_packets(const PacketSettings& settings, Context& context) {
-  packets::warn_of_unused_settings(settings, *fabric_, context.runtime().warnings());
+void ReplayJob::check_packets(const packets::Rules& rules, Context& context) {
+  packets::warn_of_unused_settings(rules.given, *fabric_, context.runtime().warnings());
   const double pipeline_bytes = 2 * graph.pipeline.bytes * graph.ranks;
-  packets::check_packet_hops(fabric_->name,
-                             2 * (bytes_sent() + pipeline_bytes) / packets::Rules(settings).payload_bytes);
+  packets::check_packet_hops(fabric_->name, 2 * (bytes_sent() + pipeline_bytes) / rules.payload_bytes);
   static_cast<void>(carrier(1));
 }
 
@@ -127,7 +129,7 @@ double ReplayJob::bytes_sent() const {
 
 std::unique_ptr<Carrier> ReplayJob::carrier(int threads) const {
   if (!fabric_) return nullptr;
-  if (model.packets) return packet_carrier(*fabric_, links.bandwidth_Bps, *model.packets, threads);
+  if (packet_rules) return packet_carrier(*fabric_, links.bandwidth_Bps, *packet_rules, threads);
   return flow_carrier(*fabric_, graph, *exchanges_, links.bandwidth_Bps, model.tolerance);
 }
 
@@ -151,7 +153,7 @@ double ReplayJob::core_s_per_step() const {
   const bool is_queued =
       fabric_ || graph.programs.front().tasks.empty() || graph.programs.front().tasks.back().resource != Resource::none;
   return graph.tasks() * (is_queued ? queued_task_s : task_s) + graph.ranks * queued_task_s +
-         (model.packets ? packet_s * bytes_sent() / packets::Rules(*model.packets).payload_bytes : 0);
+         (packet_rules ? packet_s * bytes_sent() / packet_rules->payload_bytes : 0);
 }
 
 }  // namespace tailbound::replay

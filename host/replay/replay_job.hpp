@@ -19,6 +19,7 @@ class ReplayJob {
   ReplayLinks links;
   std::optional<MachineSummary> machine;
   std::optional<std::int64_t> node_ranks;  ///< if the machine, the fabric or `nvlink` says
+  std::optional<packets::Rules> packet_rules;
 
   [[nodiscard]] const Exchanges& exchanges() const { return *exchanges_; }
   /// Null without a fabric. It must not outlive this.
@@ -32,8 +33,8 @@ class ReplayJob {
 
  private:
   void take_machine(const collectives::MachineModel& model_of_machine, Context& context);
-  void place_on_fabric(const JobFabric& job, Context& context);
-  void check_packets(const PacketSettings& settings, Context& context);
+  void place_on_fabric(const JobFabric& given, Context& context);
+  void check_packets(const packets::Rules& rules, Context& context);
   /// By all the ranks, in a step.
   [[nodiscard]] double bytes_sent() const;
 

@@ -7,7 +7,8 @@
 namespace tailbound::traffic {
 
 DragonflyLinks::DragonflyLinks(const Fabric& fabric)
-    : groups_(std::ranges::max(fabric.network.cables.groups) + 1),
+    : first_router_(fabric.network.cables.vertices() - fabric.network.cables.count(graphs::Role::network_switch)),
+      groups_(std::ranges::max(fabric.network.cables.groups) + 1),
       firsts_(groups_, graphs::no_vertex),
       pair_offsets_(std::size_t{groups_} * groups_ + 1) {
   const graphs::Graph& cables = fabric.network.cables;
@@ -75,9 +76,7 @@ void DragonflyPaths::deliver(Vertex destination, Route& route) {
   for (const Vertex router : std::exchange(routers_, {})) {
     const double amount = std::exchange(at_router_[router], 0);
     const auto cables = links_.between(links_.group_of(router), links_.group_of(destination));
-    const auto is_near = [&](const DragonflyLinks::Global& cable) {
-      return cable.from == router || links_.local(router, cable.from) != DragonflyLinks::no_link;
-    };
+    const auto is_near = [&](const DragonflyLinks::Global& cable) { return links_.is_near(router, cable); };
     const auto count = static_cast<double>(std::ranges::count_if(cables, is_near));
     if (count == 0) shortest_.hold(router, amount);
     for (const DragonflyLinks::Global& cable : cables) {

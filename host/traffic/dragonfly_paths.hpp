@@ -25,8 +25,20 @@ class DragonflyLinks {
   [[nodiscard]] std::uint32_t local(Vertex from, Vertex to) const {
     return locals_[rows_[from] + to - firsts_[group_of(to)]];
   }
+  /// Whether a router has that cable of its group, or a link to the router that has.
+  [[nodiscard]] bool is_near(Vertex router, const Global& cable) const {
+    return cable.from == router || local(router, cable.from) != no_link;
+  }
+  /// The routers are all the vertices from this one on.
+  [[nodiscard]] Vertex first_router() const { return first_router_; }
+  /// Whether any two groups have several.
+  [[nodiscard]] bool has_parallel_cables() const {
+    return std::ranges::adjacent_find(pair_offsets_, [](auto first, auto end) { return end > first + 1; }) !=
+           pair_offsets_.end();
+  }
 
  private:
+  Vertex first_router_;
   std::uint32_t groups_;
   std::vector<std::uint32_t> group_of_;
   std::vector<Vertex> firsts_;  // each group's first router

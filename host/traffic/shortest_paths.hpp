@@ -21,6 +21,11 @@ class ShortestPaths {
   /// neighbours are others than last time.
   void aim_at(std::span<const Vertex> destinations);
   [[nodiscard]] bool is_destination(Vertex vertex) const { return is_destination_[vertex] != 0; }
+  [[nodiscard]] bool reaches(Vertex vertex) const {
+    return search_.hops[fabric_.network.collapsed.vertex_of[vertex]] != graphs::Search::unreached;
+  }
+  /// Refuses a vertex that has no path.
+  [[nodiscard]] std::uint32_t hops_from(Vertex vertex) const;
 
   /// The exits of a vertex that lie on its shortest paths.
   const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex, SideOrder order = SideOrder::forwards);
@@ -37,8 +42,6 @@ class ShortestPaths {
 
  private:
   [[nodiscard]] std::uint32_t hops(Vertex vertex, Vertex collapsed) const;
-  /// Refuses a vertex that has none.
-  [[nodiscard]] std::uint32_t hops_from(Vertex vertex) const;
 
   const Fabric& fabric_;
   std::vector<Vertex> destinations_;

@@ -12,13 +12,14 @@
 #pragma GCC visibility push(default)
 namespace tailbound {
 
-/// The defaults of HPCC's ns-3 model, or of SimAI's.
-enum class PacketPreset { hpcc, simai };
+/// The defaults of HPCC's ns-3 model of RoCE, of SimAI's, of InfiniBand, or of Ultra Ethernet.
+enum class PacketPreset { hpcc, simai, infiniband, uec };
 
 enum class FlowControl {
   pfc,     ///< priority flow control: a switch pauses the link that fills its buffer
   credit,  ///< as InfiniBand: a packet starts only if the next buffer has room for it
   none,    ///< a full switch drops packets, and senders send them again
+  trim,    ///< as Ultra Ethernet: a full output passes on a packet's header alone, and its sender sends it again
 };
 
 /// Explicit congestion notification. A packet is marked by the bytes that it leaves behind in a queue.
@@ -41,13 +42,20 @@ struct DcqcnSettings {
   std::optional<double> least_rate_Bps{};
 };
 
+/// For `PacketSettings::virtual_channels`: one for each link between two forwarding nodes that a route can have, so
+/// that nothing can deadlock.
+inline constexpr std::int64_t enough_channels = -1;
+
 /// How switches and NICs behave. What is left empty is the preset's.
 struct PacketSettings {
-  PacketPreset preset = PacketPreset::hpcc;
-  FlowControl flow_control = FlowControl::pfc;
-  std::string congestion_control = "dcqcn";  ///< one of `congestion_controls()`
-  std::optional<std::int64_t> mtu_bytes{};   ///< the payload of a full packet
-  std::optional<double> buffer_bytes{};      ///< of each switch
+  /// By default `infiniband` on an InfiniBand dump, unless there is a `config`, and otherwise `hpcc`.
+  std::optional<PacketPreset> preset{};
+  std::optional<FlowControl> flow_control{};
+  std::string congestion_control{};  ///< one of `congestion_controls()`
+  /// Of each class. By default there are `enough_channels` on a generated topology, but 1 on a tree, a Clos or a file.
+  std::optional<std::int64_t> virtual_channels{};
+  std::optional<std::int64_t> mtu_bytes{};  ///< the payload of a full packet
+  std::optional<double> buffer_bytes{};     ///< of each switch
   std::vector<EcnThresholds> ecn{};
   DcqcnSettings dcqcn{};
   std::optional<bool> window{};           ///< a flow has at most a round trip's bytes in flight
@@ -60,11 +68,11 @@ struct PacketSettings {
 
 [[nodiscard]] std::vector<std::string> congestion_controls();
 
-/// The settings that a configuration file of HPCC or SimAI gives, over the defaults of the `hpcc` preset.
+/// The settings that a configuration file of HPCC or SimAI gives.
 [[nodiscard]] PacketSettings read_packet_config(const InputFile& file, Context& context);
 
 struct PacketModel {
-  /// The network, the pattern and the link speed. Its routing is `ecmp`, `spray` or `adaptive`. Its `list_cables` and
+  /// The network, the pattern and the link speed. Its routing is any but `valiant` and `best`. Its `list_cables` and
   /// `list_flows` ask for those parts of the result, and its other options for the flow simulator have no effect.
   FlowModel traffic = FlowModel();
   PacketSettings settings = PacketSettings();
@@ -78,17 +86,18 @@ enum class PacketStatus {
 
 /// What happened at some output ports.
 struct PortCounts {
-  std::int64_t packet_hops = 0;  ///< data packets and acknowledgements
+  std::int64_t packet_hops = 0;  ///< data packets, whole or trimmed, and acknowledgements
   std::int64_t peak_queue_bytes = 0;
   std::int64_t pauses = 0;
   double paused_s = 0;  ///< added up over the ports
   std::int64_t marks = 0;
   std::int64_t drops = 0;
+  std::int64_t trims = 0;
 };
 
 struct PacketFlowTime {
   FlowTime flow = FlowTime();  ///< its time is infinite if it did not end
-  /// On the same paths without other traffic or a window, for a flow that is one hashed message.
+  /// On the same paths without other traffic or a window, for a flow that is one message on one path.
   std::optional<double> alone_s{};
   std::int64_t retransmits = 0;
 };
@@ -109,7 +118,8 @@ struct PacketResult {
   std::int64_t ranks = 0;
   double bandwidth_Bps = 0;
   std::int64_t mtu_bytes = 0;
-  double buffer_bytes = 0;
+  double buffer_bytes = 0;  ///< 0 where each output trims at a round trip's bytes
+  std::int64_t virtual_channels = 1;
   std::optional<double> link_latency_s{};  ///< empty where the network has its own
   double flows = 0;
   PacketStatus status = PacketStatus::done;

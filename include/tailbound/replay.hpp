@@ -69,6 +69,7 @@ struct ReplayResult {
   std::optional<NetworkSummary> network{};
   std::optional<MachineSummary> machine{};
   double bandwidth_Bps = 0;
+  std::optional<std::int64_t> virtual_channels{};  ///< where there are packets
   double compute_s = 0;
   double comm_s = 0;                   ///< its collectives and sends, without any wait for other ranks
   double exposed_s = 0;                ///< in which it does not compute

@@ -91,6 +91,7 @@ enum class Purpose : std::uint32_t {
   phase = 23,
   plant = 25,
   fork = 26,
+  detour_group = 27,
 };
 
 struct RoundPlant;

@@ -4,12 +4,13 @@
 #include "host/packets/settings.hpp"
 #include "support/base/strings.hpp"
 #include "support/runtime/runtime.hpp"
+#include "support/text/lists.hpp"
 
 namespace tailbound::commands {
 namespace {
 
-const std::vector<std::string> packet_preset_names{"hpcc", "simai"};
-const std::vector<std::string> flow_control_names{"pfc", "credit", "none"};
+const std::vector<std::string> packet_preset_names{"hpcc", "simai", "infiniband", "uec"};
+const std::vector<std::string> flow_control_names{"pfc", "credit", "none", "trim"};
 const std::vector<Key> ecn_keys{
     {"min", packets::threshold_domain, true}, {"max", packets::threshold_domain, true}, {"prob", domains::share}};
 
@@ -17,6 +18,17 @@ Values ecn_values(const Argument& argument, const Inputs& /*inputs*/) {
   Values values;
   for (const Settings& given : read_settings(mention("ecn"), argument.text, ecn_keys))
     values.emplace_back(EcnThresholds{given["min"], given["max"], given.find("prob").value_or(0.2)});
+  return values;
+}
+
+Values channel_values(const Argument& argument, const Inputs& /*inputs*/) {
+  Values values;
+  for (const std::string_view item : list_items(mention(argument.name), argument.text)) {
+    const std::vector<double> counts = lower(item) == "auto"
+                                           ? std::vector<double>{enough_channels}
+                                           : read_list(mention(argument.name), item, packets::channels_domain);
+    values.insert(values.end(), counts.begin(), counts.end());
+  }
   return values;
 }
 
@@ -39,8 +51,9 @@ Settings ecn_settings(const PacketSettings& settings) {
 Parameters packet_parameters() {
   return {
       words("preset", packet_preset_names,
-            "the packet sizes, marking thresholds and DCQCN settings of HPCC's ns-3 model (hpcc) or of SimAI's (simai)")
-          .by_default("hpcc"),
+            "the packet sizes, flow control and congestion control of RoCE as in HPCC's ns-3 model (hpcc) or SimAI's "
+            "(simai), of infiniband, or of Ultra Ethernet (uec) (default: infiniband on an InfiniBand dump without "
+            "`config`, and otherwise hpcc)"),
       custom("config", ParameterKind::single, "FILE", packet_config_values,
              "a configuration file of HPCC or SimAI, whose values replace the preset's")
           .taking(ParameterData::file),
@@ -48,13 +61,20 @@ Parameters packet_parameters() {
               "the latency of every link, unless the topology's file gives it (default 1us)"),
       numbers("mtu", packets::mtu_domain,
               "the maximum transmission unit: the payload of a full packet (default: the preset's)"),
-      numbers("buffer", packets::buffer_domain, "the shared buffer of each switch (default 32MiB)"),
-      words("flow_control", flow_control_names,
-            "how a full buffer is avoided: pfc (priority flow control) pauses a link whose packets fill a buffer; "
-            "credit is InfiniBand's; none drops what does not fit")
-          .by_default("pfc"),
+      numbers(
+          "buffer", packets::buffer_domain,
+          "the shared buffer of each switch (default: 32MiB, or under trimming a round trip's bytes at each output)"),
+      words(
+          "flow_control", flow_control_names,
+          "how a full buffer is avoided: pfc (priority flow control) pauses a link whose packets fill a buffer; "
+          "credit is InfiniBand's; none drops what does not fit; trim cuts that to its header (default: the preset's)"),
+      custom("virtual_channels", ParameterKind::list, "N", channel_values,
+             "the queues of each class at a port, where a packet takes the next one at each hop; auto is enough to "
+             "rule out deadlock "
+             "(default: auto on a generated topology, but 1 on a tree, a Clos or a file)")
+          .numeric(),
       words("cc", congestion_controls(),
-            "the congestion control: " + alternatives(congestion_controls()) + " (default dcqcn)"),
+            "the congestion control: " + alternatives(congestion_controls()) + " (default: the preset's)"),
       custom("ecn", ParameterKind::single, "SETTINGS", ecn_values,
              "explicit congestion notification, which marks packets by the bytes in their queue, as in "
              "min=400KB,max=1600KB,prob=0.2: never up to min, always "
@@ -62,10 +82,11 @@ Parameters packet_parameters() {
       toggle("same_hash", "hash a flow alike in every switch, which polarises the paths")};
 }
 
-PacketSettings packet_settings_of(const Point& point, const Inputs& inputs) {
+PacketSettings packet_settings_of(const Network& network, const Point& point, const Inputs& inputs) {
   PacketSettings settings = point.find<PacketSettings>("config").value_or(PacketSettings());
-  settings.preset = point.get<PacketPreset>("preset");
-  settings.flow_control = point.get<FlowControl>("flow_control");
+  settings.preset = point.find<PacketPreset>("preset");
+  settings.flow_control = point.find<FlowControl>("flow_control");
+  settings.virtual_channels = point.find<std::int64_t>("virtual_channels");
   settings.link_latency_s = point.find("link_latency");
   settings.same_hash = inputs.given("same_hash");
   if (const auto place = point.find<std::size_t>("cc")) settings.congestion_control = congestion_controls()[*place];
@@ -74,7 +95,7 @@ PacketSettings packet_settings_of(const Point& point, const Inputs& inputs) {
     check_field("mtu", bytes, domains::count);
     settings.mtu_bytes = static_cast<std::int64_t>(*bytes);
   }
-  if (!packets::Rules(settings).control->uses_marks) return settings;
+  if (!packets::Rules(settings, network).control->uses_marks) return settings;
   if (const auto thresholds = point.find<EcnThresholds>("ecn")) settings.ecn = {*thresholds};
   return settings;
 }
@@ -86,12 +107,14 @@ const Columns<PacketSettings>& packet_setting_columns() {
       {"mtu_bytes", Input{"mtu"}, [](Given s) { return IfGiven{s.mtu_bytes}; }},
       {"buffer_bytes", Input{"buffer"}, [](Given s) { return IfGiven{s.buffer_bytes}; }},
       {"flow_control", Input{"flow_control"},
-       [](Given s) { return flow_control_names[static_cast<std::size_t>(s.flow_control)]; }},
+       [](Given s) { return flow_control_names[static_cast<std::size_t>(s.flow_control.value())]; }},
+      {"virtual_channels", Input{"virtual_channels"}, [](Given s) { return IfGiven{s.virtual_channels}; }},
       {"cc", Input{"cc"}, &PacketSettings::congestion_control},
       {"ecn_*", Input{"ecn"}, ecn_settings},
       {"same_hash", Input{"same_hash"}, [](Given s) { return only_if(s.same_hash, true); }},
       {"config", Input{"config"}, [](Given s) { return only_if(!s.config.empty(), s.config); }},
-      {"preset", Input{"preset"}, [](Given s) { return packet_preset_names[static_cast<std::size_t>(s.preset)]; }}};
+      {"preset", Input{"preset"},
+       [](Given s) { return packet_preset_names[static_cast<std::size_t>(s.preset.value())]; }}};
   return columns;
 }
 

@@ -98,8 +98,8 @@ class Dcqcn final : public CongestionControl {
 ControlKind dcqcn_control() {
   return {.name = "dcqcn",
           .uses_marks = true,
-          .make = [](const PacketSettings& settings, double line_Bps) -> std::unique_ptr<CongestionControl> {
-            return std::make_unique<Dcqcn>(settings, line_Bps);
+          .make = [](const Rules& rules, double line_Bps) -> std::unique_ptr<CongestionControl> {
+            return std::make_unique<Dcqcn>(rules.given, line_Bps);
           }};
 }
 
