@@ -53,7 +53,7 @@ class DragonflyRouter {
 
  private:
   [[nodiscard]] bool may_detour() const {
-    return state_.wiring.fabric.takes_detours() && packet_.kind == PacketKind::data && group_ != last_group_ &&
+    return state_.wiring.fabric.takes_detours() && packet_.kind() == PacketKind::data && group_ != last_group_ &&
            links_.groups() > 2;
   }
 

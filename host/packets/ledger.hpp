@@ -23,7 +23,7 @@ class Ledger {
   }
 
   /// `next_resend`, or else the first packet that was never sent.
-  void send(std::uint32_t sequence, std::uint32_t bytes, Time now) {
+  [[gnu::noinline]] void send(std::uint32_t sequence, std::uint32_t bytes, Time now) {
     (sequence - first_ < fates_.size() ? fates_[sequence - first_] : fates_.emplace_back()) = now;
     in_flight_bytes_ += bytes;
     tidy();

@@ -6,7 +6,8 @@ void Links::prefetch(std::uint32_t partition) const {
   const Wiring::Partition& range = state_.wiring.partitions[partition];
   for (std::uint32_t number = range.first_port; number < range.end_port; ++number) {
     const PortState& own = ports_[number];
-    state_.channels[number].queue.prefetch();
+    own.queued_bytes > 0 ? state_.channels[number].queue.prefetch() : __builtin_prefetch(&state_.channels[number]);
+    __builtin_prefetch(&own.latency);
     if (own.lane.in.passed != state_.announced[number].load(std::memory_order_relaxed)) own.lane.in.block->prefetch();
   }
 }
@@ -28,7 +29,7 @@ void Links::open(std::uint32_t partition, Time start, Time end) {
       lane.in.prefetch_ahead(lane.known);
       return expect_arrival(lane);
     };
-    state_.channels[number].queue.prefetch_ahead();
+    if (own.queued_bytes > 0) state_.channels[number].queue.prefetch_ahead();
     agenda_.put(place, own.wake_at);
     agenda_.put(count_ + place, take_in(own.lane, number));
     if (!state_.credits.empty())

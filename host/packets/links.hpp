@@ -16,8 +16,7 @@ class Links {
     std::uint32_t port;
   };
 
-  explicit Links(State& state)
-      : state_(state), ports_(state.ports.data()), pool_(state.blocks), has_channels_(state.rules.channels() > 1) {}
+  explicit Links(State& state) : state_(state), ports_(state.ports.data()), pool_(state.blocks) {}
 
   /// Starts to load the packets of a partition that this thread will open soon.
   void prefetch(std::uint32_t partition) const;
@@ -40,11 +39,10 @@ class Links {
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] BlockPool& pool() { return pool_; }
   [[nodiscard]] PortState& port(std::uint32_t number) const { return ports_[number]; }
+  template <bool has_channels = true>
   [[nodiscard]] Channel& channel(std::uint32_t port, std::uint32_t number) const {
-    return state_.channels[has_channels_ ? state_.place_of(port, number) : port];
+    return state_.channels[has_channels ? state_.place_of(port, number) : port];
   }
-  /// Whether a port has several.
-  [[nodiscard]] bool has_channels() const { return has_channels_; }
 
   [[nodiscard]] Packet take_arrival(std::uint32_t number) { return take(ports_[number].lane, number + count_); }
   [[nodiscard]] Packet take_credit(std::uint32_t number) {
@@ -65,8 +63,9 @@ class Links {
   }
 
   /// The same, for a channel that may have something to send.
+  template <bool has_channels = true>
   void wake(std::uint32_t number, std::uint32_t channel) {
-    if (has_channels_) state_.waiting.add(number, channel);
+    if (has_channels) state_.waiting.add(number, channel);
     wake(number);
   }
 
@@ -81,7 +80,7 @@ class Links {
   }
 
   /// Queues a packet that goes before all the channels of a port.
-  void send_express(std::uint32_t number, const Packet& packet) {
+  [[gnu::noinline]] void send_express(std::uint32_t number, Packet packet) {
     state_.records[number].express.push(packet, pool_);
     ports_[number].has_express = true;
     wake(number);
@@ -91,8 +90,7 @@ class Links {
   void send_credit(Inlet inlet, std::uint16_t bytes) {
     const PortState& from = ports_[inlet.port];
     state_.credits[inlet.port].lane.out.write(
-        Packet{.stamp = now_ + from.latency, .bytes = bytes, .kind = PacketKind::credit, .channel = inlet.channel},
-        pool_);
+        {.stamp = now_ + from.latency, .bytes = bytes, .tag = tag_of(PacketKind::credit, inlet.channel)}, pool_);
     if (from.peer_partition == partition_) tell_within(state_.credits[from.peer].lane, from.peer + 2 * count_);
   }
 
@@ -117,7 +115,6 @@ class Links {
   State& state_;
   PortState* ports_;
   BlockPool pool_;
-  bool has_channels_;
   Agenda agenda_;
   Time now_ = 0;
   std::uint32_t partition_ = 0;

@@ -5,7 +5,7 @@
 namespace tailbound::packets {
 
 /// Data is dealt apart from what answers it or was trimmed.
-[[nodiscard]] inline std::uint32_t pile_of(const Packet& packet) { return packet.kind == PacketKind::data ? 0 : 1; }
+[[nodiscard]] inline std::uint32_t pile_of(const Packet& packet) { return packet.kind() == PacketKind::data ? 0 : 1; }
 
 /// The next of `count` places in turn. `port` and `pile` key the draws.
 [[nodiscard]] inline std::uint32_t deal_next(const State& state, Deal& deal, std::uint32_t count, std::uint32_t port,

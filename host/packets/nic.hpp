@@ -50,14 +50,12 @@ class Nics {
       release_ring_step(data.connection);
     if (state_.reports_deliveries && receiver.expected == connection.packets() && expected_before < receiver.expected)
       deliveries_.push_back({links_.now(), data.connection});
-    return Packet{.stamp = nowhere,
-                  .route = connection.ack_route,
-                  .connection = data.connection,
-                  .sequence = answers_each ? data.sequence : receiver.expected,
-                  .bytes = static_cast<std::uint16_t>(state_.rules.ack_bytes),
-                  .kind = answer,
-                  .marked = data.marked,
-                  .channel = connection.traffic_class};
+    return {.stamp = nowhere,
+            .route = connection.ack_route,
+            .connection = data.connection,
+            .sequence = answers_each ? data.sequence : receiver.expected,
+            .bytes = static_cast<std::uint16_t>(state_.rules.ack_bytes),
+            .tag = tag_of(answer, connection.traffic_class, data.is_marked())};
   }
 
   void receive_ack(const Packet& ack) {
@@ -68,7 +66,7 @@ class Nics {
     if (sender.acknowledged == connection.packets()) {
       sender.done_at = links_.now();
       retire(ack.connection);
-    } else if (sender.window_bytes > 0 || sender.ledger || ack.kind == PacketKind::nack) {
+    } else if (sender.window_bytes > 0 || sender.ledger || ack.kind() == PacketKind::nack) {
       list_outlets(ack.connection);
     }
   }
@@ -83,12 +81,11 @@ class Nics {
     const std::uint32_t number = outlet.connection;
     Sender& sender = state_.senders[number];
     const Connection& connection = state_.connections[number];
-    links_.transmit(outlet.port, Packet{.route = connection.data_route + (state_.paths.are_listed() ? 1 : 0),
-                                        .connection = number,
-                                        .sequence = sender.send(bytes, links_.now()),
-                                        .bytes = static_cast<std::uint16_t>(bytes),
-                                        .kind = PacketKind::data,
-                                        .channel = connection.traffic_class});
+    links_.transmit(outlet.port, {.route = connection.data_route + (state_.paths.are_listed() ? 1 : 0),
+                                  .connection = number,
+                                  .sequence = sender.send(bytes, links_.now()),
+                                  .bytes = static_cast<std::uint16_t>(bytes),
+                                  .tag = tag_of(PacketKind::data, connection.traffic_class)});
     ++outlet.sent;
     if (sender.even_ports > 1) list_outlets(number);
     if (is_lossy_) watch_for_loss(number);

@@ -29,6 +29,11 @@ enum class PacketKind : std::uint8_t { data, trimmed, ack, nack, pause, resume, 
 
 inline constexpr int channel_bits = 12;
 
+/// Bit-fields would keep a packet out of the registers, which costs up to a fifth of a run.
+[[nodiscard]] constexpr std::uint16_t tag_of(PacketKind kind, std::uint32_t channel, bool is_marked = false) {
+  return static_cast<std::uint32_t>(kind) + (is_marked ? 8 : 0) + 16 * channel;
+}
+
 struct Packet {
   /// On a link, when it arrives. In a queue, its `Inlet`, or `nowhere` if this node made it.
   Time stamp;
@@ -37,9 +42,12 @@ struct Packet {
   /// Of a data packet. An answer has the same where the sender keeps a `Ledger`, and else the first that is missing.
   std::uint32_t sequence;
   std::uint16_t bytes;  ///< on the wire; a credit has the room that it gives back
-  PacketKind kind : 3;
-  bool marked : 1;
-  std::uint16_t channel : channel_bits;  ///< of the link that it is on or waits for
+  std::uint16_t tag;    ///< see `tag_of`
+
+  [[nodiscard]] PacketKind kind() const { return static_cast<PacketKind>(tag % 8); }
+  [[nodiscard]] bool is_marked() const { return (tag & 8) != 0; }
+  /// Of the link that it is on or waits for.
+  [[nodiscard]] std::uint16_t channel() const { return tag / 16; }
 };
 
 /// The port and the channel by which a packet came into a node.

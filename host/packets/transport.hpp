@@ -104,8 +104,8 @@ struct Sender {
       next = std::max(next, ack.sequence);
       advance(ack.sequence, now);
     }
-    if (ack.kind == PacketKind::nack) next = acknowledged;
-    if (control) control->hear({.now = now, .marked = ack.marked});
+    if (ack.kind() == PacketKind::nack) next = acknowledged;
+    if (control) control->hear({.now = now, .marked = ack.is_marked()});
   }
 
   /// Takes all that is in flight as lost.
@@ -113,7 +113,7 @@ struct Sender {
     timeout_at = never;
     if (!ledger) next = acknowledged;
     for (std::uint32_t sequence = ledger ? ledger->first_open() : next; sequence < next; ++sequence)
-      hear(Packet{.sequence = sequence, .kind = PacketKind::nack}, connection, rules, now);
+      hear({.sequence = sequence, .tag = tag_of(PacketKind::nack, 0)}, connection, rules, now);
   }
 
  private:
@@ -123,15 +123,15 @@ struct Sender {
     timeout_at = acknowledged == next ? never : now + retransmit_after;
   }
 
-  void hear_of_one(const Packet& answer, std::uint32_t bytes, Time now) {
+  [[gnu::noinline]] void hear_of_one(Packet answer, std::uint32_t bytes, Time now) {
     const std::optional<Time> sent_at = ledger->sent_at(answer.sequence);
-    const bool is_lost = answer.kind == PacketKind::nack;
+    const bool is_lost = answer.kind() == PacketKind::nack;
     if (is_lost && sent_at) ledger->lose(answer.sequence, bytes);
     if (!is_lost && ledger->accept(answer.sequence, bytes)) advance(acknowledged + 1, now);
     if (!control || !sent_at) return;
     // A control that goes by marks alone takes a loss as one.
     control->hear({.now = now,
-                   .marked = answer.marked || is_lost,
+                   .marked = answer.is_marked() || is_lost,
                    .is_lost = is_lost,
                    .bytes = bytes,
                    .round_trip = now - *sent_at,
@@ -149,7 +149,7 @@ struct Receiver {
   /// Returns the kind of its answer.
   [[nodiscard]] PacketKind receive(const Packet& data, const Connection& connection, const Rules& rules,
                                    bool any_order) {
-    if (data.kind == PacketKind::trimmed) return PacketKind::nack;
+    if (data.kind() == PacketKind::trimmed) return PacketKind::nack;
     if (data.sequence == expected) {
       delivered_bytes += data.bytes - rules.header_bytes;
       for (++expected; !early.empty() && early.top() <= expected; early.pop()) {
