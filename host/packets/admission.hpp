@@ -78,7 +78,7 @@ class Admission {
   }
 
  private:
-  void set_pausing(Inlet inlet, bool pausing) {
+  [[gnu::noinline]] void set_pausing(Inlet inlet, bool pausing) {
     links_.channel<has_channels>(inlet.port, inlet.channel).is_pausing = pausing;
     links_.send_express(inlet.port, {.bytes = pause_frame_bytes,
                                      .tag = tag_of(pausing ? PacketKind::pause : PacketKind::resume, inlet.channel)});

@@ -8,6 +8,8 @@ void Links::prefetch(std::uint32_t partition) const {
     const PortState& own = ports_[number];
     own.queued_bytes > 0 ? state_.channels[number].queue.prefetch() : __builtin_prefetch(&state_.channels[number]);
     __builtin_prefetch(&own.latency);
+    __builtin_prefetch(&own.lane.out.packet());
+    if (state_.rules.flow_control == FlowControl::trim) state_.records[number].express.prefetch();
     if (own.lane.in.passed != state_.announced[number].load(std::memory_order_relaxed)) own.lane.in.block->prefetch();
   }
 }

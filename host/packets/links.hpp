@@ -80,7 +80,7 @@ class Links {
   }
 
   /// Queues a packet that goes before all the channels of a port.
-  [[gnu::noinline]] void send_express(std::uint32_t number, Packet packet) {
+  void send_express(std::uint32_t number, Packet packet) {
     state_.records[number].express.push(packet, pool_);
     ports_[number].has_express = true;
     wake(number);

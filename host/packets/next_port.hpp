@@ -26,6 +26,8 @@ namespace tailbound::packets {
 /// Among the ports on the shortest paths from a node to another.
 [[nodiscard]] inline std::uint32_t choose_port(State& state, std::uint32_t node, std::uint32_t destination,
                                                std::uint32_t pile, Time now) {
+  const Wiring::Node& own = state.wiring.nodes[node];
+  if (own.end_port == own.first_port + 1) return own.first_port;
   const std::uint32_t choice = state.paths.choice_at(node, destination);
   const std::span<const std::uint32_t> ports = state.paths.ports_of(choice);
   if (ports.size() == 1) return ports.front();
@@ -51,7 +53,8 @@ namespace tailbound::packets {
   if (state.paths.are_listed()) return state.paths.port_at(packet.route++);
   if (state.paths.dragonfly() == nullptr)
     return packet.route == node ? nowhere : choose_port(state, node, packet.route, pile_of(packet), now);
-  Packet copy = packet;  // so that the packet itself can stay in registers
+  // A copy, made field by field, so that the packet itself can stay in registers.
+  Packet copy{.route = packet.route, .connection = packet.connection, .sequence = packet.sequence, .tag = packet.tag};
   const std::uint32_t port = next_dragonfly_port(state, node, copy, now);
   packet.route = copy.route;
   return port;

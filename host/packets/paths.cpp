@@ -14,9 +14,8 @@ Paths::Paths(const Wiring& wiring)
   if (routing_.fixed) fixed_.emplace(wiring.fabric, *routing_.fixed);
   if (routing_.dragonfly) most_links_ = nowhere;
   if (listed_) return;
-  const graphs::Collapsed& collapsed = wiring.fabric.network.collapsed;
-  tables_.resize(collapsed.graph.vertices());
-  for (const Wiring::Node& node : wiring.nodes) table_of_.push_back(collapsed.vertex_of[node.vertex]);
+  shared_tables_.resize(wiring.fabric.network.collapsed.graph.vertices());
+  tables_.resize(wiring.nodes.size());
   choice_into_.assign(wiring.ports.size(), nowhere);
 }
 
@@ -53,6 +52,16 @@ std::uint32_t Paths::choice_of(const std::vector<std::uint32_t>& ports) {
   return known->second;
 }
 
+std::uint32_t* Paths::new_table() {
+  if (table_count_ % tables_per_block == 0) {
+    const std::size_t entries = tables_per_block * wiring_.nodes.size();
+    require_memory(wiring_.fabric.name + ": holding the switches' tables of next hops",
+                   static_cast<double>(sizeof(std::uint32_t) * entries * (blocks_.size() + 1)), most_bytes_);
+    blocks_.emplace_back(entries, nowhere);
+  }
+  return &blocks_.back()[table_count_++ % tables_per_block];
+}
+
 void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
   std::vector<std::uint32_t> ports;
   const Wiring::Node& end = wiring_.nodes[destination];
@@ -63,21 +72,21 @@ void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
     }
     choice_into_[port] = choice_of(ports);
   }
-  std::vector<std::uint32_t>& table = tables_[table_of_[destination]];
+  std::uint32_t*& table = shared_tables_[wiring_.fabric.network.collapsed.vertex_of[end.vertex]];
   std::vector<std::uint32_t> pending;
-  if (table.empty()) {
+  if (table == nullptr) {
+    table = new_table();
     if (routing_.dragonfly) pending = last_leg_starts(destination);
-    table_bytes_ += static_cast<double>(sizeof(std::uint32_t) * wiring_.nodes.size());
-    require_memory(wiring_.fabric.name + ": holding the switches' tables of next hops", table_bytes_, most_bytes_);
-    table.assign(wiring_.nodes.size(), nowhere);
   }
+  tables_[destination] = table;
   for (pending.push_back(source); !pending.empty();) {
     const std::uint32_t node = pending.back();
     pending.pop_back();
-    if (table[node] != nowhere) continue;
+    std::uint32_t& choice = table[node * tables_per_block];
+    if (choice != nowhere) continue;
     const auto& exits = shortest_.next_hops(wiring_.nodes[node].vertex);
     if (exits.front()->head == end.vertex) {
-      table[node] = last_hop;
+      choice = last_hop;
       continue;
     }
     ports.clear();
@@ -85,7 +94,7 @@ void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
       ports.push_back(wiring_.port_of_link[exit->link]);
       pending.push_back(wiring_.node_of_vertex[exit->head]);
     }
-    table[node] = choice_of(ports);
+    choice = choice_of(ports);
   }
 }
 

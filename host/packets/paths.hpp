@@ -38,7 +38,7 @@ class Paths {
 
   /// Of any other route: the number of the choice that it has at a node other than its end.
   [[nodiscard]] std::uint32_t choice_at(std::uint32_t node, std::uint32_t route) const {
-    const std::uint32_t choice = tables_[table_of_[route]][node];
+    const std::uint32_t choice = tables_[route][std::size_t{node} * tables_per_block];
     if (choice != last_hop) return choice;
     std::uint32_t port = wiring_.nodes[route].first_port;
     while (wiring_.neighbour(port) != node) ++port;
@@ -58,8 +58,10 @@ class Paths {
 
  private:
   static constexpr std::uint32_t last_hop = nowhere - 1;
+  static constexpr std::size_t tables_per_block = 16;
 
   [[nodiscard]] std::uint32_t choice_of(const std::vector<std::uint32_t>& ports);
+  [[nodiscard]] std::uint32_t* new_table();
   void add_choices(std::uint32_t source, std::uint32_t destination);
   /// The nodes of a dragonfly at which a packet for that one may start to take its shortest paths.
   [[nodiscard]] std::vector<std::uint32_t> last_leg_starts(std::uint32_t destination) const;
@@ -74,11 +76,13 @@ class Paths {
   std::vector<std::uint32_t> ports_;  // of the listed routes, or of the choices
   std::vector<std::uint32_t> choice_starts_{0};
   std::map<std::vector<std::uint32_t>, std::uint32_t> known_choices_;
-  /// A choice by node. Destinations with the same neighbours share a table.
-  std::vector<std::vector<std::uint32_t>> tables_;
-  std::vector<std::uint32_t> table_of_;     // by node
+  /// A table has a choice for each node, and destinations with the same neighbours share one. The tables of a block are
+  /// interleaved, so that a node finds them in one cache line.
+  std::vector<std::vector<std::uint32_t>> blocks_;
+  std::vector<std::uint32_t*> shared_tables_;  // by collapsed vertex
+  std::vector<std::uint32_t*> tables_;         // by destination
+  std::size_t table_count_ = 0;
   std::vector<std::uint32_t> choice_into_;  // by a destination's port: its neighbour's ports that lead to it
-  double table_bytes_ = 0;
   double most_bytes_;
 };
 

@@ -61,7 +61,7 @@ struct QueueSample {
 };
 
 /// The rest of a port.
-struct PortRecord {
+struct alignas(64) PortRecord {
   /// What goes before all the channels: pauses and resumes, or under trimming all but whole data packets.
   PacketQueue express;
   std::int64_t express_run = 0;     ///< its turns since that queue was last empty

@@ -99,7 +99,9 @@ struct Sender {
   }
 
   void hear(const Packet& ack, const Connection& connection, const Rules& rules, Time now) {
-    if (ledger) return hear_of_one(ack, connection.packet_bytes(ack.sequence, rules), now);
+    if (ledger)
+      return hear_of_one(ack.sequence, ack.kind() == PacketKind::nack, ack.is_marked(),
+                         connection.packet_bytes(ack.sequence, rules), now);
     if (ack.sequence > acknowledged) {
       next = std::max(next, ack.sequence);
       advance(ack.sequence, now);
@@ -123,15 +125,15 @@ struct Sender {
     timeout_at = acknowledged == next ? never : now + retransmit_after;
   }
 
-  [[gnu::noinline]] void hear_of_one(Packet answer, std::uint32_t bytes, Time now) {
-    const std::optional<Time> sent_at = ledger->sent_at(answer.sequence);
-    const bool is_lost = answer.kind() == PacketKind::nack;
-    if (is_lost && sent_at) ledger->lose(answer.sequence, bytes);
-    if (!is_lost && ledger->accept(answer.sequence, bytes)) advance(acknowledged + 1, now);
+  [[gnu::noinline]] void hear_of_one(std::uint32_t sequence, bool is_lost, bool is_marked, std::uint32_t bytes,
+                                     Time now) {
+    const std::optional<Time> sent_at = ledger->sent_at(sequence);
+    if (is_lost && sent_at) ledger->lose(sequence, bytes);
+    if (!is_lost && ledger->accept(sequence, bytes)) advance(acknowledged + 1, now);
     if (!control || !sent_at) return;
     // A control that goes by marks alone takes a loss as one.
     control->hear({.now = now,
-                   .marked = answer.is_marked() || is_lost,
+                   .marked = is_marked || is_lost,
                    .is_lost = is_lost,
                    .bytes = bytes,
                    .round_trip = now - *sent_at,
