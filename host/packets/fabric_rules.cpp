@@ -59,7 +59,9 @@ class LongestRoutes {
 
  private:
   [[nodiscard]] std::int64_t diameter() const {
-    return static_cast<std::int64_t>(measure_distances(network_, {}, context_).distances.diameter.to_double());
+    // Packets use no back end, so this must not start a GPU.
+    Context on_cpu({.backend = "cpu", .threads = context_.runtime().threads(), .stop = context_.runtime().stop()});
+    return static_cast<std::int64_t>(measure_distances(network_, {}, on_cpu).distances.diameter.to_double());
   }
 
   /// The largest sum of `weight(port)` along a shortest path between two endpoints.

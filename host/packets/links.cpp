@@ -29,7 +29,7 @@ void Links::open(std::uint32_t partition, Time start, Time end) {
       // It may also learn of packets sent in this window, which arrive after it.
       if (own.peer_partition != partition) lane.known = state_.announced[announcement].load(std::memory_order_acquire);
       lane.in.prefetch_ahead(lane.known);
-      return expect_arrival(lane);
+      return expect_arrival(lane, own.node);
     };
     if (own.queued_bytes > 0) state_.channels[number].queue.prefetch_ahead();
     agenda_.put(place, own.wake_at);

@@ -44,9 +44,11 @@ class Links {
     return state_.channels[has_channels ? state_.place_of(port, number) : port];
   }
 
-  [[nodiscard]] Packet take_arrival(std::uint32_t number) { return take(ports_[number].lane, number + count_); }
+  [[nodiscard]] Packet take_arrival(std::uint32_t number) {
+    return take(ports_[number].lane, ports_[number].node, number + count_);
+  }
   [[nodiscard]] Packet take_credit(std::uint32_t number) {
-    return take(state_.credits[number].lane, number + 2 * count_);
+    return take(state_.credits[number].lane, ports_[number].node, number + 2 * count_);
   }
   [[nodiscard]] std::uint32_t take_alarm();
   void set_alarm(const Alarm& alarm);
@@ -97,14 +99,14 @@ class Links {
  private:
   // `source` is the lane's in the agenda, plus the number of the first port.
 
-  [[nodiscard]] Packet take(Lane& lane, std::uint32_t source) {
+  [[nodiscard]] Packet take(Lane& lane, std::uint32_t node, std::uint32_t source) {
     const Packet packet = lane.in.read(lane.known, pool_);
-    agenda_.set(source - first_, expect_arrival(lane));
+    agenda_.set(source - first_, expect_arrival(lane, node));
     return packet;
   }
   /// `Lane::next_arrival`, and it starts to load that packet's route.
-  [[nodiscard]] Time expect_arrival(const Lane& lane) const {
-    if (lane.in.passed != lane.known) state_.paths.prefetch(lane.in.packet().route);
+  [[nodiscard]] Time expect_arrival(const Lane& lane, std::uint32_t node) const {
+    if (lane.in.passed != lane.known) state_.paths.prefetch(node, lane.in.packet().route);
     return lane.next_arrival();
   }
   void tell_within(Lane& far_end, std::uint32_t source) {

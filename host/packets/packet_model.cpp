@@ -83,7 +83,8 @@ void warn_of_status(const PacketResult& result, Warnings& warnings) {
   const std::string message =
       text_of("{}: {}; {} of {} did not end", result.network.name, packets::why_stuck(result.cycle), result.unfinished,
               counted(result.flows, "flow"));
-  if (result.status == PacketStatus::deadlock) warnings.add("deadlock", message);
+  if (result.status == PacketStatus::deadlock)
+    warnings.add("deadlock", message + text_of("; `virtual_channels=auto` rules that out"));
   if (result.status == PacketStatus::stalled) warnings.add("stalled", message);
 }
 

@@ -32,8 +32,11 @@ class Paths {
   /// Of a listed route; `nowhere` at its end.
   [[nodiscard]] std::uint32_t port_at(std::uint32_t route) const { return ports_[route]; }
 
-  void prefetch(std::uint32_t route) const {
-    if (listed_) __builtin_prefetch(ports_.data() + route);
+  /// For a packet that will reach that node. A dragonfly's routes hold more than a node, and need no table at first.
+  void prefetch(std::uint32_t node, std::uint32_t route) const {
+    if (listed_) return __builtin_prefetch(ports_.data() + route);
+    if (route < tables_.size() && tables_[route] != nullptr)
+      __builtin_prefetch(tables_[route] + node * tables_per_block);
   }
 
   /// Of any other route: the number of the choice that it has at a node other than its end.

@@ -65,6 +65,8 @@ void Simulation::run(int worker, ChunkRange partitions) {
   Switches& switches = workers_[worker];
   WindowTally& tally = tallies_[worker];
   const std::size_t end = partitions.first + partitions.count;
+  constexpr std::size_t cached_ports = 512;
+  const bool outgrows_cache = state_.ports.size() > cached_ports;
   const auto next_due = [&](std::size_t partition) {
     for (; partition < end; ++partition) {
       if (due_[partition] < end_ || state_.has_mail[parity_ ^ 1][partition].load(std::memory_order_relaxed)) break;
@@ -76,7 +78,7 @@ void Simulation::run(int worker, ChunkRange partitions) {
     const std::size_t partition = std::exchange(next, next_due(next + 1));
     state_.has_mail[parity_ ^ 1][partition].store(false, std::memory_order_relaxed);
     switches.links().open(partition, start_, end_);
-    if (next < end) switches.links().prefetch(next);
+    if (next < end && outgrows_cache) switches.links().prefetch(next);
     tally.events += switches.run();
     due_[partition] = switches.links().close(state_.has_mail[parity_]);
     tally.due = std::min(tally.due, due_[partition]);
@@ -87,6 +89,7 @@ void Simulation::run(int worker, ChunkRange partitions) {
 // A history gets an entry when its queue has emptied, or has changed and the last entry is older than a share of the
 // run so far.
 void Simulation::record_queues(const Wiring::Partition& partition) {
+  if (partition.end_port == partition.first_port + 1) return;  // it forwards nothing
   const Time spacing = (end_ - first_start_) / samples_;
   for (std::uint32_t number = partition.first_port; number < partition.end_port; ++number) {
     const PortState& port = state_.ports[number];
