@@ -32,6 +32,7 @@ def cases(product: Product) -> list[Case]:
             ours(permutation(16, "200KB", "--cc none")),
             peer("ns3_peer", "16", "200"),
         ),
+        Limit("packets: Ultra Ethernet on fattree:k=16", lambda: product.run(permutation(16, flags="--preset uec")), 1),
         Limit("packets: a permutation on fattree:k=32", lambda: product.run(permutation(32)), gigabytes=0.512),
         Limit("packets: 200 KB on fattree:k=74", lambda: product.run(permutation(74, "200KB"), 2), long=True),
     ]

@@ -68,8 +68,9 @@ TEST(CountedFlows, KeepTheirOwnStarts) {
   Context context;
   const Network network = Network::from_spec("ring:8");
   const auto read = [&](const std::string& text) { return read_transfers(packet_file(text), network, context); };
-  EXPECT_THAT(read("2\n0 1 3 100 5000 2.5\n2 3 3 100 70 2\nFirst line: flow #\n").transfers,
-              testing::ElementsAre(testing::FieldsAre(0, 1, 5000, 2.5, ""), testing::FieldsAre(2, 3, 70, 2, "")));
+  EXPECT_THAT(
+      read("2\n0 1 3 100 5000 2.5\n2 3 3 100 70 2\nFirst line: flow #\n").transfers,
+      testing::ElementsAre(testing::FieldsAre(0, 1, 5000, 2.5, "", "3"), testing::FieldsAre(2, 3, 70, 2, "", "3")));
   EXPECT_EQ(read("1\n0 1 3 5000 2\n").transfers.at(0).bytes, 5000);
   EXPECT_THAT(context.warnings(), testing::IsEmpty());
   EXPECT_REFUSED(read("3\n0 1 3 100 5000 2\n"), "counts 3 flows, and only 1 follow");
@@ -95,7 +96,7 @@ TEST(PacketsCommand, ListsItsLinksAndQueues) {
   ASSERT_EQ(result.status, 0) << result.err;
   // The receiver's link sends 4,000 packets. Its queue peaks when the last has come in and a quarter have started.
   EXPECT_THAT(box.read("l.csv"),
-              HasSubstr(",peak_queue_bytes,pauses,paused_s,marks,drops\n0,,5,,1,0.00033536,,leaf0,3144000,"));
+              HasSubstr(",peak_queue_bytes,pauses,paused_s,marks,drops,trims\n0,,5,,1,0.00033536,,leaf0,3144000,"));
   EXPECT_THAT(box.read("q.csv"), testing::StartsWith("queue,at_s,queue_bytes\n5 to 0,0,0\n"));
   EXPECT_THAT(box.read("q.svg"), HasSubstr("The fullest queues"));
 }
@@ -107,6 +108,9 @@ TEST(PacketsCommand, RefusesWhatItCannotSimulate) {
                                        {"--buffer 100KB", "need 249576 bytes for their reserves and PFC headroom"},
                                        {"--buffer 5KB --flow-control credit", "for the credits"},
                                        {"--ecn min=2KB,max=1KB", "min=2000 is above max=1000"},
+                                       {"--virtual-channels 0", "--virtual-channels"},
+                                       {"--virtual-channels 3 --buffer 18KB --flow-control credit",
+                                        "need 18864 bytes for the credits of one packet each, with 3 channels"},
                                        {"--routing valiant", "adaptive"}}) {
     const auto result = box.shell(small_incast + flags);
     EXPECT_EQ(result.status, 2);

@@ -5,45 +5,16 @@
 #include "host/packets/agenda.hpp"
 #include "host/packets/congestion_control.hpp"
 #include "support/base/format.hpp"
-#include "tailbound/tailbound.hpp"
 #include "tests/helpers.hpp"
+#include "tests/host/packet_runs.hpp"
 
 namespace tailbound::packets {
 namespace {
 
-// At 100 Gb/s, with the hpcc preset.
-constexpr double line_Bps = 12.5e9;
-constexpr double packet_s = 1048 / line_Bps;
-constexpr double ack_s = 60 / line_Bps;
-constexpr double hop_s = 1e-6;
-
-PacketModel packets_on(const std::string& spec, const Traffic& pattern, std::optional<double> bytes,
-                       const PacketSettings& settings = {}) {
-  return {.traffic = FlowModel{.fabric = JobFabric{Network::from_spec(spec)},
-                               .pattern = pattern,
-                               .size_bytes = bytes,
-                               .bandwidth_Bps = line_Bps,
-                               .list_cables = true,
-                               .list_flows = true},
-          .settings = settings};
-}
-
-PacketResult simulated(const PacketModel& model, int threads = 1) {
-  Context context({.threads = threads});
-  return evaluate(model, context);
-}
-
-PacketResult incast_of(int senders, const PacketSettings& settings, double bytes = 10e6) {
-  return simulated(
-      packets_on(text_of("leafspine:leaves=1,spines=1,hosts={}", senders + 1), IncastTraffic(), bytes, settings));
-}
-
-TransferList flows_of(const std::vector<Transfer>& transfers) { return {.transfers = transfers}; }
-
 TEST(Packets, OneFlowTakesItsClosedForm) {
   for (const auto& [destination, hops] : {std::pair(1, 2), {2, 4}, {15, 6}}) {
     for (const int count : {1, 2, 100}) {
-      for (const auto control : {FlowControl::pfc, FlowControl::credit, FlowControl::none}) {
+      for (const auto control : {FlowControl::pfc, FlowControl::credit, FlowControl::none, FlowControl::trim}) {
         const PacketResult result = simulated(
             packets_on("fattree:k=4", flows_of({{0, destination, 1000.0 * count, 2}}), {}, {.flow_control = control}));
         const double expected_s = (count + hops - 1) * packet_s + hops * ack_s + 2 * hops * hop_s;
@@ -145,9 +116,9 @@ TEST(Packets, ASenderThatNeverGetsThroughGivesUp) {
 
 TEST(Packets, ADeadlocksCycleIsNamed) {
   for (const auto control : {FlowControl::pfc, FlowControl::credit}) {
-    const PacketResult result =
-        simulated(packets_on("ring:5,p=1", ShiftTraffic{2}, 20e6,
-                             {.flow_control = control, .congestion_control = "none", .buffer_bytes = 1 << 20}));
+    const PacketResult result = simulated(packets_on(
+        "ring:5,p=1", ShiftTraffic{2}, 20e6,
+        {.flow_control = control, .congestion_control = "none", .virtual_channels = 1, .buffer_bytes = 1 << 20}));
     EXPECT_EQ(result.status, PacketStatus::deadlock);
     EXPECT_EQ(result.unfinished, 5);
     EXPECT_EQ(result.time_s, INFINITY);
@@ -175,10 +146,11 @@ PacketModel random_case(unsigned seed, Context& context) {
   for (std::int64_t i = 0, count = 2 + below(20); i < count; ++i) {
     const std::int64_t source = 1 + below(hosts - 1);
     flows.transfers.push_back({source, i % 2 == 0 ? 0 : (source + 1 + below(hosts - 1)) % hosts,
-                               6.0 * static_cast<double>(below(50'000)), 1e-6 * static_cast<double>(below(30))});
+                               6.0 * static_cast<double>(below(50'000)), 1e-6 * static_cast<double>(below(30)), "",
+                               std::to_string(below(1 + seed % 5 / 3))});
   }
-  const Routing routing = std::array{Routing::ecmp, Routing::spray, Routing::adaptive}[seed / 3 % 3];
-  const auto control = static_cast<FlowControl>(seed % 3);
+  const Routing routing = std::array{Routing::ecmp, Routing::spray, Routing::adaptive}[seed / 4 % 3];
+  const auto control = static_cast<FlowControl>(seed % 4);
   return {
       .traffic =
           FlowModel{.fabric = JobFabric{.network = Network::from_cables(list, context).with_host_forwarding(false),
@@ -187,11 +159,12 @@ PacketModel random_case(unsigned seed, Context& context) {
                     .pattern = flows,
                     .bandwidth_Bps = line_Bps,
                     .list_cables = true},
-      .settings = {.preset = static_cast<PacketPreset>(below(2)),
+      .settings = {.preset = static_cast<PacketPreset>(below(4)),
                    .flow_control = control,
-                   .congestion_control = below(2) == 0 ? "dcqcn" : "none",
+                   .congestion_control = std::array{"dcqcn", "nscc", "none"}[below(3)],
+                   .virtual_channels = 1 + below(2),
                    .mtu_bytes = 500 + below(2000),
-                   .buffer_bytes = control == FlowControl::pfc ? 500e3 : 60e3,
+                   .buffer_bytes = control == FlowControl::pfc ? 600e3 : 160e3,
                    .ecn = {{5e3, 50e3}},
                    .link_latency_s = 50e-9 * static_cast<double>(below(4))}};
 }
@@ -199,7 +172,7 @@ PacketModel random_case(unsigned seed, Context& context) {
 TEST(Packets, OnRandomFabricsEveryByteArrivesAndLosslessModesLoseNothing) {
   Context context({.threads = 1});
   PortCounts all;
-  for (unsigned seed = 0; seed < 90; ++seed) {
+  for (unsigned seed = 0; seed < 160; ++seed) {
     const PacketModel model = random_case(seed, context);
     const PacketResult result = evaluate(model, context);
     double bytes = 0;
@@ -210,12 +183,14 @@ TEST(Packets, OnRandomFabricsEveryByteArrivesAndLosslessModesLoseNothing) {
     all.pauses += result.counts.pauses;
     all.drops += result.counts.drops;
     all.marks += result.counts.marks;
+    all.trims += result.counts.trims;
     if (model.settings.flow_control == FlowControl::none) continue;
-    EXPECT_EQ(result.counts.drops + result.retransmits, 0) << seed;
+    EXPECT_EQ(result.counts.drops, 0) << seed;
+    EXPECT_EQ(result.retransmits, model.settings.flow_control == FlowControl::trim ? result.counts.trims : 0) << seed;
     // Nothing is lost because senders were held back, and not because a buffer grew.
     EXPECT_LE(result.counts.peak_queue_bytes, model.settings.buffer_bytes) << seed;
   }
-  EXPECT_GT(std::min({all.pauses, all.drops, all.marks}), 100);
+  EXPECT_GT(std::min({all.pauses, all.drops, all.marks, all.trims}), 100);
 }
 
 TEST(Packets, LongFlowsApproachTheFlowModel) {
@@ -272,9 +247,10 @@ TEST(Packets, AQueuesHistoryDoesNotDependOnWhenTheFlowsStart) {
 }
 
 TEST(Packets, ThreadsChangeNothing) {
-  for (const auto control : {FlowControl::pfc, FlowControl::credit, FlowControl::none}) {
-    PacketModel model = packets_on("rail:nodes=16,gpus=4,leaf=8,spines=2,nvlink=4", AllToAllTraffic(), 4e3,
-                                   {.flow_control = control, .buffer_bytes = 700e3, .ecn = {{5e3, 50e3}}});
+  for (const auto control : {FlowControl::pfc, FlowControl::credit, FlowControl::none, FlowControl::trim}) {
+    PacketModel model =
+        packets_on("rail:nodes=16,gpus=4,leaf=8,spines=2,nvlink=4", AllToAllTraffic(), 4e3,
+                   {.flow_control = control, .virtual_channels = 2, .buffer_bytes = 800e3, .ecn = {{5e3, 50e3}}});
     model.traffic.fabric.routing = Routing::adaptive;
     const auto text_on = [&](int threads) {
       const PacketResult result = simulated(model, threads);
@@ -289,7 +265,7 @@ TEST(Packets, ThreadsChangeNothing) {
 TEST(Dcqcn, CutsAndRecoversByItsTimers) {
   constexpr Time us = 1'000'000;
   const auto kind = std::ranges::find(control_kinds(), "dcqcn", &ControlKind::name);
-  const auto control = kind->make({}, line_Bps);
+  const auto control = kind->make(Rules({}, Network()), line_Bps);
   control->hear({.now = 10 * us, .marked = true});
   EXPECT_EQ(control->rate_Bps(14 * us - 1), line_Bps);
   const double alpha = std::pow(255.0 / 256, 4);

@@ -402,11 +402,12 @@ TEST(Replay, GroupsShareTheLinksThatTheyCross) {
 }
 
 TEST(Replay, ADeadlockOfPacketsIsNamed) {
-  const ReplayModel model{.workload = workload_in({trace_of({{send_node(2, 20'000'000)}, {receive_node(3)}})}),
-                          .ranks = 5,
-                          .bandwidth_Bps = 12.5e9,
-                          .fabric = JobFabric{Network::from_spec("ring:5,p=1")},
-                          .packets = PacketSettings{.congestion_control = "none", .buffer_bytes = 1 << 20}};
+  const ReplayModel model{
+      .workload = workload_in({trace_of({{send_node(2, 20'000'000)}, {receive_node(3)}})}),
+      .ranks = 5,
+      .bandwidth_Bps = 12.5e9,
+      .fabric = JobFabric{Network::from_spec("ring:5,p=1")},
+      .packets = PacketSettings{.congestion_control = "none", .virtual_channels = 1, .buffer_bytes = 1 << 20}};
   EXPECT_REFUSED(replayed(model), "deadlock in the cycle 5 -> 6");
 }
 

@@ -1,5 +1,6 @@
 // The files of other simulators, other than their topologies.
 
+#include "host/traffic/switch_tables.hpp"
 #include "support/base/format.hpp"
 #include "tailbound/packets.hpp"
 #include "tailbound/replay.hpp"
@@ -129,11 +130,47 @@ std::string replay_workload(const InputFile& file) {
   return text_of("{:.0f} {:.0f}", 1e6 * result.compute_s, 1e6 * result.comm_s);
 }
 
+/// As dump_fts, `dump_fts -n` or OpenSM prints them.
+Sample write_forwarding_tables(Dice& dice) {
+  const int tool = dice.between(0, 2);
+  Sample sample{dice.pick({"", "ibwarn: [7] dump_fts: 0x1 2\n", "$ dump_fts\n"})};
+  for (int guid = 0x2c90300, end = guid + dice.between(1, 4); guid < end; ++guid) {
+    sample.text += text_of("Unicast lids [0x0-0x28] of switch {} guid 0x{:016x} (leaf guid 0x1):\n{}",
+                           dice.pick({"Lid 2", "DR path slid 0; dlid 0; 0,1"}), guid,
+                           tool == 2 ? "" : "  Lid  Out   Destination\n       Port     Info \n");
+    sample.meaning += text_of("{}:", guid);
+    for (int lid = dice.between(1, 9); lid < 0xc000; lid *= dice.between(2, 9)) {
+      const int port = dice.flip() ? dice.between(0, 80) : 255;
+      sample.text += text_of(
+          "0x{:04x} {:03} {}\n", lid, port,
+          std::array{": (Channel Adapter portguid 0x11: 'cn01 mlx5_0')", "", "# Switch portguid 0x12: 'leaf1'"}[tool]);
+      sample.meaning += port == 255 ? "" : text_of(" {}>{}", lid, port);
+    }
+    sample.text += dice.pick(
+        {"40 valid lids dumped \n", "", "Multicast mlids [0xc000-0xc3ff] of switch Lid 2 guid 0x5\n0xc000 1\n"});
+  }
+  return sample;
+}
+
+std::string read_forwarding_tables_back(const InputFile& file) {
+  Context context;
+  const ForwardingTables routes = ForwardingTables::read(file, context);
+  std::string meaning;
+  for (const auto& [guid, ports] : routes.switches().tables) {
+    meaning += text_of("{}:", guid);
+    for (std::size_t lid = 0; lid < ports.size(); ++lid) {
+      if (ports[lid] != traffic::SwitchTable::no_entry) meaning += text_of(" {}>{}", lid, ports[lid]);
+    }
+  }
+  return meaning;
+}
+
 }  // namespace
 
 std::vector<Reader> simulator_readers() {
   return {{"counted_flows", write_counted_flows, read_flow_file_back},
           {"connection_matrix", write_connection_matrix, read_flow_file_back},
+          {"forwarding_tables", write_forwarding_tables, read_forwarding_tables_back},
           {"packet_config", write_packet_config, read_packet_config_back},
           {"text_workload", write_text_workload, replay_workload},
           {"group_file", write_group_file, replay_with_group_file},
