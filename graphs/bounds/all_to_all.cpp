@@ -121,6 +121,9 @@ Need need_of(const AllToAllOptions& options) {
 double all_to_all_lower_bound(const NetworkCase& network, Context& context) {
   const Distances distances = measure_distances(network, {}, context).distances;
   const Formulas* formulas = network.definition.formulas();
+  if (formulas == nullptr && network.symmetry && distances.diameter > 0 && distances.unreachable_pairs == 0) {
+    if (const std::optional<double> bound = tight_symmetric_bound(*network.built)) return *bound;
+  }
   const CutFacts cuts =
       formulas != nullptr ? formulas->cuts : search_network(*network.built, network.symmetry, distances, context).cuts;
   return all_to_all_bounds(network.summary.census, distances, network.summary.total_capacity, cuts).lower;

@@ -7,6 +7,7 @@
 #include "graphs/cuts/bisection.hpp"
 #include "graphs/cuts/part_cuts.hpp"
 #include "graphs/cuts/plain_cuts.hpp"
+#include "graphs/routing/even_split.hpp"
 
 namespace tailbound::graphs {
 namespace {
@@ -78,6 +79,21 @@ Searched search_network(const BuiltNetwork& network, const std::optional<Symmetr
   }
   if (bisection.proved) cuts.bisection_lo.value = bisection.capacity;
   return found;
+}
+
+std::optional<double> tight_symmetric_bound(const BuiltNetwork& network) {
+  const std::vector<double> messages = symmetric_split(network);
+  double achievable = 0;
+  for (std::size_t arc = 0; arc < messages.size(); ++arc)
+    achievable = std::max(achievable, messages[arc] / network.collapsed.graph.capacities[arc]);
+  WeightedGraph full = to_csr(network.cables);
+  full.closed.clear();
+  BestCut best(full);
+  for (const auto offer : {offer_plain_cuts, offer_part_cuts}) {
+    offer(network, full, best);
+    if (best.bound() >= achievable * (1 - rounding)) return best.bound();
+  }
+  return std::nullopt;
 }
 
 double fabric_bound_of_leaves(const Distances& distances, const Integer& endpoints, double capacity) {

@@ -48,4 +48,7 @@ struct Bounds {
 [[nodiscard]] Bounds all_to_all_bounds(const Census& census, const Distances& distances, double total_capacity,
                                        const CutFacts& cuts);
 
+/// Of a connected network with a `Symmetry`: the bound of a cut that is quick to find, if an even split reaches it.
+[[nodiscard]] std::optional<double> tight_symmetric_bound(const BuiltNetwork& network);
+
 }  // namespace tailbound::graphs

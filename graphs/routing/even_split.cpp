@@ -54,7 +54,8 @@ class Splitter {
   std::vector<std::uint32_t> next_;
 };
 
-/// By cable. See `Symmetry`.
+}  // namespace
+
 std::vector<std::size_t> kinds_of_links(const Graph& graph) {
   std::map<std::string, std::size_t> stems;
   std::vector<std::size_t> stem_of;
@@ -70,8 +71,6 @@ std::vector<std::size_t> kinds_of_links(const Graph& graph) {
   }
   return kinds;
 }
-
-}  // namespace
 
 double split_core_s(const WeightedGraph& collapsed) { return 2e-9 * collapsed.arcs() + 20e-9 * collapsed.vertices(); }
 

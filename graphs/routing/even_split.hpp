@@ -28,6 +28,9 @@ namespace tailbound::graphs {
 /// The same for the messages to one vertex.
 [[nodiscard]] std::vector<double> even_split_to(const WeightedGraph& collapsed, Vertex destination);
 
+/// By cable. See `Symmetry`.
+[[nodiscard]] std::vector<std::size_t> kinds_of_links(const Graph& graph);
+
 /// `even_split` from one destination, in a network that has a `Symmetry`.
 [[nodiscard]] std::vector<double> symmetric_split(const BuiltNetwork& network);
 

@@ -74,16 +74,18 @@ Row flow_inputs(const FlowModel& model, const FlowResult& result) {
 }
 
 FlowModel flow_model(const Network& network, const Point& point, const Inputs& inputs) {
-  FlowModel model{.fabric = fabric_of(network, point, routings_with_best()),
-                  .ranks = point.find<std::int64_t>("ranks"),
-                  .size_bytes = point.find("size"),
-                  .bandwidth_Bps = point.find("bandwidth"),
-                  .latency_s = point.get("latency"),
-                  .tolerance = point.find("tolerance").value_or(0),
-                  .force_events = point.get<std::size_t>("method") == 1,
-                  .list_cables = inputs.given("links_out"),
-                  .list_flows = inputs.given("by_flow"),
-                  .list_jobs = inputs.given("by_job")};
+  FlowModel model{
+      .fabric = fabric_of(network, point, routings_with_best()),
+      .ranks = point.find<std::int64_t>("ranks"),
+      .size_bytes = point.find("size"),
+      .bandwidth_Bps = point.find("bandwidth"),
+      .latency_s = point.get("latency"),
+      .tolerance = point.find("tolerance").value_or(0),
+      .force_events = point.get<std::size_t>("method") == 1,
+      .finds_bound = inputs.is_shown("lower_bound_s") && !inputs.given("by_flow") && !inputs.given("by_job"),
+      .list_cables = inputs.given("links_out"),
+      .list_flows = inputs.given("by_flow"),
+      .list_jobs = inputs.given("by_job")};
   if (model.fabric.routing == Routing::best) {
     model.gap = point.find("gap");
     model.max_time_s = point.find("max_time");

@@ -72,7 +72,7 @@ const Columns<PacketResult>& packet_status_columns() {
 
 const Columns<PacketFlowTime>& packet_flow_columns() {
   static const Columns<PacketFlowTime> columns{
-      {"alone_s", "With `by_flow`: the time of a flow that keeps to one path,, without other traffic or a window",
+      {"alone_s", "With `by_flow`: the time of a flow that keeps to one path, without other traffic or a window",
        &PacketFlowTime::alone_s},
       {"slowdown", "The time over that",
        [](const PacketFlowTime& f) { return f.alone_s ? Cell(f.flow.time_s / *f.alone_s) : Cell(); }},
@@ -117,7 +117,8 @@ PacketModel packet_model(const Network& network, const Point& point, const Input
                                          .bandwidth_Bps = point.find("bandwidth"),
                                          .list_cables = inputs.given("links_out"),
                                          .list_flows = inputs.given("by_flow")},
-                    .settings = settings};
+                    .settings = settings,
+                    .runs_flow_model = inputs.is_shown("flow_model_s") && !inputs.given("by_flow")};
   apply_pattern(point, model.traffic, inputs.context());
   return model;
 }

@@ -15,17 +15,17 @@ class Agenda {
   static constexpr int source_bits = 32;
   static constexpr Time longest_window = Time{1} << (63 - source_bits);
 
-  /// Starts a window. Give every source its time with `put`, and then call `build`.
+  /// Starts a window, once the last has no event left. No source has one until `put` or `set` gives it.
   void open(std::uint32_t sources, Time start, Time end) {
     leaves_ = std::bit_ceil(sources);
-    if (keys_.size() < 2 * leaves_) keys_.resize(2 * leaves_);
-    std::fill(keys_.data() + leaves_ + sources, keys_.data() + 2 * leaves_, ~Key{0});
+    if (keys_.size() < 2 * leaves_) keys_.resize(2 * leaves_, none);
     start_ = start;
     length_ = end - start;
   }
-  void put(std::uint32_t source, Time time) { keys_[leaves_ + source] = key_of(source, time); }
-  void build() {
-    for (std::size_t node = leaves_; node-- > 1;) keys_[node] = std::min(keys_[2 * node], keys_[2 * node + 1]);
+  /// A quicker `set` for a source that has no event yet.
+  void put(std::uint32_t source, Time time) {
+    const Key key = key_of(source, time);
+    for (std::size_t node = leaves_ + source; node > 0 && key < keys_[node]; node /= 2) keys_[node] = key;
   }
 
   void set(std::uint32_t source, Time time) {
@@ -40,16 +40,17 @@ class Agenda {
   }
 
   /// Whether the window has another event.
-  [[nodiscard]] bool has_next() const { return keys_[1] < static_cast<Key>(length_) << source_bits; }
+  [[nodiscard]] bool has_next() const { return keys_[1] != none; }
   [[nodiscard]] std::uint32_t next_source() const { return static_cast<std::uint32_t>(keys_[1]); }
   [[nodiscard]] Time next_time() const { return start_ + static_cast<Time>(keys_[1] >> source_bits); }
 
  private:
   // Not std::uint64_t, which the compiler would have to assume is the same memory as any `Time`.
   using Key = unsigned long long;
+  static constexpr Key none = ~Key{0};  // in this window
 
   [[nodiscard]] Key key_of(std::uint32_t source, Time time) const {
-    return static_cast<Key>(std::min(time - start_, length_)) << source_bits | source;
+    return (static_cast<Key>(time - start_) << source_bits | source) | -static_cast<Key>(time - start_ >= length_);
   }
 
   std::vector<Key> keys_;

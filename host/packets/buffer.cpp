@@ -15,7 +15,9 @@ Buffer::Buffer(const Wiring& wiring, std::uint32_t node, const Rules& rules) : f
     if (bytes <= static_cast<double>(rules.buffer_bytes)) return;
     refuse("{}: `buffer={}` is too small for node {}, whose {} ports need {} bytes {}{}", wiring.fabric.name,
            rules.buffer_bytes, wiring.name(node), ports, number_text(std::ceil(bytes)), purpose,
-           channels == 1 ? "" : text_of(", with {} channels on each (see `virtual_channels`)", channels));
+           channels == 1 ? ""
+                         : text_of(", with {} channels on each: `virtual_channels={}` times the flows' {} {}", channels,
+                                   rules.virtual_channels, rules.classes, rules.classes == 1 ? "class" : "classes"));
   };
   if (rules.flow_control == FlowControl::none) {
     require(largest, "for one packet");

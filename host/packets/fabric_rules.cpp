@@ -127,15 +127,20 @@ class LongestRoutes {
 
 }  // namespace
 
-Rules fit_to_fabric(Rules rules, std::uint32_t classes, const Wiring& wiring, const graphs::NetworkCase& network,
-                    Context& context) {
+Rules fit_to_fabric(Rules rules, std::uint32_t classes, std::uint32_t most_links, const Wiring& wiring,
+                    const graphs::NetworkCase& network, Context& context) {
   const LongestRoutes routes(wiring, network, context);
   std::int64_t channels =
       rules.given.virtual_channels.value_or(network.definition.topology->has_channels ? enough_channels : 1);
-  if (channels == enough_channels) channels = std::max<std::int64_t>(routes.inner_links(), 1);
+  if (channels == enough_channels) {
+    constexpr std::int64_t most_spare = 1024;  // so many already fill a usual buffer
+    channels = routes.inner_links();
+    channels =
+        std::max<std::int64_t>(channels > most_spare ? std::min<std::int64_t>(channels, most_links) : channels, 1);
+  }
   if (static_cast<double>(channels) * classes > channels_domain.high) {
-    refuse("{}: `virtual_channels={}` for {} is more than the limit of {} channels in all", wiring.fabric.name,
-           channels, classes == 1 ? "one class" : text_of("each of {} classes", classes), channels_domain.high);
+    refuse("{}: {} channels{} are more than the limit of {}; give fewer as `virtual_channels`", wiring.fabric.name,
+           channels, classes == 1 ? "" : text_of(" for each of {} classes", classes), channels_domain.high);
   }
   rules.classes = classes;
   rules.virtual_channels = channels;

@@ -16,14 +16,15 @@ class Links {
     std::uint32_t port;
   };
 
-  explicit Links(State& state) : state_(state), ports_(state.ports.data()), pool_(state.blocks) {}
+  explicit Links(State& state)
+      : state_(state), ports_(state.ports.data()), busy_(state.busy.data()), pool_(state.blocks) {}
 
   /// Starts to load the packets of a partition that this thread will open soon.
-  void prefetch(std::uint32_t partition) const;
+  void prefetch(std::uint32_t partition, const Mail& mail) const;
   /// Takes in what other partitions have sent, and lists the events from `start` until before `end`.
-  void open(std::uint32_t partition, Time start, Time end);
+  void open(std::uint32_t partition, Mail& mail, Time start, Time end);
   /// Tells other partitions of what was sent to them, and returns by when this one or they must run again.
-  [[nodiscard]] Time close(std::vector<std::atomic<bool>>& has_mail);
+  [[nodiscard]] Time close(Mail& mail);
   /// Whether anything went to another partition since this was last asked.
   [[nodiscard]] bool take_mailed() { return std::exchange(mailed_, false); }
 
@@ -61,6 +62,7 @@ class Links {
   /// Has it look as soon as it is free.
   void wake(std::uint32_t number) {
     const Time time = std::max(now_, ports_[number].free_at);
+    busy_[number] = Flag::on;
     if (time < ports_[number].wake_at) set_wake(number, time);
   }
 
@@ -78,7 +80,8 @@ class Links {
     from.sent_bytes += packet.bytes;
     packet.stamp = from.free_at + from.latency;
     from.lane.out.write(packet, pool_);
-    if (from.peer_partition == partition_) tell_within(ports_[from.peer].lane, from.peer + count_);
+    busy_[number] = Flag::on;
+    if (from.peer_partition == partition_) tell_within(ports_[from.peer].lane, from.peer, count_);
   }
 
   /// Queues a packet that goes before all the channels of a port.
@@ -93,7 +96,8 @@ class Links {
     const PortState& from = ports_[inlet.port];
     state_.credits[inlet.port].lane.out.write(
         {.stamp = now_ + from.latency, .bytes = bytes, .tag = tag_of(PacketKind::credit, inlet.channel)}, pool_);
-    if (from.peer_partition == partition_) tell_within(state_.credits[from.peer].lane, from.peer + 2 * count_);
+    busy_[inlet.port] = Flag::on;
+    if (from.peer_partition == partition_) tell_within(state_.credits[from.peer].lane, from.peer, 2 * count_);
   }
 
  private:
@@ -109,13 +113,15 @@ class Links {
     if (lane.in.passed != lane.known) state_.paths.prefetch(node, lane.in.packet().route);
     return lane.next_arrival();
   }
-  void tell_within(Lane& far_end, std::uint32_t source) {
-    if (far_end.known++ == far_end.in.passed) agenda_.set(source - first_, far_end.next_arrival());
+  void tell_within(Lane& far_end, std::uint32_t port, std::uint32_t first_source) {
+    busy_[port] = Flag::on;
+    if (far_end.known++ == far_end.in.passed) agenda_.set(first_source + port - first_, far_end.next_arrival());
   }
   [[nodiscard]] Time next_alarm() const;
 
   State& state_;
   PortState* ports_;
+  Flag* busy_;
   BlockPool pool_;
   Agenda agenda_;
   Time now_ = 0;

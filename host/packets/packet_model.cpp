@@ -9,8 +9,7 @@
 namespace tailbound {
 namespace {
 
-traffic::PlacedFlows place_packets(const PacketModel& model, Context& context) {
-  const packets::Rules rules(model.settings, model.traffic.fabric.network);
+traffic::PlacedFlows place_packets(const PacketModel& model, const packets::Rules& rules, Context& context) {
   FlowModel flows = model.traffic;
   flows.fabric = packets::completed(flows.fabric, model.settings);
   packets::check_routing(traffic::routing_of(flows.fabric));
@@ -22,38 +21,52 @@ traffic::PlacedFlows place_packets(const PacketModel& model, Context& context) {
 
 /// A model, checked and ready to simulate. Its parts refer to each other.
 struct PacketRun {
+  packets::Rules given_rules;
   traffic::PlacedFlows placed;
   traffic::FlowClasses classes;
   packets::Wiring wiring;
-  packets::Rules rules;
   packets::Paths paths;
   packets::RoutedTraffic routed;
+  packets::Rules rules;
   packets::State state;
 
   PacketRun(const PacketModel& model, Context& context)
-      : placed(place_packets(model, context)),
+      : given_rules(model.settings, model.traffic.fabric.network),
+        placed(place_packets(model, given_rules, context)),
         classes(model.traffic),
         wiring(placed.fabric, placed.options.bandwidth_Bps, model.settings),
-        rules(packets::fit_to_fabric({model.settings, model.traffic.fabric.network}, classes.count, wiring,
-                                     *placed.drawn, context)),
         paths(wiring),
-        routed(connect(wiring, placed.pattern, classes, rules, paths)),
+        routed(connect(wiring, placed.pattern, classes, given_rules, paths)),
+        rules(fit_to_fabric(given_rules, classes.count, paths.most_links(), wiring, *placed.drawn, context)),
         state(paths, wiring, rules) {}
 };
 
 double flow_model_time_s(const traffic::PlacedFlows& placed, Context& context) {
   constexpr double most_exact_flows = 10'000;  // past this, exact rates can cost more than the packets do
+  const double tolerance = placed.pattern.count > most_exact_flows ? 0.01 : 0;
+  return simulate_flows(placed.fabric, placed.pattern,
+                        {.bandwidth_Bps = placed.options.bandwidth_Bps, .tolerance = tolerance}, context)
+      .time_s;
+}
+
+/// Refuses traffic that would outlast the clock. Its routes are walked only if the slowest link could make it so.
+void check_duration(const PacketRun& run, Context& context) {
   constexpr double longest_s = 2e5;
-  const double time_s = simulate_flows(placed.fabric, placed.pattern,
-                                       {.bandwidth_Bps = placed.options.bandwidth_Bps,
-                                        .tolerance = placed.pattern.count > most_exact_flows ? 0.01 : 0},
-                                       context)
-                            .time_s;
-  if (time_s > longest_s) {
-    refuse("{}: this traffic lasts {:.3g} s, and packets simulates up to {:g} s; the command flows has no such limit",
-           placed.fabric.name, time_s, longest_s);
+  const traffic::Pattern& pattern = run.placed.pattern;
+  double bytes = pattern.exchanges ? pattern.count * pattern.bytes : 0;
+  double last_start_s = 0;
+  for (const traffic::Flow& flow : pattern.flows) {
+    bytes += flow.bytes;
+    last_start_s = std::max(last_start_s, flow.start_s);
   }
-  return time_s;
+  const auto could_outlast = [&](const packets::Wiring::Port& port) {
+    return last_start_s + bytes / port.speed_Bps > longest_s;
+  };
+  if (std::ranges::none_of(run.wiring.ports, could_outlast)) return;
+  if (const double time_s = flow_model_time_s(run.placed, context); time_s > longest_s) {
+    refuse("{}: this traffic lasts {:.3g} s, and packets simulates up to {:g} s; the command flows has no such limit",
+           run.placed.fabric.name, time_s, longest_s);
+  }
 }
 
 double share_acknowledged(const packets::State& state) {
@@ -92,13 +105,13 @@ void warn_of_status(const PacketResult& result, Warnings& warnings) {
 
 void check(const PacketModel& model, Context& context) {
   const auto call = context.runtime().enter();
-  const PacketRun run(model, context);
-  static_cast<void>(flow_model_time_s(run.placed, context));
+  check_duration(PacketRun(model, context), context);
 }
 
 PacketResult evaluate(const PacketModel& model, Context& context) {
   const auto call = context.runtime().enter();
   PacketRun run(model, context);
+  check_duration(run, context);
   const traffic::PlacedFlows& placed = run.placed;
   packets::warn_of_unused_settings(model.settings, placed.fabric, context.runtime().warnings());
   PacketResult result{.network = placed.drawn->summary,
@@ -109,7 +122,7 @@ PacketResult evaluate(const PacketModel& model, Context& context) {
                       .virtual_channels = run.rules.virtual_channels,
                       .flows = placed.pattern.count,
                       .ideal_s = ideal_time_s(placed.fabric, placed.pattern, placed.options.bandwidth_Bps),
-                      .flow_model_s = flow_model_time_s(placed, context)};
+                      .flow_model_s = model.runs_flow_model ? flow_model_time_s(placed, context) : 0};
   if (placed.fabric.network.cables.latencies_s.empty())
     result.link_latency_s = model.settings.link_latency_s.value_or(packets::default_link_latency_s);
   const packets::Time end = run_to_end(run, context);

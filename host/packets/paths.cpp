@@ -98,13 +98,13 @@ void Paths::add_choices(std::uint32_t source, std::uint32_t destination) {
   }
 }
 
-std::vector<std::uint32_t> Paths::last_leg_starts(std::uint32_t destination) const {
+std::vector<std::uint32_t> Paths::last_leg_starts(std::uint32_t destination) {
   const traffic::DragonflyLinks& links = *routing_.dragonfly;
   const std::uint32_t group = links.group_of(wiring_.nodes[destination].vertex);
   std::vector<std::uint32_t> starts;
   for (graphs::Vertex router = links.first_router(); router < wiring_.nodes.size(); ++router) {
     const auto is_near = [&](const traffic::DragonflyLinks::Global& cable) { return links.is_near(router, cable); };
-    if (shortest_.reaches(router) && std::ranges::none_of(links.between(links.group_of(router), group), is_near))
+    if (std::ranges::none_of(links.between(links.group_of(router), group), is_near) && shortest_.reaches(router))
       starts.push_back(wiring_.node_of_vertex[router]);
   }
   return starts;

@@ -67,7 +67,7 @@ class Paths {
   [[nodiscard]] std::uint32_t* new_table();
   void add_choices(std::uint32_t source, std::uint32_t destination);
   /// The nodes of a dragonfly at which a packet for that one may start to take its shortest paths.
-  [[nodiscard]] std::vector<std::uint32_t> last_leg_starts(std::uint32_t destination) const;
+  [[nodiscard]] std::vector<std::uint32_t> last_leg_starts(std::uint32_t destination);
 
   const Wiring& wiring_;
   bool listed_;

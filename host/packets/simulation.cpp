@@ -12,6 +12,7 @@ namespace tailbound::packets {
 Simulation::Simulation(State& state, int threads)
     : state_(state),
       due_(state.wiring.partitions.size(), never),
+      blocks_due_(state.mail[0].blocks.size(), never),
       recorded_bytes_(state.ports.size()),
       tallies_(threads) {
   for (int thread = 0; thread < threads; ++thread) workers_.emplace_back(state);
@@ -22,8 +23,9 @@ Simulation::Simulation(State& state, int threads)
 void Simulation::add(const Connection& connection) {
   check_cancelled_at(state_.connections.size());
   state_.add(connection);
-  Time& due = due_[state_.wiring.nodes[connection.source].partition];
-  due = std::min(due, connection.start);
+  const std::uint32_t partition = state_.wiring.nodes[connection.source].partition;
+  for (Time* due : {&due_[partition], &blocks_due_[partition / block_partitions]})
+    *due = std::min(*due, connection.start);
   start_ = std::min(start_, connection.start);
   first_start_ = std::min(first_start_, connection.start);
 }
@@ -32,13 +34,14 @@ std::int64_t Simulation::run_window(Time until) {
   constexpr std::int64_t events_worth_threads = 4000;
   check_cancelled();
   end_ = std::min(start_ + state_.wiring.window, until);
-  std::ranges::fill(tallies_, WindowTally());
+  for (WindowTally& tally : tallies_) tally = {.partitions = std::move(tally.partitions)};
   if (workers_.size() > 1 && last_events_ >= events_worth_threads) {
-    const std::uint64_t at_once = due_.size() / (32 * workers_.size()) + 1;
-    distribute_chunks({.chunks = due_.size(), .workers = static_cast<int>(workers_.size()), .chunks_at_once = at_once},
-                      [this](int worker) { return [this, worker](ChunkRange range) { run(worker, range); }; });
+    const std::uint64_t at_once = blocks_due_.size() / (32 * workers_.size()) + 1;
+    distribute_chunks(
+        {.chunks = blocks_due_.size(), .workers = static_cast<int>(workers_.size()), .chunks_at_once = at_once},
+        [this](int worker) { return [this, worker](ChunkRange range) { run(worker, range); }; });
   } else {
-    run(0, {0, due_.size()});
+    run(0, {0, blocks_due_.size()});
   }
   parity_ ^= 1;
   start_ = never;
@@ -61,28 +64,40 @@ std::vector<Delivery> Simulation::take_deliveries() {
   return all;
 }
 
-void Simulation::run(int worker, ChunkRange partitions) {
+void Simulation::list_due(std::size_t block, WindowTally& tally) {
+  Mail& mail = state_.mail[parity_ ^ 1];
+  mail.blocks[block].store(false, std::memory_order_relaxed);
+  blocks_due_[block] = never;
+  for (std::size_t i = block * block_partitions; i < std::min((block + 1) * block_partitions, due_.size()); ++i) {
+    if (due_[i] < end_ || mail.partitions[i].load(std::memory_order_relaxed)) {
+      mail.partitions[i].store(false, std::memory_order_relaxed);
+      tally.partitions.push_back(i);
+    } else {
+      blocks_due_[block] = std::min(blocks_due_[block], due_[i]);
+    }
+  }
+}
+
+void Simulation::run(int worker, ChunkRange blocks) {
+  constexpr std::size_t cached_ports = 512;
   Switches& switches = workers_[worker];
   WindowTally& tally = tallies_[worker];
-  const std::size_t end = partitions.first + partitions.count;
-  constexpr std::size_t cached_ports = 512;
+  Mail& mail = state_.mail[parity_ ^ 1];
+  std::vector<std::uint32_t>& partitions = tally.partitions;
+  partitions.clear();
+  for (std::size_t block = blocks.first; block < blocks.first + blocks.count; ++block) {
+    if (blocks_due_[block] < end_ || mail.blocks[block].load(std::memory_order_relaxed)) list_due(block, tally);
+    tally.due = std::min(tally.due, blocks_due_[block]);
+  }
   const bool outgrows_cache = state_.ports.size() > cached_ports;
-  const auto next_due = [&](std::size_t partition) {
-    for (; partition < end; ++partition) {
-      if (due_[partition] < end_ || state_.has_mail[parity_ ^ 1][partition].load(std::memory_order_relaxed)) break;
-      tally.due = std::min(tally.due, due_[partition]);
-    }
-    return partition;
-  };
-  for (std::size_t next = next_due(partitions.first); next < end;) {
-    const std::size_t partition = std::exchange(next, next_due(next + 1));
-    state_.has_mail[parity_ ^ 1][partition].store(false, std::memory_order_relaxed);
-    switches.links().open(partition, start_, end_);
-    if (next < end && outgrows_cache) switches.links().prefetch(next);
+  for (std::size_t i = 0; i < partitions.size(); ++i) {
+    const std::uint32_t partition = partitions[i];
+    switches.links().open(partition, mail, start_, end_);
+    if (outgrows_cache && i + 1 < partitions.size()) switches.links().prefetch(partitions[i + 1], mail);
     tally.events += switches.run();
-    due_[partition] = switches.links().close(state_.has_mail[parity_]);
-    tally.due = std::min(tally.due, due_[partition]);
     if (!state_.reports_deliveries) record_queues(state_.wiring.partitions[partition]);
+    const Time due = due_[partition] = switches.links().close(state_.mail[parity_]);
+    for (Time* least : {&blocks_due_[partition / block_partitions], &tally.due}) *least = std::min(*least, due);
   }
 }
 
@@ -91,14 +106,14 @@ void Simulation::run(int worker, ChunkRange partitions) {
 void Simulation::record_queues(const Wiring::Partition& partition) {
   if (partition.end_port == partition.first_port + 1) return;  // it forwards nothing
   const Time spacing = (end_ - first_start_) / samples_;
-  for (std::uint32_t number = partition.first_port; number < partition.end_port; ++number) {
+  for_each_flagged(partition, state_.busy.data(), state_.busy.data(), [&](std::uint32_t number) {
     const PortState& port = state_.ports[number];
-    if (port.queued_bytes == recorded_bytes_[number]) continue;
+    if (port.queued_bytes == recorded_bytes_[number]) return;
     std::vector<QueueSample>& history = state_.records[number].history;
-    if (port.queued_bytes > 0 && !history.empty() && end_ < history.back().time + spacing) continue;
+    if (port.queued_bytes > 0 && !history.empty() && end_ < history.back().time + spacing) return;
     history.push_back({end_, port.queued_bytes});
     recorded_bytes_[number] = port.queued_bytes;
-  }
+  });
 }
 
 }  // namespace tailbound::packets

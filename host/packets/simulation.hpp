@@ -29,9 +29,11 @@ class Simulation {
   struct alignas(128) WindowTally {
     std::int64_t events = 0;
     Time due = never;
+    std::vector<std::uint32_t> partitions;  ///< that it is about to run
   };
 
-  void run(int worker, ChunkRange partitions);
+  void list_due(std::size_t block, WindowTally& tally);
+  void run(int worker, ChunkRange blocks);
   void record_queues(const Wiring::Partition& partition);
 
   State& state_;
@@ -42,6 +44,7 @@ class Simulation {
   std::int64_t last_events_ = 0;
   int parity_ = 0;
   std::vector<Time> due_;                     // by partition
+  std::vector<Time> blocks_due_;              // the least of those in each block
   std::vector<std::int64_t> recorded_bytes_;  // by port: the last entry of its history
   std::deque<Switches> workers_;
   std::vector<WindowTally> tallies_;

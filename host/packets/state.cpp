@@ -49,12 +49,13 @@ State::State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules
       paths(all_paths),
       ports(wired.ports.size()),
       records(ports.size()),
+      busy(ports.size()),
       waiting(ports.size(), rules.channels()),
       credits(rules.flow_control == FlowControl::credit ? ports.size() : 0),
       buffers(wired.nodes.size()),
       alarms(wired.partitions.size()),
       announced(ports.size() + credits.size()),
-      has_mail{std::vector<std::atomic<bool>>(alarms.size()), std::vector<std::atomic<bool>>(alarms.size())} {
+      mail{Mail(wired), Mail(wired)} {
   for (std::uint32_t node = 0; node < buffers.size(); ++node) {
     if (wiring.nodes[node].forwards) buffers[node] = Buffer(wiring, node, rules);
   }

@@ -6,6 +6,7 @@
 #include <queue>
 #include <tuple>
 
+#include "host/packets/activity.hpp"
 #include "host/packets/channel_sets.hpp"
 #include "host/packets/paths.hpp"
 #include "host/packets/ports.hpp"
@@ -47,6 +48,7 @@ struct State {
   BlockStore blocks;
   std::vector<PortState> ports;
   std::vector<PortRecord> records;
+  std::vector<Flag> busy;  ///< by port: it has a wake, packets on their way or in its queues, or has just sent
   /// By `place_of`. It has only those that the routes so far are long enough to reach.
   std::vector<Channel> channels;
   ChannelSets waiting;               ///< used where a port has several channels
@@ -65,8 +67,7 @@ struct State {
 
   /// `Lane::announced`, by the port at the far end; then the same for the credits' lanes.
   std::vector<std::atomic<std::uint32_t>> announced;
-  /// By even and odd window, and by partition: whether packets were sent to it.
-  std::array<std::vector<std::atomic<bool>>, 2> has_mail;
+  std::array<Mail, 2> mail;  ///< by even and odd window
 
   /// Refuses buffers that are too small.
   State(const Paths& all_paths, const Wiring& wired, const Rules& all_rules);

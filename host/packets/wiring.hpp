@@ -51,7 +51,11 @@ struct Wiring {
   [[nodiscard]] bool is_inner(std::uint32_t port) const {
     return nodes[ports[port].node].forwards && nodes[neighbour(port)].forwards;
   }
-  [[nodiscard]] std::string name(std::uint32_t node) const { return fabric.network.cables.name(nodes[node].vertex); }
+  /// A GUID comes with its label.
+  [[nodiscard]] std::string name(std::uint32_t node) const {
+    const graphs::Graph& cables = fabric.network.cables;
+    return cables.is_infiniband ? cables.described(nodes[node].vertex) : cables.name(nodes[node].vertex);
+  }
 };
 
 void warn_of_unused_settings(const PacketSettings& settings, const traffic::Fabric& fabric, Warnings& warnings);

@@ -101,7 +101,8 @@ void ReplayJob::place_on_fabric(const JobFabric& given, Context& context) {
   if (!machine && fabric_->nvlink.gpus > 1) node_ranks = fabric_->nvlink.gpus;
   if (!model.packets) return;
   const packets::Rules rules(*model.packets, job.network);
-  packet_rules = fit_to_fabric(rules, 1, packets::Wiring(*fabric_, links.bandwidth_Bps, rules.given), *drawn, context);
+  packet_rules = fit_to_fabric(rules, 1, packets::nowhere, packets::Wiring(*fabric_, links.bandwidth_Bps, rules.given),
+                               *drawn, context);
   links.packet_payload_share = static_cast<double>(rules.payload_bytes) / rules.packet_bytes();
   fabric_->same_hash = model.packets->same_hash;
 }

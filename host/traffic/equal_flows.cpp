@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "graphs/routing/even_split.hpp"
 #include "support/numerics/exact_sums.hpp"
 
 namespace tailbound::traffic {
@@ -164,6 +165,23 @@ std::vector<double> count_flows(const RoutingTables& tables, const Pattern& patt
   return context.runtime()
       .run_on_host<ExactSums>(tables.fabric.name, kernels::groups_of(ranks.size(), chunk_ranks), start)
       .totals();
+}
+
+std::vector<double> count_symmetric_flows(const RoutingTables& tables) {
+  const Fabric& fabric = tables.fabric;
+  const std::vector<std::size_t> kinds = kinds_of_links(fabric.network.cables);
+  std::vector<Router::Source> sources;
+  for (const Vertex host : fabric.hosts) sources.push_back({host});
+  // In long double, so that a million terms add up to the same digits as the flows one by one.
+  std::vector<long double> carried(kinds.empty() ? 0 : std::ranges::max(kinds) + 1);
+  std::vector<long double> links(carried.size());
+  Router router(tables);
+  for (const auto& [link, share] : router.leg_in(sources, {fabric.hosts.data(), 1})) carried[kinds[link / 2]] += share;
+  for (const std::size_t kind : kinds) links[kind] += 2;
+  std::vector<double> counts(fabric.exits.size());
+  for (std::size_t link = 0; link < counts.size(); ++link)
+    counts[link] = static_cast<double>(carried[kinds[link / 2]] * fabric.ranks() / links[kinds[link / 2]]);
+  return counts;
 }
 
 }  // namespace tailbound::traffic

@@ -14,4 +14,7 @@ namespace tailbound::traffic {
 /// same neighbours are routed as one.
 [[nodiscard]] std::vector<double> count_flows(const RoutingTables& tables, const Pattern& pattern, Context& context);
 
+/// The same for all-to-all, from the flows into one rank, where every link carries what the others of its kind do.
+[[nodiscard]] std::vector<double> count_symmetric_flows(const RoutingTables& tables);
+
 }  // namespace tailbound::traffic

@@ -24,16 +24,17 @@ struct Fabric {
   const graphs::BuiltNetwork& network;
   Routing routing;
   std::optional<ForwardingTables> routes;
-  std::uint32_t parts;     ///< of a flow, each of which is hashed by itself
-  bool same_hash = false;  ///< every hop hashes a flow to the same value
+  std::uint32_t parts;        ///< of a flow, each of which is hashed by itself
+  bool same_hash = false;     ///< every hop hashes a flow to the same value
+  bool has_symmetry = false;  ///< see `graphs::Symmetry`
   kernels::RandomStream stream;
   std::string name;
   NvlinkNodes nvlink;
-  bool leaves_nodes_out;               ///< a formula costs the flows within nodes, so it does not carry them
-  std::vector<Vertex> hosts;           ///< by rank
-  std::vector<std::uint32_t> nodes;    ///< by rank; empty where each has a node to itself
-  std::vector<std::uint32_t> offsets;  ///< the exits of v are [offsets[v], offsets[v + 1])
-  std::vector<Exit> exits;
+  bool leaves_nodes_out;                 ///< a formula costs the flows within nodes, so it does not carry them
+  std::vector<Vertex> hosts;             ///< by rank
+  std::vector<std::uint32_t> nodes;      ///< by rank; empty where each has a node to itself
+  std::vector<std::uint32_t> offsets;    ///< the exits of v are [offsets[v], offsets[v + 1])
+  std::vector<Exit> exits;               ///< those of a vertex in the order of their links
   std::vector<std::uint8_t> grid_sides;  ///< by cable, where the routing takes one side after another; else empty
 
   /// Refuses more ranks than endpoints. The job's own network is not looked at. With the `node_gpus` that it

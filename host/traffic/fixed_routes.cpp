@@ -126,7 +126,7 @@ const Fabric::Exit* FixedRoutes::exit_of(Vertex vertex, Vertex destination) cons
 void FixedRoutes::refuse_fault(Vertex vertex, Vertex destination) const {
   const std::string target = printable(cables_.described(destination));
   if (!is_switch(vertex) || switches_.empty())
-    refuse("{}: {} cannot reach {}, so a flow between them never ends", fabric_.name,
+    refuse("{}: traffic at {} cannot reach {}, so its flow never ends", fabric_.name,
            printable(cables_.described(vertex)), target);
   if (lids_[destination] == 0)
     refuse("{}: {} has no LID, so no table leads to it; leave it out with `endpoints`", fabric_.name, target);
@@ -134,7 +134,9 @@ void FixedRoutes::refuse_fault(Vertex vertex, Vertex destination) const {
   const Fabric::Exit* exit = pick(vertex, destination);
   std::string fault = "a loop";
   if (port == SwitchTable::no_entry) {
-    fault = switches_[vertex].table == nullptr ? "no entry, as the file has no table for it" : "no entry";
+    fault = switches_[vertex].table == nullptr
+                ? "no entry, as the file has no table for it, and may be of another subnet"
+                : "no entry";
   } else if (exit == nullptr) {
     fault = text_of("port {} has no cable", port);
   } else if (exit_of(vertex, destination) == nullptr) {

@@ -112,7 +112,7 @@ void add_simulated_times(const FlowModel& model, const traffic::PlacedFlows& pla
   const traffic::Result simulated = simulate_flows(fabric, pattern, options, context);
   result.time_s = simulated.time_s + latency_s;
   result.used_events = options.force_events || !pattern.in_step;
-  result.lower_bound_s = all_to_all_bound_s(model, placed, context);
+  if (model.finds_bound) result.lower_bound_s = all_to_all_bound_s(model, placed, context);
   if (model.list_cables)
     result.cables = by_load(drawn->built->cables, busy_seconds(fabric, simulated, options.bandwidth_Bps));
   const traffic::FlowNames names(model, drawn->built->cables);

@@ -10,40 +10,52 @@
 namespace tailbound::traffic {
 
 ShortestPaths::ShortestPaths(const Fabric& fabric)
-    : fabric_(fabric), is_destination_(fabric.network.cables.vertices()), held_(is_destination_.size()) {}
+    : fabric_(fabric),
+      is_destination_(fabric.network.cables.vertices()),
+      distances_(fabric.network.collapsed.graph),
+      held_(is_destination_.size()) {}
 
 void ShortestPaths::aim_at(std::span<const Vertex> destinations) {
   for (const Vertex vertex : destinations_) is_destination_[vertex] = 0;
   destinations_.assign(destinations.begin(), destinations.end());
   for (const Vertex vertex : destinations_) is_destination_[vertex] = 1;
-  const auto& [graph, vertex_of] = fabric_.network.collapsed;
-  const Vertex root = vertex_of[destinations.front()];
-  if (search_.order.empty() || search_.order.front() != root) search_.restart(graph, root);
+  distances_.aim_at(fabric_.network.collapsed.vertex_of[destinations.front()]);
 }
 
 std::uint32_t ShortestPaths::hops(Vertex vertex, Vertex collapsed) const {
-  const std::uint32_t count = search_.hops[collapsed];
+  const std::uint32_t count = distances_.known(collapsed);
   return count == 0 && !is_destination(vertex) ? 2 : count;
 }
 
-std::uint32_t ShortestPaths::hops_from(Vertex vertex) const {
+std::uint32_t ShortestPaths::hops_from(Vertex vertex) {
   const graphs::Graph& cables = fabric_.network.cables;
-  const std::uint32_t count = hops(vertex, fabric_.network.collapsed.vertex_of[vertex]);
-  if (count == graphs::Search::unreached) {
+  if (!reaches(vertex)) {
     refuse("{}: the {} {} cannot reach {}, so a flow between them never ends{}", fabric_.name,
            cables.roles[vertex] == graphs::Role::endpoint ? "endpoint" : "way-point", cables.described(vertex),
            cables.name(destinations_.front()), graphs::forwarding_remark(fabric_.network.collapsed.graph));
   }
-  return count;
+  return hops(vertex, fabric_.network.collapsed.vertex_of[vertex]);
+}
+
+// A host has far fewer links than its switch.
+void ShortestPaths::find_last_hops(Vertex vertex) {
+  const auto exits = fabric_.exits_of(vertex);
+  for (const Fabric::Exit& back : fabric_.exits_of(destinations_.front())) {
+    if (back.head == vertex) next_.push_back(&*std::ranges::lower_bound(exits, back.link ^ 1, {}, &Fabric::Exit::link));
+  }
 }
 
 const std::vector<const Fabric::Exit*>& ShortestPaths::next_hops(Vertex vertex, SideOrder order) {
   const graphs::WeightedGraph& graph = fabric_.network.collapsed.graph;
   const std::uint32_t nearer = hops_from(vertex) - 1;
   next_.clear();
-  for (const Fabric::Exit& exit : fabric_.exits_of(vertex)) {
-    if (hops(exit.head, exit.collapsed_head) == nearer && (nearer == 0 || graph.forwards(exit.collapsed_head)))
-      next_.push_back(&exit);
+  if (nearer == 0 && destinations_.size() == 1) {
+    find_last_hops(vertex);
+  } else {
+    for (const Fabric::Exit& exit : fabric_.exits_of(vertex)) {
+      if (hops(exit.head, exit.collapsed_head) == nearer && (nearer == 0 || graph.forwards(exit.collapsed_head)))
+        next_.push_back(&exit);
+    }
   }
   if (nearer == 1 && fabric_.nvlink.gpus > 1) {  // two GPUs of a node take NVLink, even if they share a leaf
     const auto is_nvlink = [&](const Fabric::Exit* exit) -> bool { return fabric_.nvlink.is_nvswitch[exit->head]; };

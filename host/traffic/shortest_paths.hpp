@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "graphs/distances/lazy_distances.hpp"
 #include "host/traffic/fabric.hpp"
 #include "host/traffic/fair_share.hpp"
 
@@ -21,11 +22,11 @@ class ShortestPaths {
   /// neighbours are others than last time.
   void aim_at(std::span<const Vertex> destinations);
   [[nodiscard]] bool is_destination(Vertex vertex) const { return is_destination_[vertex] != 0; }
-  [[nodiscard]] bool reaches(Vertex vertex) const {
-    return search_.hops[fabric_.network.collapsed.vertex_of[vertex]] != graphs::Search::unreached;
+  [[nodiscard]] bool reaches(Vertex vertex) {
+    return distances_.find(fabric_.network.collapsed.vertex_of[vertex]) != graphs::LazyDistances::unknown;
   }
   /// Refuses a vertex that has no path.
-  [[nodiscard]] std::uint32_t hops_from(Vertex vertex) const;
+  [[nodiscard]] std::uint32_t hops_from(Vertex vertex);
 
   /// The exits of a vertex that lie on its shortest paths.
   const std::vector<const Fabric::Exit*>& next_hops(Vertex vertex, SideOrder order = SideOrder::forwards);
@@ -41,12 +42,13 @@ class ShortestPaths {
   void spread(Route& route, SideOrder order = SideOrder::forwards);
 
  private:
+  void find_last_hops(Vertex vertex);
   [[nodiscard]] std::uint32_t hops(Vertex vertex, Vertex collapsed) const;
 
   const Fabric& fabric_;
   std::vector<Vertex> destinations_;
   std::vector<std::uint8_t> is_destination_;
-  graphs::Search search_;
+  graphs::LazyDistances distances_;
   std::vector<const Fabric::Exit*> next_;
   std::vector<double> held_;
   std::vector<std::vector<Vertex>> holders_;  // by their hops

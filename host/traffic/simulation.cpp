@@ -24,9 +24,18 @@ double estimated_bytes(const Fabric& fabric, const Pattern& pattern, Router& rou
   return pattern.count * fabric.parts * (200 + 3 * sizeof(Use) * uses / std::max(sampled, 1.0));
 }
 
+/// Whether every link carries what the others of its kind do: under an evenly split all-to-all among all the endpoints
+/// of a symmetric network, where no path prefers NVLink.
+bool is_symmetric(const Fabric& fabric, const Pattern& pattern) {
+  return fabric.has_symmetry && (fabric.routing == Routing::spray || fabric.routing == Routing::minimal) &&
+         fabric.nvlink.gpus == 1 && !fabric.leaves_nodes_out && pattern.exchanges &&
+         pattern.exchanges->size(0) == fabric.network.cables.count(graphs::Role::endpoint);
+}
+
 /// The flows on the busiest link keep the least rate from start to end.
 Result from_loads(const Fabric& fabric, const Pattern& pattern, double bandwidth_Bps, Context& context) {
-  Result result{.link_bytes = count_flows(RoutingTables(fabric), pattern, context)};
+  Result result{.link_bytes = is_symmetric(fabric, pattern) ? count_symmetric_flows(RoutingTables(fabric))
+                                                            : count_flows(RoutingTables(fabric), pattern, context)};
   for (std::uint32_t link = 0; link < result.link_bytes.size(); ++link) {
     result.link_bytes[link] *= pattern.bytes;
     result.time_s = std::max(result.time_s, result.link_bytes[link] / (fabric.capacity(link) * bandwidth_Bps));

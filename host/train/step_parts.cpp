@@ -1,6 +1,7 @@
 #include "host/train/step_parts.hpp"
 
 #include "host/pipelines/quick_step.hpp"
+#include "host/pipelines/sampled_steps.hpp"
 #include "host/pipelines/sampling.hpp"
 #include "host/stragglers/scenario.hpp"
 #include "host/train/pass_times.hpp"
@@ -143,8 +144,8 @@ StepParts step_parts(const PlacedRun& placed, const ForecastConstants& constants
   pipeline.stragglers = stragglers::on_nodes(*run.stragglers, links.node_gpus());
   pipeline.noise_lasts = run.noise_lasts;
   pipelines::check_times(pipeline);
-  const PipelineResult noisy =
-      pipelines::sample(pipeline, context, sampling_core_s, std::max<std::int64_t>(placed.dp / pipeline.plan.dp, 1));
+  const PipelineResult noisy = context.runtime().cache<pipelines::SampledSteps>().of(
+      pipeline, context, sampling_core_s, std::max<std::int64_t>(placed.dp / pipeline.plan.dp, 1));
   const auto added_s = [&](std::optional<double> step_s) {
     // The kernel's floats can round a step without noise to below the ideal.
     return step_s ? std::optional(std::max(*step_s - noisy.ideal_s, 0.0)) : std::nullopt;

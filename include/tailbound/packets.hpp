@@ -76,6 +76,7 @@ struct PacketModel {
   /// `list_flows` ask for those parts of the result, and its other options for the flow simulator have no effect.
   FlowModel traffic = FlowModel();
   PacketSettings settings = PacketSettings();
+  bool runs_flow_model = true;  ///< asks for `PacketResult::flow_model_s`, which can take longer than the packets
 };
 
 enum class PacketStatus {
@@ -125,7 +126,7 @@ struct PacketResult {
   PacketStatus status = PacketStatus::done;
   double time_s = 0;        ///< from the first start to the last acknowledgement; infinite unless all are done
   double ideal_s = 0;       ///< as `FlowResult::ideal_s`, without headers or latency
-  double flow_model_s = 0;  ///< the flow simulator's time on the same paths, likewise
+  double flow_model_s = 0;  ///< the flow simulator's time on the same paths, likewise, or else 0
   std::optional<double> slowdown{};
   std::optional<double> fct_p50_s{}, fct_p99_s{};  ///< of the flows' completion times
   PortCounts counts{};

@@ -127,6 +127,7 @@ struct FlowModel {
   std::optional<double> gap{};
   std::optional<double> max_time_s{};  ///< ends that work early, once there is a routing
   bool force_events = false;  ///< simulates events even for equal flows, whose time follows from the links' loads
+  bool finds_bound = true;    ///< asks for an all-to-all's `FlowResult::lower_bound_s`, which can take longest
   bool list_cables = false;   ///< asks for `FlowResult::cables`
   bool list_flows = false;    ///< asks for `FlowResult::by_flow`
   bool list_jobs = false;     ///< asks for `FlowResult::by_job`

@@ -41,6 +41,7 @@ class Rows:
     def __init__(self, command: Command, report: _core.Report) -> None:
         self._command = command.name
         self._table = report["table"]
+        self._arrays: dict[str, NDArray[Any]] = {}
         self._drawn = report["detail"] or report["table"]
         self._plot = report["plot"] if command.has_plot else None
         self.warnings = [TailboundWarning(message, code) for code, message in report["warnings"]]
@@ -68,8 +69,10 @@ class Rows:
         """
         if column not in self._table:
             raise KeyError(f"{column!r} is not one of the columns: {', '.join(self._table)}")
-        cells = self._table[column]
-        return np.array(cells, dtype=_dtype_of(cells))
+        if column not in self._arrays:
+            cells = self._table[column]
+            self._arrays[column] = np.array(cells, dtype=_dtype_of(cells))
+        return self._arrays[column].copy()
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """A dict of plain Python values for each row. An empty cell is None."""

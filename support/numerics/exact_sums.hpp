@@ -15,6 +15,7 @@ class ExactSums {
   void add(const std::vector<double>& values) {
     sums_.resize(std::max(sums_.size(), values.size()));
     for (std::size_t i = 0; i < values.size(); ++i) {
+      if (values[i] == 0) continue;
       const auto whole = static_cast<std::int64_t>(values[i]);
       sums_[i] += (static_cast<Wide>(whole) << 63) +
                   static_cast<std::int64_t>((values[i] - static_cast<double>(whole)) * 0x1p63);

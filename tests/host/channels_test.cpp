@@ -32,8 +32,10 @@ TEST(Channels, ByDefaultThereIsOneForEachLinkBetweenForwardingNodes) {
   EXPECT_EQ(
       simulated(packets_on("fattree:k=4", ShiftTraffic{1}, 1, {.virtual_channels = enough_channels})).virtual_channels,
       4);
-  EXPECT_REFUSED(simulated(packets_on("ring:9000", ShiftTraffic{1}, 1)),
-                 "virtual_channels=4500 for one class is more than the limit");
+  // No buffer could hold the channels of this ring's longest routes, so it has those of the job's.
+  EXPECT_EQ(simulated(packets_on("ring:9000", flows_of({{0, 7, 1}}), {})).virtual_channels, 7);
+  EXPECT_REFUSED(simulated(packets_on("ring:9000", flows_of({{0, 4500, 1}}), {})),
+                 "4500 channels are more than the limit of 4096");
 }
 
 /// With room for one packet in each channel, so that any cycle of waits closes soon.

@@ -69,7 +69,7 @@ TEST(CountedFlows, KeepTheirOwnStarts) {
   const Network network = Network::from_spec("ring:8");
   const auto read = [&](const std::string& text) { return read_transfers(packet_file(text), network, context); };
   EXPECT_THAT(
-      read("2\n0 1 3 100 5000 2.5\n2 3 3 100 70 2\nFirst line: flow #\n").transfers,
+      read("2\n0 1 3 100 5000 2.5\n2 3 03.0 100 70 2\nFirst line: flow #\n").transfers,
       testing::ElementsAre(testing::FieldsAre(0, 1, 5000, 2.5, "", "3"), testing::FieldsAre(2, 3, 70, 2, "", "3")));
   EXPECT_EQ(read("1\n0 1 3 5000 2\n").transfers.at(0).bytes, 5000);
   EXPECT_THAT(context.warnings(), testing::IsEmpty());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/commands/tables/columns.hpp"
 #include "host/commands/tables/parameter.hpp"
 
 namespace tailbound::commands {
@@ -80,6 +82,14 @@ class Inputs : public Point {
   /// Takes a parameter out of the sweeps, for a command that has no use for it this time.
   void ignore(std::string_view name);
 
+  /// The only columns that the rows or a plot will show; by default, all.
+  void show_only(std::vector<std::string> columns) { shown_ = std::move(columns); }
+  /// A command need not work out a column that is not.
+  [[nodiscard]] bool is_shown(const std::string& column) const {
+    return shown_.empty() ||
+           std::ranges::any_of(shown_, [&](const std::string& name) { return describes({.name = name}, column); });
+  }
+
   /// Says that this time an input's column is no fit axis, so that a plot takes another in its place, or none.
   void plot_instead(const std::string& column, const std::string& other = "") { plotted_[column] = other; }
   [[nodiscard]] std::string plotted_for(const std::string& column) const {
@@ -113,6 +123,7 @@ class Inputs : public Point {
   mutable std::vector<Slot> slots_;  // by parameter
   std::vector<std::size_t> order_;   // in which the user first gave them
   std::map<std::string, std::string> plotted_;
+  std::vector<std::string> shown_;
 };
 
 }  // namespace tailbound::commands

@@ -117,6 +117,14 @@ void check_column_names(const Command& command, const Inputs& shared) {
   }
 }
 
+std::vector<std::string> shown_columns(const Command& command, const Inputs& shared) {
+  std::vector<std::string> columns;
+  if (!shared.given("columns")) return columns;
+  for (const char* parameter : parameters_that_name_columns(command))
+    std::ranges::copy(shared.all<std::string>(parameter), std::back_inserter(columns));
+  return columns;
+}
+
 void present(const Command& command, const Inputs& inputs, const Inputs& shared, Report& report) {
   if (!command.pictures.empty()) report.plot = choose_plot(command, inputs, shared, report);
   for (const std::string parameter : parameters_that_name_columns(command)) {

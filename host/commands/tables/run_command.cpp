@@ -92,7 +92,8 @@ Report answer(const Command& command, Arguments arguments, RunOptions options) {
   Report report;
   try {
     const auto call = context.runtime().enter();
-    command.run(inputs.emplace(command.parameters, arguments, &context), report);
+    inputs.emplace(command.parameters, arguments, &context).show_only(shown_columns(command, shared));
+    command.run(*inputs, report);
   } catch (const Cancelled&) {
     context.runtime().save_and_stop();
   }

@@ -93,7 +93,7 @@ class MatrixReader {
     if (bytes.value_or(0) == 0) file_.fault(line, "this flow has no size above 0, so in htsim it never ends");
     const std::size_t arrow = words[0].find("->");
     flows_.push_back({rank_of_(words[0].substr(0, arrow), line), rank_of_(words[0].substr(arrow + 2), line), *bytes,
-                      *start, "", std::string(priority)});
+                      *start, "", class_named(priority)});
   }
 
   /// htsim's generators, NDP and EQDS count picoseconds, and its Ultra Ethernet and Swift count microseconds. Nobody

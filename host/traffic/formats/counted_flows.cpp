@@ -43,7 +43,7 @@ std::vector<Transfer> read_counted_flows(const TextFile& file, const RankOf& ran
     require_whole_last_word(lines, file);
     flows.push_back({rank_of(words[0], lines.number()), rank_of(words[1], lines.number()),
                      number(fields - 2, "the size", domains::size), number(fields - 1, "the start", domains::duration),
-                     "", std::string(words[2])});
+                     "", class_named(words[2])});
   }
   if (flows.size() < announced)
     refuse("{}: its first line counts {} flows, and only {} follow", file.name, announced, flows.size());

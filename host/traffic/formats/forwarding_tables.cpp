@@ -110,8 +110,8 @@ class TableListing {
 
 traffic::SwitchTables read_tables(ByteStream& bytes) {
   refuse_binary_formats(bytes.name(), bytes.peek());
-  if (bytes.peek().find('\0') != std::string_view::npos)
-    TextFile{bytes.name(), std::string(bytes.peek())}.refuse_encoding(1);
+  if (const std::size_t zero = bytes.peek().find('\0'); zero != std::string_view::npos)
+    TextFile{bytes.name(), std::string(bytes.peek())}.refuse_encoding(LineCounter(bytes.peek()).at(zero));
   TableListing listing(bytes.name());
   LineBlocks blocks(bytes);
   for (std::string block; blocks.next(block);) {

@@ -98,7 +98,7 @@ std::vector<Transfer> read_flow_table(const TextFile& text, const RankNames& nam
     (start_s ? line_with_start : line_without_start) = table.line();
     if (line_with_start > 0 && line_without_start > 0) refuse_missing_start(text, line_without_start, line_with_start);
     flows.push_back({rank_in(source), rank_in(destination), table.required(bytes, Unit::bytes), start_s.value_or(0),
-                     name_in(job), name_in(priority)});
+                     name_in(job), traffic::class_named(name_in(priority))});
   }
   return flows;
 }
