@@ -1,6 +1,7 @@
 #include "graphs/weighted_graph.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <numeric>
 #include <span>
@@ -12,26 +13,49 @@
 namespace tailbound::graphs {
 namespace {
 
+/// A short row is sorted by counting each head's smaller ones, which takes vector instructions and no branches.
+void sort_heads(std::span<Vertex> row) {
+  constexpr std::size_t most_counted = 64;
+  if (row.size() > most_counted) return static_cast<void>(std::ranges::sort(row));
+  std::array<Vertex, most_counted> sorted{};
+  for (const Vertex head : row) {
+    std::uint32_t smaller = 0;
+    for (const Vertex other : row) smaller += other < head ? 1 : 0;
+    sorted[smaller] = head;
+  }
+  // Equal heads took one place, and left the next ones 0.
+  std::inclusive_scan(sorted.begin(), sorted.begin() + row.size(), row.begin(), std::ranges::max);
+}
+
 /// Writes the arcs out of the vertices [first, end), by ascending head and then in the order of their links.
 void fill_rows(const std::vector<Link>& links, Vertex first, Vertex end, WeightedGraph& graph) {
-  const std::uint32_t first_arc = graph.offsets[first];
+  constexpr std::uint32_t links_ahead = 16;
   std::vector<std::uint32_t> next(graph.offsets.begin() + first, graph.offsets.begin() + end);
-  std::vector<std::uint64_t> keys(graph.offsets[end] - first_arc);  // a head, and below it the number of its link
+  const auto is_own = [&](Vertex tail) { return tail - first < end - first; };
+  // Where all capacities are equal, the heads alone have to be sorted.
+  const bool is_uniform = std::ranges::adjacent_find(links, std::not_equal_to(), &Link::capacity) == links.end();
   for (std::uint32_t i = 0; i < links.size(); ++i) {
     check_cancelled_at(i);
+    if (i + links_ahead < links.size() && is_own(links[i + links_ahead].b))
+      __builtin_prefetch(&graph.heads[next[links[i + links_ahead].b - first]]);
     for (const auto& [tail, head] : {std::pair(links[i].a, links[i].b), std::pair(links[i].b, links[i].a)}) {
-      if (tail - first < end - first) keys[next[tail - first]++ - first_arc] = std::uint64_t{head} << 32 | i;
+      if (is_own(tail)) graph.heads[next[tail - first]++] = is_uniform ? head : i;
     }
   }
   for (Vertex vertex = first; vertex < end; ++vertex) {
-    const auto row =
-        std::span(keys).subspan(graph.offsets[vertex] - first_arc, graph.offsets[vertex + 1] - graph.offsets[vertex]);
-    if (!std::ranges::is_sorted(row)) std::ranges::sort(row);
     check_cancelled_at(vertex);
-  }
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    graph.heads[first_arc + i] = keys[i] >> 32;
-    graph.capacities[first_arc + i] = links[static_cast<std::uint32_t>(keys[i])].capacity;
+    const std::uint32_t first_arc = graph.offsets[vertex];
+    const auto row = std::span(graph.heads).subspan(first_arc, graph.offsets[vertex + 1] - first_arc);
+    const auto head_of = [&](std::uint32_t link) { return links[link].a ^ links[link].b ^ vertex; };
+    if (!is_uniform) {
+      std::ranges::sort(row, {}, [&](std::uint32_t link) { return std::uint64_t{head_of(link)} << 32 | link; });
+    } else if (!std::ranges::is_sorted(row)) {
+      sort_heads(row);
+    }
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      graph.capacities[first_arc + i] = links[is_uniform ? 0 : row[i]].capacity;
+      if (!is_uniform) row[i] = head_of(row[i]);
+    }
   }
 }
 

@@ -4,10 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "graphs/families/families.hpp"
-#include "graphs/weighted_graph.hpp"
+#include "kernels/backends/cpu/huge_array.hpp"
+#include "kernels/portable/divisor.hpp"
 #include "support/base/cancellation.hpp"
 #include "support/base/format.hpp"
 
@@ -17,54 +19,109 @@ namespace {
 /// Each swap moves two links, so a link is left where it began with a probability of about e^-12.
 constexpr std::uint32_t swaps_per_link = 6;
 constexpr std::uint32_t most_attempts = 50;
-constexpr std::uint32_t swaps_ahead = 16;
+constexpr std::uint32_t swaps_ahead = 32;
 
-Graph random_regular(Vertex count, Vertex degree, kernels::RandomStream stream, std::uint32_t attempt) {
-  std::vector<Vertex> peers;
-  peers.reserve(std::size_t{count} * degree);
-  for (Vertex vertex = 0; vertex < count; ++vertex) {
-    for (Vertex step = 1; step <= degree / 2; ++step)
-      peers.insert(peers.end(), {(vertex + step) % count, (vertex + count - step) % count});
-    if (degree % 2 == 1) peers.push_back((vertex + count / 2) % count);
-  }
-  const auto port = [&](Vertex from, Vertex to) {
-    Vertex* first = &peers[std::size_t{from} * degree];
-    Vertex* found = std::find(first, first + degree, to);
-    return found == first + degree ? nullptr : found;
-  };
-  const auto fetch_row = [&](std::size_t vertex) {
-    for (const Vertex place : {0U, degree / 2, degree - 1}) __builtin_prefetch(&peers[vertex * degree + place]);
-  };
-  for (std::uint32_t round = 0; round < swaps_per_link / 2 && !peers.empty(); ++round) {
-    const auto draw_ports = [&](std::uint32_t i) {
-      const kernels::Words words = draw(stream, kernels::Purpose::wiring, i, attempt * swaps_per_link + round);
-      return std::array<std::size_t, 2>{words.wide(0) % peers.size(), words.wide(1) % peers.size()};
-    };
-    // A swap reads four rows from anywhere in memory. Two are fetched when it is drawn, and the two that they name
-    // halfway to its turn.
-    std::array<std::array<std::size_t, 2>, swaps_ahead> coming{};
-    for (std::uint32_t i = 0; i < swaps_ahead; ++i) coming[i] = draw_ports(i);
-    for (std::uint32_t i = 0; i < peers.size(); ++i) {
-      check_cancelled_at(i);
-      const auto [first, second] = std::exchange(coming[i % swaps_ahead], draw_ports(i + swaps_ahead));
-      for (const std::size_t drawn : coming[i % swaps_ahead]) fetch_row(static_cast<Vertex>(drawn) / degree);
-      for (const std::size_t drawn : coming[(i + swaps_ahead / 2) % swaps_ahead]) fetch_row(peers[drawn]);
-      const auto a = static_cast<Vertex>(first / degree);
-      const auto c = static_cast<Vertex>(second / degree);
-      const Vertex b = peers[first];
-      const Vertex d = peers[second];
-      if (a == d || c == b || port(a, d) != nullptr || port(c, b) != nullptr) continue;
-      std::swap(peers[first], peers[second]);
-      *port(b, a) = c;
-      *port(d, c) = a;
+/// The neighbours of each vertex, in a row of their own.
+class Wires {
+ public:
+  /// A ring lattice.
+  Wires(Vertex count, Vertex degree)
+      : count_(count), degree_(degree), ends_(count * degree), memory_(ends_), peers_(memory_.data()) {
+    Vertex* next = peers_;
+    for (Vertex vertex = 0; vertex < count; ++vertex) {
+      for (Vertex step = 1; step <= degree / 2; ++step) {
+        *next++ = (vertex + step) % count;
+        *next++ = (vertex + count - step) % count;
+      }
+      if (degree % 2 == 1) *next++ = (vertex + count / 2) % count;
     }
   }
-  Graph graph = unlinked_graph(count);
-  for (std::size_t i = 0; i < peers.size(); ++i) {
-    if (i / degree < peers[i]) graph.links.push_back({static_cast<Vertex>(i / degree), peers[i]});
+
+  /// Tries a swap for each end of a link. Each reads four rows from anywhere in memory: two are fetched when it is
+  /// drawn, and the two that they name halfway to its turn.
+  void shuffle(kernels::RandomStream stream, std::uint32_t round) {
+    const kernels::Divisor rows(degree_);
+    const auto draw_end = [&](std::uint64_t word) {
+      const auto place = static_cast<std::uint32_t>(word % ends_);
+      const End end{place, rows.divide(place).quotient};
+      fetch_row(end.vertex);
+      return end;
+    };
+    std::array<std::array<End, 2>, swaps_ahead> coming{};
+    for (std::uint32_t i = 0; i < ends_ + swaps_ahead; ++i) {
+      check_cancelled_at(i);
+      auto& [first, second] = coming[i % swaps_ahead];
+      if (i >= swaps_ahead) swap_peers(first, second);
+      const kernels::Words words = draw(stream, kernels::Purpose::wiring, i, round);
+      coming[i % swaps_ahead] = {draw_end(words.wide(0)), draw_end(words.wide(1))};
+      for (const End end : coming[(i + swaps_ahead / 2) % swaps_ahead]) fetch_row(peers_[end.place]);
+    }
   }
-  return graph;
-}
+
+  [[nodiscard]] bool is_connected() const {
+    std::vector<bool> seen(count_);
+    seen[0] = true;
+    std::vector<Vertex> order{0};
+    for (std::size_t i = 0; i < order.size() && order.size() < count_; ++i) {
+      for (const Vertex peer : row(order[i])) {
+        if (!seen[peer]) order.push_back(peer);
+        seen[peer] = true;
+      }
+    }
+    return order.size() == count_;
+  }
+
+  [[nodiscard]] Graph graph() const {
+    Graph graph = unlinked_graph(count_);
+    graph.links.reserve(ends_ / 2);
+    for (Vertex vertex = 0; vertex < count_; ++vertex) {
+      for (const Vertex peer : row(vertex)) {
+        if (vertex < peer) graph.links.push_back({vertex, peer});
+      }
+    }
+    return graph;
+  }
+
+ private:
+  struct End {
+    std::uint32_t place;
+    Vertex vertex;
+  };
+
+  [[nodiscard]] std::span<Vertex> row(Vertex vertex) const { return {peers_ + std::size_t{vertex} * degree_, degree_}; }
+
+  void fetch_row(Vertex vertex) const {
+    for (const Vertex place : {0U, degree_ / 2, degree_ - 1}) __builtin_prefetch(&row(vertex)[place]);
+  }
+
+  // These two read the whole row, so that they compile to vector instructions without a branch to mispredict.
+
+  [[nodiscard]] bool are_linked(Vertex a, Vertex b) const {
+    Vertex found = 0;
+    for (const Vertex peer : row(a)) found |= peer == b ? 1 : 0;
+    return found != 0;
+  }
+  void replace_peer(Vertex vertex, Vertex old_peer, Vertex new_peer) {
+    for (Vertex& peer : row(vertex)) peer = peer == old_peer ? new_peer : peer;
+  }
+
+  /// The links a-b and c-d become a-d and c-b, unless that makes a loop or a second link.
+  void swap_peers(End first, End second) {
+    const Vertex a = first.vertex;
+    const Vertex b = peers_[first.place];
+    const Vertex c = second.vertex;
+    const Vertex d = peers_[second.place];
+    if (a == d || c == b || are_linked(a, d) || are_linked(c, b)) return;
+    std::swap(peers_[first.place], peers_[second.place]);
+    replace_peer(b, a, c);
+    replace_peer(d, c, a);
+  }
+
+  Vertex count_, degree_;
+  std::uint32_t ends_;
+  kernels::cpu::HugeArray<Vertex> memory_;
+  Vertex* peers_;
+};
 
 }  // namespace
 
@@ -75,8 +132,10 @@ Topology jellyfish(const std::string& name, const Settings& settings) {
     refuse("{}: the degree must be below n, and one of the two even", name);
   return of_routers(name, count, degree, settings, [=](kernels::RandomStream stream) {
     for (std::uint32_t attempt = 0;; ++attempt) {
-      Graph graph = random_regular(static_cast<Vertex>(count), static_cast<Vertex>(degree), stream, attempt);
-      if (degree < 2 || attempt == most_attempts || count_components(to_csr(graph)) == 1) return graph;
+      Wires wires(static_cast<Vertex>(count), static_cast<Vertex>(degree));
+      for (std::uint32_t round = 0; round < swaps_per_link / 2; ++round)
+        wires.shuffle(stream, attempt * swaps_per_link + round);
+      if (degree < 2 || attempt == most_attempts || wires.is_connected()) return wires.graph();
     }
   });
 }

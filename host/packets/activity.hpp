@@ -45,7 +45,7 @@ void for_each_flagged(const Wiring::Partition& partition, const Flag* one, const
     return bytes;
   };
   for (std::uint32_t port = partition.first_port, end = partition.end_port; port < end; ++port) {
-    if (one[port] == Flag::on || other[port] == Flag::on) {
+    if ((static_cast<int>(one[port]) | static_cast<int>(other[port])) != 0) {
       visit(port);
       continue;
     }

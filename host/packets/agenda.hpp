@@ -15,17 +15,20 @@ class Agenda {
   static constexpr int source_bits = 32;
   static constexpr Time longest_window = Time{1} << (63 - source_bits);
 
-  /// Starts a window, once the last has no event left. No source has one until `put` or `set` gives it.
+  /// Starts a window, once the last has no event left. Give the sources that have one with `put`, and then call
+  /// `build`.
   void open(std::uint32_t sources, Time start, Time end) {
     leaves_ = std::bit_ceil(sources);
     if (keys_.size() < 2 * leaves_) keys_.resize(2 * leaves_, none);
     start_ = start;
-    length_ = end - start;
+    end_ = end;
   }
-  /// A quicker `set` for a source that has no event yet.
   void put(std::uint32_t source, Time time) {
-    const Key key = key_of(source, time);
-    for (std::size_t node = leaves_ + source; node > 0 && key < keys_[node]; node /= 2) keys_[node] = key;
+    leaves_ > most_built_leaves ? set(source, time) : void(keys_[leaves_ + source] = key_of(source, time));
+  }
+  void build() {
+    if (leaves_ > most_built_leaves) return;
+    for (std::size_t node = leaves_; node-- > 1;) keys_[node] = std::min(keys_[2 * node], keys_[2 * node + 1]);
   }
 
   void set(std::uint32_t source, Time time) {
@@ -48,15 +51,18 @@ class Agenda {
   // Not std::uint64_t, which the compiler would have to assume is the same memory as any `Time`.
   using Key = unsigned long long;
   static constexpr Key none = ~Key{0};  // in this window
+  /// A larger tree is updated source by source, since few of them may have an event.
+  static constexpr std::size_t most_built_leaves = 64;
 
   [[nodiscard]] Key key_of(std::uint32_t source, Time time) const {
-    return (static_cast<Key>(time - start_) << source_bits | source) | -static_cast<Key>(time - start_ >= length_);
+    const Key key = static_cast<Key>(time - start_) << source_bits | source;
+    return time < end_ ? key : none;
   }
 
   std::vector<Key> keys_;
   std::size_t leaves_ = 0;
   Time start_ = 0;
-  Time length_ = 0;
+  Time end_ = 0;
 };
 
 }  // namespace tailbound::packets

@@ -38,6 +38,7 @@ void Links::open(std::uint32_t partition, Mail& mail, Time start, Time end) {
     if (!state_.credits.empty())
       agenda_.put(2 * count_ + place, take_in(state_.credits[number].lane, state_.ports.size() + number));
   });
+  agenda_.build();
 }
 
 Time Links::close(Mail& mail) {

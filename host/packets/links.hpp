@@ -62,8 +62,9 @@ class Links {
   /// Has it look as soon as it is free.
   void wake(std::uint32_t number) {
     const Time time = std::max(now_, ports_[number].free_at);
+    if (time >= ports_[number].wake_at) return;
     busy_[number] = Flag::on;
-    if (time < ports_[number].wake_at) set_wake(number, time);
+    set_wake(number, time);
   }
 
   /// The same, for a channel that may have something to send.

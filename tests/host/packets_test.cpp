@@ -299,6 +299,7 @@ TEST(Agenda, GivesEventsByTimeAndThenBySource) {
       agenda.put(source, time);
       if (time < 1020) expected.emplace_back(time, source);
     }
+    agenda.build();
     std::ranges::sort(expected);
     std::vector<std::pair<Time, std::uint32_t>> found;
     for (; agenda.has_next(); agenda.set(agenda.next_source(), never))
