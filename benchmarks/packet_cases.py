@@ -21,6 +21,9 @@ def cases(product: Product) -> list[Case]:
         command = [str(product.folder / program), *arguments]
         return lambda: float(subprocess.run(command, capture_output=True, text=True, check=True).stdout)
 
+    def incast(senders: int) -> Rate:
+        return ours(f"packets fattree:k=36 --pattern incast:senders={senders} --size 100KB --bandwidth 100Gb/s")
+
     base = ours(permutation(16))
     return [
         Race("packets: a permutation on fattree:k=16 : a bare heap", base, peer("heap_peer"), 1),
@@ -32,6 +35,7 @@ def cases(product: Product) -> list[Case]:
             ours(permutation(16, "200KB", "--cc none")),
             peer("ns3_peer", "16", "200"),
         ),
+        Race("packets: an incast of 10,000 : of 1,000", incast(10_000), incast(1_000), 0.7),
         Limit("packets: Ultra Ethernet on fattree:k=16", lambda: product.run(permutation(16, flags="--preset uec")), 1),
         Limit("packets: a permutation on fattree:k=32", lambda: product.run(permutation(32)), gigabytes=0.512),
         Limit("packets: 200 KB on fattree:k=74", lambda: product.run(permutation(74, "200KB"), 2), long=True),

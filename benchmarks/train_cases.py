@@ -22,12 +22,19 @@ def cases(product: Product) -> list[Case]:
     large = f"{LLAMA_405B} --gpus 102400 --batch 12800"
     noisy = f"{large} --tp 8 --pp 16 --virtual-stages 8 --noise normal:cv=0.02"
     experts = f"train --model {shlex.quote(str(DEEPSEEK))} --gpu gb200 --seq 8192 --best 5"
+    rails = "clos:pods=32,leaves=48,hosts=64,aggs=64,uplinks=16,rails=8,nvlink=9"
     return [
         limit("20,480 plans of Llama 3 70B as rows", f"{LLAMA_70B} {plans} {sizes} --out plans.csv", 20_480 / 20_000),
         limit("the best plans of Llama 3 405B on 102,400 GPUs", f"{large} --best 5"),
         limit("the best plans of DeepSeek-V3 on 102,400 GPUs", f"{experts} --gpus 102400 --batch 102400", 2),
         limit("the best plans of DeepSeek-V3 on up to 102,400 GPUs", f"{experts} --max-gpus 102400 --batch 61440", 2),
         limit("Llama 3 405B with noise, a draw per step", noisy, 2),
+        limit("that job over 20 counts of tokens", f"{noisy} --tokens 1T:20T:+1T", 2),
+        limit(
+            "Llama 3 405B on a rail fabric of 98,304 GPUs",
+            f"{LLAMA_405B} --gpus 98304 --batch 12288 --tp 8 --pp 16 --virtual-stages 8 --topology {rails}",
+            4.7,
+        ),
         limit(
             "that job with noise and a spread, a draw per operation",
             f"{noisy} --rank-spread 1% --noise-lasts operation",

@@ -101,6 +101,13 @@ TEST(PacketsCommand, ListsItsLinksAndQueues) {
   EXPECT_THAT(box.read("q.svg"), HasSubstr("The fullest queues"));
 }
 
+TEST(PacketsCommand, TheFlowModelRunsForAnyRequestThatNamesItsColumn) {
+  const Sandbox box;
+  // Four flows of 1 MB share a link of 12.5 GB/s.
+  for (const char* columns : {"flow_model_s", "'flow_m*'"})
+    EXPECT_EQ(box.shell(small_incast + "--columns " + columns).out, "flow_model_s\n0.00032\n");
+}
+
 TEST(PacketsCommand, RefusesWhatItCannotSimulate) {
   const Sandbox box;
   for (const auto& [flags, message] : {std::pair("--mtu 0", "--mtu"),
