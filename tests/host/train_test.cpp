@@ -136,6 +136,18 @@ TEST_F(TrainingForecasts, OneStageOfStragglersIsABarrierOnTheMicroBatches) {
               4 * (parts.straggler_s.high.value() - parts.straggler_s.value) / 1.96);
 }
 
+TEST_F(TrainingForecasts, AStepIsSimulatedOnceForAllTheForecastsThatShareIt) {
+  run.stragglers = {.noise = Normal{.cv = 0.05}, .steps = 100};
+  const double step_s = forecast().step_s;
+  const double draws = context.work().amount;
+  model.tokens = 1e12;
+  EXPECT_EQ(forecast().step_s, step_s);
+  EXPECT_EQ(context.work().amount, draws);
+  run.stragglers->rank_spread = 0.1;
+  EXPECT_GT(forecast().step_s, step_s);
+  EXPECT_GT(context.work().amount, draws);
+}
+
 TEST_F(TrainingForecasts, DaysCountTheGoodputOfTheJobsNodes) {
   model.tokens = 1e12;
   model.failures = {.node_mtbf_s = 8 * 86'400, .save_s = 300, .restart_s = 600};
