@@ -49,7 +49,9 @@ def write_subnet(product: Product, leaves: int, hosts: int, spines: int) -> None
             for host in adapters:
                 own = host % hosts if host // hosts == switch else hosts + host % spines
                 port = 1 + (own if switch < leaves else host // hosts)
-                file.write(f"0x{host + 1:04x} {port:03} : (Channel Adapter portguid 0x{host:016x}: 'cn{host} mlx5_0')\n")
+                file.write(
+                    f"0x{host + 1:04x} {port:03} : (Channel Adapter portguid 0x{host:016x}: 'cn{host} mlx5_0')\n"
+                )
 
 
 def by_tables(product: Product) -> Run:

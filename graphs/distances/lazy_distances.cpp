@@ -1,7 +1,6 @@
 #include "graphs/distances/lazy_distances.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <span>
 #include <utility>
 
@@ -70,7 +69,8 @@ bool LazyDistances::fronts_meet() const {
 // Every shortest path crosses the source's last level on the rim of the ball. Going back from there, a vertex is on one
 // if a neighbour in the next level is.
 void LazyDistances::label_way(std::uint32_t distance) {
-  for (const Vertex vertex : std::span(source_.order).first(source_.last_level) | std::views::reverse) {
+  for (std::size_t i = source_.last_level; i-- > 0;) {
+    const Vertex vertex = source_.order[i];
     if (hops_[vertex] != unknown || (levels_[vertex] > 0 && !graph_.forwards(vertex))) continue;
     const std::uint32_t hops = distance - levels_[vertex];
     const auto is_nearer = [&](Vertex next) { return hops_[next] == hops - 1 && graph_.forwards(next); };

@@ -149,10 +149,13 @@ TEST(Flows, WhatCannotRunIsRefused) {
 }
 
 TEST(Flows, AnAllToAllFromOneDestinationLoadsEachCableAsAllItsFlowsDo) {
-  for (const char* spec : {"fattree:k=4", "clos:pods=2,leaves=4,hosts=2,aggs=3,uplinks=1,planes=2,rails=2", "torus:4x3x2",
-                           "hyperx:2x3,p=2", "twisted-torus:2x2x4"}) {
+  for (const char* spec : {"fattree:k=4", "clos:pods=2,leaves=4,hosts=2,aggs=3,uplinks=1,planes=2,rails=2",
+                           "torus:4x3x2", "hyperx:2x3,p=2", "twisted-torus:2x2x4"}) {
     for (const Routing routing : {Routing::spray, Routing::minimal}) {
-      FlowModel model{.fabric = JobFabric{Network::from_spec(spec), routing}, .size_bytes = 1, .bandwidth_Bps = 1, .list_cables = true};
+      FlowModel model{.fabric = JobFabric{Network::from_spec(spec), routing},
+                      .size_bytes = 1,
+                      .bandwidth_Bps = 1,
+                      .list_cables = true};
       const std::vector<double> loads = column_of(result_of(model).cables, &CableLoad::load);
       model.force_events = true;
       EXPECT_THAT(column_of(result_of(model).cables, &CableLoad::load), near_each(loads)) << spec;
