@@ -56,7 +56,7 @@ class Agenda {
 
   [[nodiscard]] Key key_of(std::uint32_t source, Time time) const {
     const Key key = static_cast<Key>(time - start_) << source_bits | source;
-    return time < end_ ? key : none;
+    return key | -static_cast<Key>(time >= end_);  // `none` if it is later
   }
 
   std::vector<Key> keys_;

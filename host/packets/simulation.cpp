@@ -79,7 +79,7 @@ void Simulation::list_due(std::size_t block, WindowTally& tally) {
 }
 
 void Simulation::run(int worker, ChunkRange blocks) {
-  constexpr std::size_t cached_ports = 512;
+  constexpr std::size_t cached_ports = 1024;
   Switches& switches = workers_[worker];
   WindowTally& tally = tallies_[worker];
   Mail& mail = state_.mail[parity_ ^ 1];
