@@ -187,9 +187,13 @@ class Forwarder {
   Admission<control, has_channels> admission_;
 };
 
-// Flattening lets a packet stay in registers from one link to the next.
+// Flattening lets a packet stay in registers from one link to the next. Under a sanitizer it takes minutes to compile.
 template <FlowControl control, bool has_channels>
-[[gnu::flatten, gnu::noinline]] std::int64_t forward(State& state, Links& links, Nics& nics) {
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+[[gnu::flatten, gnu::noinline]]
+#endif
+std::int64_t
+forward(State& state, Links& links, Nics& nics) {
   return Forwarder<control, has_channels>(state, links, nics).run();
 }
 
